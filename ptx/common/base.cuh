@@ -1,0 +1,28 @@
+// Types and annotations that every kernel shares.
+#pragma once
+
+// Device functions are always inlined: an outlined one would put a
+// directory-dependent name into the image.
+#define PTXSORT_DEVICE __device__ __forceinline__
+
+namespace ptxsort {
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+
+template <bool first, class A, class B> struct Choose { using Type = A; };
+template <class A, class B> struct Choose<false, A, B> { using Type = B; };
+
+// Unsigned is the unsigned integer of the given size.
+template <int bytes>
+using Unsigned = typename Choose<bytes == 1, u8,
+                 typename Choose<bytes == 2, u16,
+                 typename Choose<bytes == 4, u32, u64>::Type>::Type>::Type;
+
+template <class T> __host__ PTXSORT_DEVICE constexpr T lesser(T a, T b) { return b < a ? b : a; }
+template <class T> __host__ PTXSORT_DEVICE constexpr T greater(T a, T b) { return a < b ? b : a; }
+template <class T> __host__ PTXSORT_DEVICE constexpr T divideUp(T a, T b) { return (a + b - 1) / b; }
+
+}  // namespace ptxsort
