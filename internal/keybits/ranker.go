@@ -1,0 +1,56 @@
+package keybits
+
+import "unsafe"
+
+// Ranker maps keys of one [Order] to ranks: a key goes before another exactly
+// when its rank is lower. Sign, float and direction are masks rather than
+// branches, so that one loop serves every key type of a width.
+type Ranker[W Word] struct {
+	flip     W // inverted in every key
+	negative W // also inverted in keys whose highest bit is set
+	rotate   W // added, to carry the NaNs from one end to the other
+	mask     W
+}
+
+// NewRanker returns the ranker of o, whose width must be W's.
+//
+// It tells all floats apart, as if o.ByBits were set: [Canonical] makes ties.
+func NewRanker[W Word](o Order) Ranker[W] {
+	r := Ranker[W]{mask: W(o.Mask())}
+	if o.Kind != Unsigned {
+		r.flip = W(o.Sign())
+	}
+	if o.Kind == Float {
+		r.negative, r.rotate = ^r.flip, W(o.Mantissa())
+	}
+	if o.Descending { // ^(x + m) == ^x - m
+		r.flip, r.rotate = ^r.flip, -r.rotate
+	}
+	return r
+}
+
+// Rank returns the rank of key.
+func (r Ranker[W]) Rank(key W) W {
+	return ((key ^ r.flip ^ -(key>>(8*unsafe.Sizeof(key)-1))&r.negative) + r.rotate) & r.mask
+}
+
+// Key undoes Rank. The order must cover every bit.
+func (r Ranker[W]) Key(rank W) W {
+	key := (rank - r.rotate) ^ r.flip
+	return key ^ -(key>>(8*unsafe.Sizeof(key)-1))&r.negative
+}
+
+// Canonical returns the one float that stands for all that tie with key: +0
+// for both zeros, one NaN for every NaN, and otherwise key itself.
+func Canonical[W Word](key W) W {
+	o := Order{Bytes: int(unsafe.Sizeof(key))}
+	magnitude := key &^ W(o.Sign())
+	infinity := W(o.Sign() - 1 - o.Mantissa())
+	switch {
+	case magnitude > infinity:
+		return infinity + 1
+	case magnitude == 0:
+		return 0
+	}
+	return key
+}
