@@ -1,0 +1,27 @@
+//go:build !nocuda && !android && (amd64 || arm64)
+
+package driver
+
+import (
+	"runtime"
+
+	"github.com/ebitengine/purego"
+)
+
+// The unversioned libcuda.so is often the toolkit's stub, so it is never tried.
+var systemPaths = []string{"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"}
+
+func openLibrary(path string) (uintptr, error) {
+	runtime.LockOSThread() // dlerror's message belongs to the thread
+	defer runtime.UnlockOSThread()
+	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+}
+
+func findSymbol(library uintptr, name string) (uintptr, error) {
+	return purego.Dlsym(library, name)
+}
+
+func callC(entry uintptr, args []uintptr) uintptr {
+	result, _, _ := purego.SyscallN(entry, args...)
+	return result
+}
