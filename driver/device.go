@@ -91,6 +91,9 @@ func (l *Library) CurrentContext() (Context, error) {
 	return Context(c), err
 }
 
+// SyncContext waits for all work in the current context, whoever queued it.
+func (l *Library) SyncContext() error { return l.call(cuCtxSynchronize) }
+
 func goString(c []byte) string {
 	text, _, _ := bytes.Cut(c, []byte{0})
 	return string(text)

@@ -16,6 +16,7 @@ const (
 	cuCtxPushCurrent
 	cuCtxPopCurrent
 	cuCtxGetCurrent
+	cuCtxSynchronize
 	cuMemAlloc
 	cuMemFree
 	cuMemGetInfo
@@ -62,6 +63,7 @@ var symbolNames = [symbolCount]string{
 	cuCtxPushCurrent:          "cuCtxPushCurrent_v2",
 	cuCtxPopCurrent:           "cuCtxPopCurrent_v2",
 	cuCtxGetCurrent:           "cuCtxGetCurrent",
+	cuCtxSynchronize:          "cuCtxSynchronize",
 	cuMemAlloc:                "cuMemAlloc_v2",
 	cuMemFree:                 "cuMemFree_v2",
 	cuMemGetInfo:              "cuMemGetInfo_v2",

@@ -1,0 +1,252 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/driver"
+)
+
+// A Buffer is an array, on the host or on a GPU. Its accessors take nil for
+// empty; [Check] refuses it.
+type Buffer struct {
+	resource *resource
+	view     bool // shares another buffer's resource
+	kind     kind
+	elem     reflect.Type
+	len      int
+	host     unsafe.Pointer
+	addr     driver.DevicePtr
+}
+
+// A kind is the part that a buffer plays. The rules for each are the same on
+// every engine, although without a GPU all kinds are in Go's heap.
+type kind uint8
+
+const (
+	sliceKind kind = iota
+	pinnedKind
+	deviceKind
+)
+
+// maxHostBytes bounds a buffer in Go's heap, where failing to allocate is
+// fatal. It is more than a GPU would hold.
+const maxHostBytes = min(256<<30, math.MaxInt/2)
+
+// Host returns a buffer that is the slice s.
+func Host[T any](s []T) *Buffer {
+	both := &struct { // one allocation, not two
+		Buffer
+		lifetime resource
+	}{}
+	both.Buffer = Buffer{resource: &both.lifetime, elem: reflect.TypeFor[T](), len: len(s), host: unsafe.Pointer(unsafe.SliceData(s))}
+	return &both.Buffer
+}
+
+// Alloc allocates n elements on the GPU.
+func (e *Engine) Alloc(elem reflect.Type, n int) (*Buffer, error) {
+	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, g *gpu) (err error) {
+		if b.addr, err = g.pool.alloc(b.size()); err == nil {
+			b.resource.own(func() error { return g.pool.free(b.addr, b.size()) })
+		}
+		return err
+	})
+}
+
+// Pinned allocates n elements of page-locked host memory.
+func (e *Engine) Pinned(elem reflect.Type, n int) (*Buffer, error) {
+	return e.newBuffer(pinnedKind, elem, n, func(b *Buffer, g *gpu) error {
+		memory, err := g.lib.AllocPinned(b.size())
+		if err != nil {
+			return fmt.Errorf("pinning %d bytes: %w", b.size(), err)
+		}
+		b.host = unsafe.Pointer(&memory[0])
+		b.resource.own(func() error { return g.lib.FreePinned(memory) })
+		return nil
+	})
+}
+
+// Borrow wraps n elements of device memory that somebody else owns.
+func (e *Engine) Borrow(elem reflect.Type, addr driver.DevicePtr, n int) (*Buffer, error) {
+	if _, err := e.Device(); err != nil {
+		return nil, err
+	}
+	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, _ *gpu) error {
+		if addr == 0 || addr%driver.DevicePtr(elem.Align()) != 0 {
+			return Invalidf("device address %#x is null or not aligned for %v", addr, elem)
+		}
+		b.addr = addr
+		return nil
+	})
+}
+
+// newBuffer makes a buffer. If it needs memory from a GPU, back provides that.
+func (e *Engine) newBuffer(k kind, elem reflect.Type, n int, back func(*Buffer, *gpu) error) (*Buffer, error) {
+	switch {
+	case n < 0:
+		return nil, Invalidf("length %d is negative", n)
+	case hasPointers(elem):
+		return nil, Invalidf("%v holds Go pointers, which must stay in Go's heap", elem)
+	case n > math.MaxInt/max(int(elem.Size()), 1):
+		return nil, fmt.Errorf("%w: the size of %d elements of %v overflows", ErrOutOfMemory, n, elem)
+	}
+	g, err := e.enterHome()
+	if err != nil {
+		return nil, err
+	}
+	defer e.leave()
+	b := &Buffer{resource: &resource{engine: e, gpu: g}, kind: k, elem: elem, len: n}
+	switch size := b.size(); {
+	case g != nil && size > 0:
+		if err := g.do(func() error { return back(b, g) }); err != nil {
+			return nil, err
+		}
+	case size > maxHostBytes:
+		return nil, fmt.Errorf("%w: %d bytes are needed, and a buffer in host memory holds at most %d", ErrOutOfMemory, size, maxHostBytes)
+	case !b.OnDevice():
+		b.host = unsafe.Pointer(&make([]uint64, size/8+1)[0])
+	}
+	return b, nil
+}
+
+// Slice returns a view of the elements from lo up to hi.
+func (b *Buffer) Slice(lo, hi int) (*Buffer, error) {
+	if err := b.lifetime().enter("the buffer"); err != nil {
+		return nil, err
+	}
+	defer b.resource.leave()
+	if lo < 0 || hi < lo || hi > b.len {
+		return nil, Invalidf("range [%d:%d] of a buffer of %d elements", lo, hi, b.len)
+	}
+	view := *b
+	view.view, view.len = true, hi-lo
+	if offset := lo * b.ElemSize(); b.OnDevice() {
+		view.addr += driver.DevicePtr(offset)
+	} else if hi > lo { // a Go pointer must not point past the end
+		view.host = unsafe.Add(b.host, offset)
+	}
+	return &view, nil
+}
+
+// Close frees the buffer, once the GPU has finished all queued work. Closing a
+// view does nothing.
+func (b *Buffer) Close() error {
+	if b == nil || b.view {
+		return nil
+	}
+	return b.resource.close(true)
+}
+
+// Open reports whether the buffer and its engine are open.
+func (b *Buffer) Open() bool {
+	if b.lifetime().enter("the buffer") != nil {
+		return false
+	}
+	b.resource.leave()
+	return true
+}
+
+// Len returns the number of elements.
+func (b *Buffer) Len() int {
+	if b == nil {
+		return 0
+	}
+	return b.len
+}
+
+// Type returns the type of the elements.
+func (b *Buffer) Type() reflect.Type {
+	if b.lifetime() == nil {
+		return reflect.TypeFor[struct{}]()
+	}
+	return b.elem
+}
+
+// ElemSize returns the bytes of one element.
+func (b *Buffer) ElemSize() int { return int(b.Type().Size()) }
+
+// HasPointers reports whether the elements hold Go pointers. Such elements
+// must not be moved as bytes, or reach the device.
+func (b *Buffer) HasPointers() bool { return hasPointers(b.Type()) }
+
+// OnDevice reports whether the elements are in a GPU's memory.
+func (b *Buffer) OnDevice() bool { return b != nil && b.kind == deviceKind && b.resource.gpu != nil }
+
+// IsHost reports whether the buffer came from Host or Pinned. On an engine
+// without a GPU, one from Alloc is neither that nor on a device.
+func (b *Buffer) IsHost() bool { return b != nil && b.kind != deviceKind }
+
+// DevicePtr returns the address on the GPU, or 0.
+func (b *Buffer) DevicePtr() driver.DevicePtr {
+	if b == nil {
+		return 0
+	}
+	return b.addr
+}
+
+// Pointer returns the address in host memory, or nil.
+func (b *Buffer) Pointer() unsafe.Pointer {
+	if b == nil {
+		return nil
+	}
+	return b.host
+}
+
+// Bytes returns the buffer's host memory, or nil.
+func (b *Buffer) Bytes() []byte { return Elements[byte](b) }
+
+// Elements returns b's host memory as a slice of T, or nil if it has none.
+func Elements[T any](b *Buffer) []T {
+	if b.Pointer() == nil {
+		return nil
+	}
+	n := b.len
+	if size := int(unsafe.Sizeof(*new(T))); size != 0 {
+		n = b.size() / size
+	}
+	return unsafe.Slice((*T)(b.host), n)
+}
+
+// Overlaps reports whether b and other share any byte.
+func (b *Buffer) Overlaps(other *Buffer) bool {
+	if b.OnDevice() != other.OnDevice() || b.size() == 0 || other.size() == 0 {
+		return false
+	}
+	x, y := b.start(), other.start()
+	return x < y+uint64(other.size()) && y < x+uint64(b.size())
+}
+
+func (b *Buffer) start() uint64 { return uint64(b.addr) | uint64(uintptr(b.host)) }
+
+func (b *Buffer) size() int { return b.Len() * b.ElemSize() }
+
+func (b *Buffer) engine() *Engine {
+	if b.lifetime() == nil {
+		return nil
+	}
+	return b.resource.engine
+}
+
+func (b *Buffer) lifetime() *resource {
+	if b == nil {
+		return nil
+	}
+	return b.resource
+}
+
+func hasPointers(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return t.Len() > 0 && hasPointers(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if hasPointers(t.Field(i).Type) {
+				return true
+			}
+		}
+		return false
+	}
+	return t.Kind() > reflect.Complex128 // the kinds up to there are bool and the numbers
+}

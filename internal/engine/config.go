@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// A Backend says where an engine runs its operations.
+type Backend int
+
+// The back ends.
+const (
+	Unspecified Backend = iota // whatever PTXSORT_BACKEND says
+	Automatic
+	GPU
+	CPU
+)
+
+// A Config holds an engine's settings. The zero value gives the defaults.
+type Config struct {
+	Backend     Backend
+	Device      int
+	MemoryLimit int // bytes on the device; 0 is no limit
+	KernelDir   string
+	Logger      *slog.Logger
+
+	// The rest is for tests.
+
+	DriverPath       string // the library to use instead of the system's
+	ForcePTX         bool   // as PTXSORT_FORCE_PTX=1
+	IgnoreThresholds bool   // an automatic engine sends small inputs to the GPU too
+	TightScratch     bool   // pooled blocks have no spare bytes that could hide an overrun
+}
+
+// resolve checks c, and completes it from the environment.
+func (c *Config) resolve() error {
+	if c.Backend == Unspecified {
+		switch name := os.Getenv("PTXSORT_BACKEND"); name {
+		case "", "auto":
+			c.Backend = Automatic
+		case "gpu":
+			c.Backend = GPU
+		case "cpu":
+			c.Backend = CPU
+		default:
+			return Invalidf("PTXSORT_BACKEND is %q, not auto, gpu or cpu", name)
+		}
+	}
+	text := cmp.Or(os.Getenv("PTXSORT_FORCE_PTX"), "0")
+	force, err := strconv.ParseBool(text)
+	if err != nil {
+		return Invalidf("PTXSORT_FORCE_PTX is %q, not 0 or 1", text)
+	}
+	c.ForcePTX = c.ForcePTX || force
+
+	if c.Device < 0 {
+		return Invalidf("GPU number %d is negative", c.Device)
+	}
+	if c.MemoryLimit < 0 {
+		return Invalidf("memory limit %d is negative", c.MemoryLimit)
+	}
+	if c.Logger == nil {
+		c.Logger = slog.New(slog.DiscardHandler)
+	}
+	if c.KernelDir == "" {
+		return nil
+	}
+	// Kernels load lazily, perhaps after the program has changed directory.
+	if c.KernelDir, err = filepath.Abs(c.KernelDir); err == nil {
+		_, err = os.ReadDir(c.KernelDir)
+	}
+	if err != nil {
+		return Invalidf("kernel directory: %w", err)
+	}
+	return nil
+}

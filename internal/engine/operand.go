@@ -1,0 +1,88 @@
+package engine
+
+import "cmp"
+
+// Access says what an operation does with an operand.
+type Access uint8
+
+// The accesses. An operand that is sorted in place has both.
+const (
+	Read  Access = 1 << iota
+	Write        // alone, it promises that every element is written
+)
+
+// An Operand is an array that an operation works on.
+type Operand struct {
+	Name   string // for errors, such as "keys"
+	Buffer *Buffer
+	Access Access
+}
+
+// Check makes the checks of [Run] without running anything, and returns the
+// engine that Run would use. Its errors carry op's name.
+func Check(op Op, operands []Operand) (*Engine, error) {
+	c, err := begin(op, operands)
+	if err != nil {
+		return nil, Named(op.Name, err)
+	}
+	defer c.end()
+	return c.Engine, nil
+}
+
+// admit finds the call's engine and checks its arguments, which then stay open
+// until the call ends.
+func (c *Call) admit() (err error) {
+	op := &c.op
+	e := cmp.Or(op.Engine, op.Stream.Engine(), op.Scratch.engine())
+	for _, o := range c.operands {
+		e = cmp.Or(e, o.Buffer.engine())
+	}
+	if e == nil {
+		if e, err = Default(); err != nil {
+			return err
+		}
+	}
+	if err := e.enter(); err != nil {
+		return err
+	}
+	c.Engine = e
+
+	if op.Stream != nil {
+		if err := c.hold(op.Stream.resource, "the stream"); err != nil {
+			return err
+		}
+	}
+	if op.Scratch != nil {
+		if err := c.hold(op.Scratch.resource, "scratch"); err != nil {
+			return err
+		}
+		if op.Scratch.IsHost() {
+			return Invalidf("scratch is a host buffer, not one from Alloc or Borrow")
+		}
+	}
+	for i, o := range c.operands {
+		if err := c.hold(o.Buffer.lifetime(), o.Name); err != nil {
+			return err
+		}
+		if op.Stream != nil && o.Buffer.IsHost() {
+			return Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.Name)
+		}
+		if o.Buffer.Overlaps(op.Scratch) {
+			return Invalidf("%s and scratch overlap", o.Name)
+		}
+		for _, earlier := range c.operands[:i] {
+			if (o.Access|earlier.Access)&Write != 0 && o.Buffer.Overlaps(earlier.Buffer) {
+				return Invalidf("%s and %s overlap", earlier.Name, o.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Call) hold(r *resource, what string) error {
+	err := r.enterOn(c.Engine, what)
+	if err == nil {
+		c.held = append(c.held, r)
+	}
+	return err
+}

@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/ptxsort/ptxsort/driver"
+)
+
+// A pool accounts for all of an engine's device memory, and keeps the blocks
+// that operations use for the next ones. Its methods need the context current.
+type pool struct {
+	gpu   *gpu
+	limit int // 0 for none
+	tight bool
+
+	mu          sync.Mutex
+	idle        []block
+	held, peak  int
+	allocations int64
+}
+
+// A block is pooled memory. One that an asynchronous call gave back is still in
+// use: its stream may take it again at once, and others once done completes.
+type block struct {
+	addr   driver.DevicePtr
+	size   int
+	stream *resource    // nil once nothing uses the block
+	done   driver.Event // made on first need
+}
+
+// get returns a block of at least size bytes, for work on stream.
+func (p *pool) get(size int, stream *resource) (block, error) {
+	b, stale, err := p.search(size, stream)
+	if b.addr != 0 || err != nil {
+		return b, err
+	}
+	if err := p.discard(stale); err != nil {
+		return block{}, err
+	}
+	b.size = p.roundUp(size)
+	b.addr, err = p.alloc(b.size)
+	if errors.Is(err, ErrOutOfMemory) && b.size > size {
+		b.size = size
+		b.addr, err = p.alloc(size)
+	}
+	return b, err
+}
+
+// search takes the best fit from the pool. If there is none, it takes the
+// unused blocks that are too small instead: the new block replaces them, so
+// that growing inputs leave no trail of blocks behind.
+func (p *pool) search(size int, stream *resource) (fit block, stale []block, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	best := -1
+	for i := range p.idle {
+		b := &p.idle[i]
+		if b.size < size || b.size-size > p.slack(size) || best >= 0 && b.size >= p.idle[best].size {
+			continue
+		}
+		if b.stream != stream {
+			if err := p.poll(b); err != nil {
+				return block{}, nil, err
+			}
+		}
+		if b.stream == nil || b.stream == stream {
+			best = i
+		}
+	}
+	if best >= 0 {
+		fit = p.idle[best]
+		p.idle = slices.Delete(p.idle, best, best+1)
+		return fit, nil, nil
+	}
+	p.idle = slices.DeleteFunc(p.idle, func(b block) bool {
+		drop := b.size < size && p.poll(&b) == nil && b.stream == nil
+		if drop {
+			stale = append(stale, b)
+		}
+		return drop
+	})
+	return block{}, stale, nil
+}
+
+// poll frees b from its stream, if that has finished with it.
+func (p *pool) poll(b *block) error {
+	if b.stream == nil {
+		return nil
+	}
+	done, err := p.gpu.lib.EventDone(b.done)
+	if done {
+		b.stream = nil
+	}
+	return err
+}
+
+// slack is how many bytes a block may have beyond the size asked for.
+func (p *pool) slack(size int) int {
+	switch {
+	case p.tight:
+		return 0
+	case p.limit != 0:
+		return size / 8
+	}
+	return size
+}
+
+// roundUp adds at most a sixteenth, and at most 2 MiB, so that inputs of
+// nearly one size share a block.
+func (p *pool) roundUp(size int) int {
+	if p.tight {
+		return size
+	}
+	step := min(1<<bits.Len(uint(size/32)), 2<<20)
+	return max(size, (size+step-1)&-step)
+}
+
+// put gives b back. Unless busy is nil, work queued there may still use b.
+func (p *pool) put(b block, busy *Stream) {
+	b.stream = nil
+	if busy != nil {
+		var err error
+		if b.done == 0 {
+			b.done, err = p.gpu.lib.CreateEvent(driver.EventDisableTiming)
+		}
+		if err == nil {
+			err = p.gpu.lib.RecordEvent(b.done, busy.handle)
+		}
+		if err == nil {
+			b.stream = busy.resource
+		} else {
+			p.gpu.note(err)
+			p.gpu.note(busy.drain()) // with no event to ask later, wait now
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, b)
+}
+
+// trim frees every block that no call holds, waiting for those still in use.
+func (p *pool) trim() error {
+	p.mu.Lock()
+	idle := p.idle
+	p.idle = nil
+	p.mu.Unlock()
+	return p.discard(idle)
+}
+
+// discard frees blocks. Those that it cannot free return to the pool.
+func (p *pool) discard(blocks []block) error {
+	var errs []error
+	for _, b := range blocks {
+		if err := p.destroy(&b); err != nil {
+			errs = append(errs, err)
+			p.mu.Lock()
+			p.idle = append(p.idle, b)
+			p.mu.Unlock()
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (p *pool) destroy(b *block) error {
+	if b.stream != nil && p.gpu.lost.Load() == nil {
+		if err := p.gpu.lib.SyncEvent(b.done); err != nil {
+			return err
+		}
+	}
+	b.stream = nil
+	if b.done != 0 {
+		if err := p.gpu.lib.DestroyEvent(b.done); err != nil {
+			return err
+		}
+		b.done = 0
+	}
+	return p.free(b.addr, b.size)
+}
+
+// alloc allocates within the limit. Idle blocks go before it gives up.
+func (p *pool) alloc(size int) (driver.DevicePtr, error) {
+	addr, err := p.tryAlloc(size)
+	if !errors.Is(err, ErrOutOfMemory) {
+		return addr, err
+	}
+	if err := p.trim(); err != nil {
+		return 0, err
+	}
+	return p.tryAlloc(size)
+}
+
+func (p *pool) tryAlloc(size int) (driver.DevicePtr, error) {
+	p.mu.Lock()
+	held := p.held
+	if p.limit != 0 && size > p.limit-held {
+		p.mu.Unlock()
+		return 0, fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, held, p.limit)
+	}
+	if size > p.gpu.Memory {
+		p.mu.Unlock()
+		return 0, fmt.Errorf("%w: %d bytes are needed, and the GPU has %d", ErrOutOfMemory, size, p.gpu.Memory)
+	}
+	p.held += size // reserved, so that the driver's slow call needs no lock
+	p.mu.Unlock()
+
+	addr, err := p.gpu.lib.Alloc(size)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err != nil {
+		p.held -= size
+		return 0, p.gpu.classify(fmt.Errorf("allocating %d bytes on the GPU: %w", size, err))
+	}
+	p.peak = max(p.peak, p.held)
+	p.allocations++
+	return addr, nil
+}
+
+func (p *pool) free(addr driver.DevicePtr, size int) error {
+	if err := p.gpu.lib.Free(addr); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held -= size
+	return nil
+}
+
+func (p *pool) report(s *Stats) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.DeviceBytes, s.PeakDeviceBytes, s.DeviceAllocations = p.held, p.peak, p.allocations
+	for _, b := range p.idle {
+		s.IdleBytes += b.size
+	}
+}

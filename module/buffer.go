@@ -1,0 +1,95 @@
+package module
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// A Buffer is an array of T, on the GPU or on the host. Only one from [Host]
+// may hold Go pointers, such as strings.
+//
+// Work on different streams is unordered, and calls that take no stream use one
+// of the engine's. So wait for asynchronous work on a buffer before using it
+// anywhere else.
+type Buffer[T any] engine.Buffer
+
+// Alloc allocates n elements on the GPU, with unspecified contents. On an
+// engine without a GPU it uses host memory.
+func Alloc[T any](e *Engine, n int) (*Buffer[T], error) {
+	b, err := e.impl().Alloc(reflect.TypeFor[T](), n)
+	return (*Buffer[T])(b), engine.Named("module.Alloc", err)
+}
+
+// Pinned allocates n elements of page-locked host memory, with unspecified
+// contents. The GPU copies to and from it at the speed of the bus. It is slow
+// to allocate, so keep it.
+func Pinned[T any](e *Engine, n int) (*Buffer[T], error) {
+	b, err := e.impl().Pinned(reflect.TypeFor[T](), n)
+	return (*Buffer[T])(b), engine.Named("module.Pinned", err)
+}
+
+// Host returns a buffer that is the slice itself, not a copy. It works with
+// any engine, and needs no Close.
+func Host[T any](slice []T) *Buffer[T] { return (*Buffer[T])(engine.Host(slice)) }
+
+// Borrow wraps n elements of device memory that the caller allocated, in the
+// primary context of e's GPU. The caller vouches for the range, and frees it
+// once the work on it has finished.
+func Borrow[T any](e *Engine, addr driver.DevicePtr, n int) (*Buffer[T], error) {
+	b, err := e.impl().Borrow(reflect.TypeFor[T](), addr, n)
+	return (*Buffer[T])(b), engine.Named("module.Borrow", err)
+}
+
+// Len returns the number of elements.
+func (b *Buffer[T]) Len() int { return b.impl().Len() }
+
+// DevicePtr returns the buffer's address on the GPU, for other bindings. It is
+// 0 if the buffer is closed or in host memory.
+func (b *Buffer[T]) DevicePtr() driver.DevicePtr {
+	if !b.impl().Open() {
+		return 0
+	}
+	return b.impl().DevicePtr()
+}
+
+// Elements returns the memory of a buffer from [Pinned] or [Host], and nil for
+// any other or a closed one. Pinned memory is outside Go's heap: touching it
+// after the buffer or its engine is closed crashes the program.
+func (b *Buffer[T]) Elements() []T {
+	if !b.impl().Open() || !b.impl().IsHost() || b.impl().Type() != reflect.TypeFor[T]() {
+		return nil
+	}
+	return engine.Elements[T](b.impl())
+}
+
+// Slice returns a view of the elements from lo up to hi. The view needs no
+// Close, and is closed when b is.
+func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
+	view, err := b.impl().Slice(lo, hi)
+	return (*Buffer[T])(view), engine.Named("Buffer.Slice", err)
+}
+
+// Upload copies src, which must have b's length, into b, and waits for it.
+func (b *Buffer[T]) Upload(ctx context.Context, src []T) error {
+	return engine.Named("Buffer.Upload", engine.Transfer(ctx, b.impl(), engine.Host(src)))
+}
+
+// Download copies b into dst, which must have b's length, and waits for it.
+func (b *Buffer[T]) Download(ctx context.Context, dst []T) error {
+	return engine.Named("Buffer.Download", engine.Transfer(ctx, engine.Host(dst), b.impl()))
+}
+
+// Copy enqueues a copy of src to dst, which must have the same length and not
+// overlap. One of them may be pinned; neither may be from [Host].
+func Copy[T any](s *Stream, dst, src *Buffer[T]) error {
+	return engine.Named("module.Copy", s.impl().Copy(dst.impl(), src.impl()))
+}
+
+// Close frees the memory of a buffer from [Alloc] or [Pinned], after waiting
+// for all work queued on the GPU. A borrowed buffer is only marked as closed.
+func (b *Buffer[T]) Close() error { return engine.Named("Buffer.Close", b.impl().Close()) }
+
+func (b *Buffer[T]) impl() *engine.Buffer { return (*engine.Buffer)(b) }

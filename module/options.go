@@ -1,0 +1,47 @@
+package module
+
+import (
+	"log/slog"
+
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// An Option is a setting for [Open].
+type Option struct{ apply func(*engine.Config) error }
+
+// GPU runs everything on the GPU with that number, counted from 0. [Open] fails
+// if it is unusable, and no call ever falls back to the CPU.
+func GPU(device int) Option { return backend(engine.GPU, device) }
+
+// CPU runs everything on the CPU, and never loads CUDA. Buffers, streams and
+// events work in host memory.
+func CPU() Option { return backend(engine.CPU, 0) }
+
+func backend(b engine.Backend, device int) Option {
+	return Option{func(c *engine.Config) error {
+		if c.Backend != engine.Unspecified && (c.Backend != b || c.Device != device) {
+			return engine.Invalidf("more than one GPU or CPU option")
+		}
+		c.Backend, c.Device = b, device
+		return nil
+	}}
+}
+
+// MemoryLimit bounds the bytes that the engine holds on the GPU: buffers from
+// [Alloc], copies of host data, and scratch. Zero is no limit.
+func MemoryLimit(bytes int) Option {
+	return Option{func(c *engine.Config) error { c.MemoryLimit = bytes; return nil }}
+}
+
+// KernelDir loads the built-in kernels from the .cubin and .ptx files in dir,
+// instead of the embedded ones. Files from another version are refused.
+func KernelDir(dir string) Option {
+	return Option{func(c *engine.Config) error { c.KernelDir = dir; return nil }}
+}
+
+// Logger has the engine say where each operation runs and why (level Debug),
+// whether it found a GPU (Info), and what failed (Warn and Error). Without it,
+// nothing is logged.
+func Logger(logger *slog.Logger) Option {
+	return Option{func(c *engine.Config) error { c.Logger = logger; return nil }}
+}
