@@ -52,9 +52,9 @@ func gather[V any, I Position](c Column, index []I) {
 	if c.Pointers {
 		before = make([]V, n)
 	} else {
-		var s *scratch
+		var s *Scratch
 		before, s = borrow[V](n)
-		defer s.release()
+		defer s.Release()
 	}
 	workers := parallel.Workers(n, grain)
 	parallel.Ranges(workers, n, func(_, lo, hi int) { copy(before[lo:hi], values[lo:hi]) })

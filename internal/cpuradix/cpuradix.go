@@ -84,8 +84,8 @@ func (s sorter[W]) sort(ctx context.Context, values []Column) error {
 // sortByIndex sorts the keys' positions, and then fetches the values. It does
 // so even when cancelled, because the keys may have moved.
 func sortByIndex[I Position, W keybits.Word](ctx context.Context, s sorter[W], values []Column, lossy bool) error {
-	index, scratch := identity[I](len(s.keys), s.workers)
-	defer scratch.release()
+	index, scratch := Identity[I](len(s.keys))
+	defer scratch.Release()
 	var err error
 	if lossy {
 		err = sortCopy(ctx, s, index)
@@ -105,8 +105,8 @@ func (s sorter[W]) argsort(ctx context.Context, out unsafe.Pointer, size int) er
 }
 
 func argsort[I Position, W keybits.Word](ctx context.Context, s sorter[W], out unsafe.Pointer, size int) error {
-	index, scratch := identity[I](len(s.keys), s.workers)
-	defer scratch.release()
+	index, scratch := Identity[I](len(s.keys))
+	defer scratch.Release()
 	if err := sortCopy(ctx, s, index); err != nil {
 		return err
 	}
@@ -123,10 +123,11 @@ func argsort[I Position, W keybits.Word](ctx context.Context, s sorter[W], out u
 	return nil
 }
 
-// identity borrows the permutation 0, 1, ..., n-1.
-func identity[I Position](n, workers int) ([]I, *scratch) {
+// Identity returns the permutation 0, 1, ..., n-1, valid until the scratch is
+// released.
+func Identity[I Position](n int) ([]I, *Scratch) {
 	index, scratch := borrow[I](n)
-	parallel.Ranges(workers, n, func(_, lo, hi int) {
+	parallel.Ranges(parallel.Workers(n, grain), n, func(_, lo, hi int) {
 		part := index[lo:hi]
 		for i := range part {
 			part[i] = I(lo + i)

@@ -56,7 +56,7 @@ func sortInPlace[W keybits.Word, P payload](ctx context.Context, s sorter[W], pa
 // sortCopy sorts the payloads as if beside the keys, which it only reads.
 func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], payloads []P) error {
 	ranks, scratch := borrow[W](len(s.keys))
-	defer scratch.release()
+	defer scratch.Release()
 	parallel.Ranges(s.workers, len(ranks), func(_, lo, hi int) {
 		part := ranks[lo:hi]
 		copy(part, s.keys[lo:hi])
@@ -72,9 +72,9 @@ func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], paylo
 
 func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data rows[W, P]) error {
 	ranks, rankScratch := borrow[W](len(s.keys))
-	defer rankScratch.release()
+	defer rankScratch.Release()
 	payloads, payloadScratch := borrow[P](len(s.keys))
-	defer payloadScratch.release()
+	defer payloadScratch.Release()
 	job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}.sort(ctx, s.workers)
 	return ctx.Err()
 }

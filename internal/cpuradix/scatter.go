@@ -51,9 +51,9 @@ const burst = 64
 // at a time.
 func scatterInBursts[W keybits.Word, P payload](dst, src rows[W, P], positions *counters[int], d digit) {
 	ranks, rankScratch := borrow[W](d.values() * burst)
-	defer rankScratch.release()
+	defer rankScratch.Release()
 	payloads, payloadScratch := borrow[P](d.values() * burst)
-	defer payloadScratch.release()
+	defer payloadScratch.Release()
 	next := counterPool.Get().(*counters[uint32])
 	defer counterPool.Put(next)
 

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 )
 
-// scratch is pooled memory that the collector does not scan. Reuse matters:
+// Scratch is pooled memory that the collector does not scan. Reuse matters:
 // faulting in fresh pages takes about as long as sorting them.
-type scratch struct{ words []uint64 }
+type Scratch struct{ words []uint64 }
 
 // scratchPools are indexed by the length of a size in bits, so that a small
 // sort does not keep a large sort's memory alive.
@@ -16,20 +16,21 @@ var scratchPools [bits.UintSize]sync.Pool
 
 // borrow returns n elements with arbitrary contents, valid until the scratch
 // is released. T must hold no Go pointers.
-func borrow[T any](n int) ([]T, *scratch) {
+func borrow[T any](n int) ([]T, *Scratch) {
 	var element T
 	if unsafe.Sizeof(element) == 0 || n == 0 {
 		return make([]T, n), nil
 	}
 	words := (n*int(unsafe.Sizeof(element)) + 7) / 8
-	s, _ := scratchPools[bits.Len(uint(words))].Get().(*scratch)
+	s, _ := scratchPools[bits.Len(uint(words))].Get().(*Scratch)
 	if s == nil || len(s.words) < words {
-		s = &scratch{make([]uint64, words)}
+		s = &Scratch{make([]uint64, words)}
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&s.words[0])), n), s
 }
 
-func (s *scratch) release() {
+// Release gives the memory back to the pool.
+func (s *Scratch) Release() {
 	if s != nil {
 		scratchPools[bits.Len(uint(len(s.words)))].Put(s)
 	}

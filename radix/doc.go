@@ -1,0 +1,52 @@
+// Package radix sorts integers and floats by their bits, on an NVIDIA GPU or on
+// all the CPU's cores. The result is the same on both, bit for bit.
+//
+// [Sort], [SortPairs] and [Argsort] take Go slices. Each has a form for
+// [module.Buffer], whose data can stay on the device. Options follow the
+// arguments:
+//
+//	err := radix.SortPairs(ctx, scores, ids, radix.Descending(), radix.On(engine))
+//
+// # Order
+//
+// The order is that of [cmp.Compare]: NaNs first, −0 equal to +0, subnormals
+// distinct. [Descending] is the opposite order, NaNs last. Every key keeps its
+// bits. Keys that tie keep their input order in both directions, with one
+// exception, which [Sort] describes.
+//
+// # Back end
+//
+// Without [On], a call runs on its buffers' engine, or else on
+// [module.Default]. An automatic engine sorts small host arrays on the CPU,
+// without starting CUDA, and large ones on the GPU if there is one.
+//
+// # Errors
+//
+// Arguments are checked before anything is written. Arrays of different
+// lengths, arrays that overlap, buffers of different engines and options that
+// do not apply are [module.ErrInvalid]; a closed buffer, stream or engine is
+// [module.ErrClosed].
+//
+// After any error or a cancellation, slices hold all their elements, in some
+// order, with values still beside their keys, and the device no longer touches
+// them. The one exception is [module.ErrWriteBack].
+//
+// # Memory
+//
+// On the device, keys and up to four value arrays of 1, 2, 4 or 8 bytes an
+// element, aligned to that size, move together. They need scratch for one more
+// copy of each, plus 10% and a few MiB. Other values are fetched by index
+// afterwards, which adds two indices a key and one copy of the widest such
+// array. An index takes 4 bytes, or 8 beyond 2^32 keys. An argsort needs two
+// copies of the keys and one of its index. Host arrays also need room for their
+// own copy on the device. Scratch comes from the engine's pool unless the call
+// has [Scratch].
+//
+// Values that hold Go pointers never reach the device. An index travels in
+// their place, and the host then permutes them, through one copy of the widest.
+//
+// On the CPU, keys and a single array of 4- or 8-byte values need one more copy
+// of each, and up to 1 MiB a core. Any other sort needs at most two copies of
+// the keys, four indices a key and one copy of each value array. The garbage
+// collector takes that memory back once it is idle.
+package radix

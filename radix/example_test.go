@@ -1,0 +1,166 @@
+package radix_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+
+	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
+)
+
+func ExampleSort() {
+	keys := []float64{2.5, -1, math.NaN(), math.Inf(1), 0}
+	if err := radix.Sort(context.Background(), keys); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(keys)
+	// Output: [NaN -1 0 2.5 +Inf]
+}
+
+func ExampleSortPairs() {
+	heights := []int{35, 50, 35, 20}
+	trees := []string{"oak", "fir", "ash", "yew"}
+	if err := radix.SortPairs(context.Background(), heights, trees, radix.Descending()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(heights, trees)
+	// Output: [50 35 35 20] [fir oak ash yew]
+}
+
+func ExampleArgsort() {
+	keys := []float32{0.3, 0.1, 0.2, 0.1}
+	index := make([]int, len(keys))
+	if err := radix.Argsort(context.Background(), index, keys); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(index, keys)
+	// Output: [1 3 2 0] [0.3 0.1 0.2 0.1]
+}
+
+func ExampleBits() {
+	keys := []uint8{0x1C, 0x3A, 0x2B, 0x0A}
+	if err := radix.Sort(context.Background(), keys, radix.Bits(0, 4)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("% X\n", keys)
+	// Output: 3A 0A 2B 1C
+}
+
+func ExampleValues() {
+	ids := []uint32{3, 1, 2}
+	prices := []float64{0.5, 1.25, 4}
+	names := []string{"plum", "pear", "fig"}
+	err := radix.Sort(context.Background(), ids, radix.Values(module.Host(prices)), radix.Values(module.Host(names)))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ids, prices, names)
+	// Output: [1 2 3] [1.25 4 0.5] [pear fig plum]
+}
+
+func ExampleSortBuffer() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+
+	keys := []int32{9, -3, 2, 0}
+	buffer, err := module.Alloc[int32](engine, len(keys))
+	check(err)
+	defer buffer.Close()
+
+	check(buffer.Upload(ctx, keys))
+	check(radix.SortBuffer(ctx, buffer))
+	check(buffer.Download(ctx, keys))
+	fmt.Println(keys)
+	// Output: [-3 0 2 9]
+}
+
+func ExampleSortPairsBuffer() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close() // closes the buffers too
+
+	keys, err := module.Alloc[uint64](engine, 3)
+	check(err)
+	points, err := module.Alloc[[2]float32](engine, 3)
+	check(err)
+	check(keys.Upload(ctx, []uint64{30, 10, 20}))
+	check(points.Upload(ctx, [][2]float32{{3, 3}, {1, 1}, {2, 2}}))
+
+	check(radix.SortPairsBuffer(ctx, keys, points))
+
+	sorted := make([][2]float32, 3)
+	check(points.Download(ctx, sorted))
+	fmt.Println(sorted)
+	// Output: [[1 1] [2 2] [3 3]]
+}
+
+func ExampleArgsortBuffer() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+
+	keys, err := module.Alloc[float32](engine, 4)
+	check(err)
+	check(keys.Upload(ctx, []float32{0.2, 0.9, 0.4, 0.9}))
+
+	// The keys stay on the device, and the index arrives in a slice.
+	index := make([]int32, keys.Len())
+	check(radix.ArgsortBuffer(ctx, module.Host(index), keys, radix.Descending()))
+	fmt.Println(index)
+	// Output: [1 3 2 0]
+}
+
+func ExampleAsync() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	stream, err := engine.NewStream()
+	check(err)
+
+	keys := []uint16{3, 1, 2}
+	buffer, err := module.Alloc[uint16](engine, len(keys))
+	check(err)
+	check(buffer.Upload(ctx, keys))
+
+	check(radix.SortBuffer(ctx, buffer, radix.Async(stream)))
+	check(stream.Sync(ctx))
+
+	check(buffer.Download(ctx, keys))
+	fmt.Println(keys)
+	// Output: [1 2 3]
+}
+
+func ExampleScratch() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+
+	keys := []uint32{3, 1, 2}
+	buffer, err := module.Alloc[uint32](engine, len(keys))
+	check(err)
+	check(buffer.Upload(ctx, keys))
+
+	var bytes int
+	check(radix.SortBuffer(ctx, buffer, radix.MeasureScratch(&bytes)))
+	scratch, err := module.Alloc[byte](engine, bytes)
+	check(err)
+	check(radix.SortBuffer(ctx, buffer, radix.Scratch(scratch)))
+
+	check(buffer.Download(ctx, keys))
+	fmt.Println(keys)
+	// Output: [1 2 3]
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

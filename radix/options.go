@@ -1,0 +1,143 @@
+package radix
+
+import (
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+// Option changes how one call sorts. Only [Values] may be given more than once.
+// The zero Option changes nothing.
+type Option struct {
+	kind    optionKind
+	engine  *engine.Engine
+	stream  *engine.Stream
+	scratch *engine.Buffer
+	size    *int
+	values  column
+	lo, hi  int
+}
+
+type optionKind uint8
+
+const (
+	optionOn optionKind = 1 + iota
+	optionDescending
+	optionBits
+	optionValues
+	optionAsync
+	optionScratch
+	optionMeasureScratch
+)
+
+var optionNames = [...]string{
+	optionOn:             "On",
+	optionDescending:     "Descending",
+	optionBits:           "Bits",
+	optionValues:         "Values",
+	optionAsync:          "Async",
+	optionScratch:        "Scratch",
+	optionMeasureScratch: "MeasureScratch",
+}
+
+// On runs the call on e, to which its buffers and stream must belong.
+func On(e *module.Engine) Option {
+	return Option{kind: optionOn, engine: (*engine.Engine)(e)}
+}
+
+// Descending puts the greatest key first, and NaNs last. Ties still keep their
+// input order.
+func Descending() Option { return Option{kind: optionDescending} }
+
+// Bits sorts integer keys by bits [lo, hi) alone, where bit 0 is the least
+// significant and the sign bit of a signed key is inverted. Keys that agree in
+// those bits tie, so an empty range moves nothing.
+//
+// It is an error on floats, or unless 0 <= lo <= hi <= the key's width.
+func Bits(lo, hi int) Option { return Option{kind: optionBits, lo: lo, hi: hi} }
+
+// Values carries one more array along with the keys, as [SortPairs] does. It
+// may be repeated, and takes a slice through [module.Host]. It is an error on
+// an argsort, which moves nothing.
+func Values[V any](values *module.Buffer[V]) Option {
+	return Option{kind: optionValues, values: columnOf(values)}
+}
+
+// Async only enqueues the sort on stream: the result, or an error of the
+// device, is there after [module.Stream.Sync]. The call may still block to load
+// its kernels or to grow the engine's pool.
+//
+// It is an error with slices, or with buffers from [module.Host] or
+// [module.Pinned].
+func Async(stream *module.Stream) Option {
+	return Option{kind: optionAsync, stream: (*engine.Stream)(stream)}
+}
+
+// Scratch has the sort work in the caller's device memory rather than the
+// engine's pool. The buffer's contents do not matter and are overwritten; calls
+// may share it if they run one after another, as those on one stream do.
+//
+// The keys and the scratch must come from [module.Alloc] or [module.Borrow].
+// Too little scratch is an error; [MeasureScratch] says how much is enough.
+func Scratch(scratch *module.Buffer[byte]) Option {
+	return Option{kind: optionScratch, scratch: (*engine.Buffer)(scratch)}
+}
+
+// MeasureScratch turns the call into a query. It checks its arguments, sorts
+// nothing, and sets *bytes to the size of [Scratch] that the same call needs,
+// whatever the arrays then hold. That is zero on an engine without a GPU.
+//
+// The keys must come from [module.Alloc] or [module.Borrow].
+func MeasureScratch(bytes *int) Option {
+	return Option{kind: optionMeasureScratch, size: bytes}
+}
+
+// apply records the options in r, bar the values, which it appends to columns.
+func (r *request) apply(options []Option, columns []column) ([]column, error) {
+	var seen [len(optionNames)]bool
+	for i := range options {
+		o := &options[i]
+		if seen[o.kind] {
+			return nil, r.invalid("option %s is given twice", optionNames[o.kind])
+		}
+		seen[o.kind] = o.kind != 0 && o.kind != optionValues
+
+		isNil := false
+		switch o.kind {
+		case optionOn:
+			r.op.Engine, isNil = o.engine, o.engine == nil
+		case optionDescending:
+			r.order.Descending = true
+		case optionBits:
+			if err := r.setBits(o.lo, o.hi); err != nil {
+				return nil, err
+			}
+		case optionValues:
+			columns = append(columns, o.values)
+		case optionAsync:
+			r.op.Stream, isNil = o.stream, o.stream == nil
+		case optionScratch:
+			r.op.Scratch, isNil = o.scratch, o.scratch == nil
+		case optionMeasureScratch:
+			r.measure, isNil = o.size, o.size == nil
+		}
+		if isNil {
+			return nil, r.invalid("the argument of option %s is nil", optionNames[o.kind])
+		}
+	}
+	if r.keys.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
+		return nil, r.invalid("the caller's scratch needs keys in a buffer from Alloc or Borrow, not on the host")
+	}
+	return columns, nil
+}
+
+func (r *request) setBits(lo, hi int) error {
+	if r.order.Kind == keybits.Float {
+		return r.invalid("a bit range needs integer keys, not floats")
+	}
+	if width := 8 * r.order.Bytes; lo < 0 || lo > hi || hi > width {
+		return r.invalid("bit range [%d, %d) does not satisfy 0 <= lo <= hi <= %d", lo, hi, width)
+	}
+	r.order.Lo, r.order.Hi = lo, hi
+	return nil
+}

@@ -1,0 +1,161 @@
+package radix
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+// gpuThreshold is the fewest host keys that an automatic engine sends to the
+// GPU. It is an estimate of where the transfers begin to pay.
+const gpuThreshold = 1 << 17
+
+// usualColumns is how many value arrays a call can have without allocating.
+const usualColumns = 4
+
+// A request is one call, without its type parameters. Its value arrays are
+// passed beside it, so that they can stay on the stack.
+type request struct {
+	op      engine.Op
+	order   keybits.Order
+	keys    *engine.Buffer
+	index   *engine.Buffer // of an argsort
+	measure *int           // of MeasureScratch
+}
+
+// A column is an array of values.
+type column struct {
+	buffer *engine.Buffer
+	mover  cpuradix.Mover
+}
+
+func newRequest[K Key](name string, keys *module.Buffer[K]) request {
+	return request{
+		op:    engine.Op{Name: name, N: keys.Len(), Threshold: gpuThreshold},
+		order: keybits.Of[K](),
+		keys:  (*engine.Buffer)(keys),
+	}
+}
+
+func columnOf[V any](values *module.Buffer[V]) column {
+	return column{(*engine.Buffer)(values), cpuradix.MoverOf[V]()}
+}
+
+func (c column) hasPointers() bool { return c.buffer.HasPointers() }
+
+// sort checks and runs a sort in place.
+func (r *request) sort(ctx context.Context, options []Option, values ...column) error {
+	columns, err := r.apply(options, append(make([]column, 0, usualColumns), values...))
+	if err != nil {
+		return err
+	}
+	for i, c := range columns {
+		if err := r.checkLength(columnName(i), c.buffer); err != nil {
+			return err
+		}
+	}
+	r.order.ByBits = r.order.Kind == keybits.Float && len(columns) == 0
+	if r.order.Lo == r.order.Hi {
+		r.op.N = 0 // nothing moves
+	}
+
+	switch {
+	case !slices.ContainsFunc(columns, column.hasPointers):
+		return r.run(ctx, columns)
+	case uint64(r.op.N) <= math.MaxUint32:
+		return sortWithPointers[uint32](ctx, r, columns)
+	default:
+		return sortWithPointers[uint64](ctx, r, columns)
+	}
+}
+
+// sortWithPointers sorts an index in place of the columns that hold Go pointers,
+// and then permutes those on the host.
+func sortWithPointers[I cpuradix.Position](ctx context.Context, r *request, columns []column) error {
+	if _, err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
+		return err
+	}
+	var carried, held []column
+	for _, c := range columns {
+		if c.hasPointers() {
+			held = append(held, c)
+		} else {
+			carried = append(carried, c)
+		}
+	}
+	if r.op.N == 0 {
+		return r.run(ctx, carried)
+	}
+	index, scratch := cpuradix.Identity[I](r.op.N)
+	defer scratch.Release()
+	err := r.run(ctx, append(carried, columnOf(module.Host(index))))
+
+	// Even a sort that failed leaves the index beside the keys, so the values
+	// follow it, unless it came back from the device incomplete.
+	if r.measure == nil && !errors.Is(err, engine.ErrWriteBack) {
+		cpuradix.Permute(hostColumns(held), index)
+	}
+	return err
+}
+
+// argsort checks and runs an argsort into an index of the given type.
+func (r *request) argsort(ctx context.Context, options []Option, index *engine.Buffer, indexType keybits.Order) error {
+	columns, err := r.apply(options, nil)
+	switch {
+	case err != nil:
+		return err
+	case len(columns) > 0:
+		return r.invalid("option Values does not apply, because an argsort moves nothing")
+	case index == nil:
+		return r.invalid("index is nil")
+	}
+	if err := r.checkLength("index", index); err != nil {
+		return err
+	}
+	greatest := indexType.Mask()
+	if indexType.Kind == keybits.Signed {
+		greatest /= 2
+	}
+	if r.op.N > 0 && uint64(r.op.N-1) > greatest {
+		return r.invalid("an index of %v cannot hold the positions of %d keys", index.Type(), r.op.N)
+	}
+	r.index = index
+	return r.run(ctx, nil)
+}
+
+// checkLength leaves nil buffers for the engine to refuse.
+func (r *request) checkLength(name string, b *engine.Buffer) error {
+	if b == nil || r.keys == nil || b.Len() == r.keys.Len() {
+		return nil
+	}
+	return r.invalid("lengths differ: keys has %d elements, and %s has %d", r.keys.Len(), name, b.Len())
+}
+
+func (r *request) invalid(format string, args ...any) error {
+	return engine.Named(r.op.Name, engine.Invalidf(format, args...))
+}
+
+// operands appends the keys to list, and then the index or the values.
+func (r *request) operands(list []engine.Operand, columns []column) []engine.Operand {
+	if r.index != nil {
+		return append(list,
+			engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read},
+			engine.Operand{Name: "index", Buffer: r.index, Access: engine.Write})
+	}
+	list = append(list, engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read | engine.Write})
+	for i, c := range columns {
+		list = append(list, engine.Operand{Name: columnName(i), Buffer: c.buffer, Access: engine.Read | engine.Write})
+	}
+	return list
+}
+
+func columnName(i int) string {
+	names := [...]string{"values", "value array 2", "value array 3", "value array 4", "a value array after the fourth"}
+	return names[min(i, len(names)-1)]
+}
