@@ -1,0 +1,11 @@
+//go:build !nocuda && !android && (linux || windows) && (amd64 || arm64)
+
+package ptx
+
+import "embed"
+
+// Images holds the library's gzip-compressed cubins and PTX, in the folder
+// "images". It is empty with the build tag nocuda, and on platforms without CUDA.
+//
+//go:embed images
+var Images embed.FS

@@ -1,0 +1,8 @@
+//go:build nocuda || android || !(linux || windows) || !(amd64 || arm64)
+
+package ptx
+
+import "embed"
+
+// Images is empty in this build, which cannot use a GPU.
+var Images embed.FS
