@@ -105,7 +105,7 @@ Kernel describe(void (*)(P...), unsigned maxThreads) {
 
 // A mention of enrolled<kernel> enrols it when its library is loaded.
 template <auto kernel, unsigned maxThreads = 1024, unsigned minBlocks = 0>
-inline const bool enrolled = enrol(describe<kernel>(kernel, maxThreads));
+static const bool enrolled = enrol(describe<kernel>(kernel, maxThreads));
 
 // launch runs a kernel from a plain C++ program, for use under a debugger:
 //

@@ -16,8 +16,11 @@ class Guarded {
     memset(mapping_ + guard, poison, open_);
     begin_ = mapping_ + guard + open_ - roundUp(size, alignment);
   }
-  Guarded(const Guarded&) = delete;
-  ~Guarded() { munmap(mapping_, open_ + 2 * guard); }
+  Guarded(Guarded&& from)
+      : size_(from.size_), open_(from.open_), mapping_(std::exchange(from.mapping_, nullptr)), begin_(from.begin_) {}
+  ~Guarded() {
+    if (mapping_) munmap(mapping_, open_ + 2 * guard);
+  }
 
   char* begin() const { return begin_; }
   char* end() const { return begin_ + size_; }
