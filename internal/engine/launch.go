@@ -40,6 +40,11 @@ func (k *Kernel) Launch(s *Stream, grid Grid, args []any) error {
 		if err != nil {
 			return err
 		}
+		for _, arg := range args { // no Close may slip in before the launch is queued
+			if b, ok := arg.(*Buffer); ok && b.lifetime().enter("") == nil {
+				defer b.resource.leave()
+			}
+		}
 		params, err := sig.pack(s, args)
 		if err != nil {
 			return err

@@ -149,9 +149,16 @@ func (s *Stream) useGPU(amount int, f func(*gpu) error) error {
 }
 
 // drain waits for the stream whatever the caller's context says, as it must
-// before memory that queued work uses is handed on. It needs the context current.
+// before memory that queued work uses is handed on. It repeats a wait that fails
+// but still reports it, since the failure may be the work's. It needs the
+// context current.
 func (s *Stream) drain() error {
-	return persist(func() error { return s.resource.gpu.lib.SyncStream(s.handle) })
+	g := s.resource.gpu
+	err := g.lib.SyncStream(s.handle)
+	if err != nil {
+		g.note(persist(func() error { return g.lib.SyncStream(s.handle) }))
+	}
+	return err
 }
 
 // finish drains the stream after an attempt to enqueue, even a failed one, and
