@@ -3,6 +3,7 @@
 package testkit
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"testing"
@@ -68,11 +69,14 @@ func StandIn(t testing.TB, device standin.Config, config engine.Config) Backend 
 
 func onStandIn(t testing.TB, d *standin.Driver, config engine.Config) Backend {
 	t.Helper()
-	if config.Backend == engine.Unspecified {
-		config.Backend = engine.GPU
-	}
-	config.DriverPath, config.IgnoreThresholds, config.TightScratch = d.Path(), true, true
+	config = forStandIn(d, config)
 	return Backend{Name: name("standin", config), Engine: Open(t, config), Config: config, StandIn: d, Device: true, MaxN: 1 << 17}
+}
+
+func forStandIn(d *standin.Driver, config engine.Config) engine.Config {
+	config.Backend = cmp.Or(config.Backend, engine.GPU)
+	config.DriverPath, config.IgnoreThresholds, config.TightScratch = d.Path(), true, true
+	return config
 }
 
 // strictStandIn also fails the test if it misuses the driver or leaks.
