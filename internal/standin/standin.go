@@ -151,7 +151,7 @@ type Usage struct {
 	Streams     int64
 	Events      int64
 	Modules     int64
-	Queued      int64 // copies, launches and event operations that have not run
+	Queued      int64 // copies, memsets and launches that have not run
 }
 
 // Usage returns the present counts.

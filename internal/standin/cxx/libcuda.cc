@@ -35,7 +35,9 @@ int create(Handle* out, std::map<Handle, T>& table, T object) {
 // enqueue adds work whose failure, like any on the device, is sticky.
 int enqueue(Handle stream, std::function<int()> work) {
   FIND_QUEUE(stream);
+  context.queued++;
   queue->push([work] {
+    context.queued--;
     if (!lost) lost = work();
   });
   return ok;
@@ -168,8 +170,9 @@ EXPORT int cuCtxPopCurrent_v2(Handle* out) SERVE(afterInit | unwinds, {
 EXPORT int cuCtxGetCurrent(Handle* out) SERVE(afterInit, { return give(out, depth ? primaryContext : 0); })
 
 EXPORT int cuCtxSynchronize() SERVE(inContext, {
-  for (const Mark& end : context.ends()) end.wait();
-  return context.orphans.clear(), ok;
+  for (const Mark& end : std::exchange(context.orphans, {})) end.wait();
+  for (auto& [handle, queue] : context.streams) Mark::endOf(queue).wait();
+  return Mark::endOf(context.defaultStream).wait(), ok;
 })
 
 // Memory. Freeing waits for nothing, as the real driver need not.
@@ -232,7 +235,8 @@ EXPORT int cuStreamQuery(Handle stream) SERVE(inContext, {
 
 EXPORT int cuStreamWaitEvent(Handle stream, Handle handle, unsigned) SERVE(inContext, {
   FIND(event, events, handle);
-  return enqueue(stream, [mark = event.mark] { return mark.wait(), lost; });
+  FIND_QUEUE(stream);
+  return queue->push([mark = event.mark] { mark.wait(); }), ok;
 })
 
 EXPORT int cuEventCreate(Handle* out, unsigned flags) SERVE(inContext, {

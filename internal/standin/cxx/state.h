@@ -68,14 +68,7 @@ struct Context {
   std::map<Handle, Event> events;
   std::map<Handle, Module> modules;
   std::map<Handle, Function> functions;
-
-  // ends stands for all the work that is queued.
-  std::vector<Mark> ends() const {
-    std::vector<Mark> all = orphans;
-    for (auto& [handle, queue] : streams) all.push_back(Mark::endOf(queue));
-    all.push_back(Mark::endOf(defaultStream));
-    return all;
-  }
+  int64_t queued = 0;  // transfers and launches
 };
 
 // Failure is a scripted one: of the calls that match, it lets skip pass and
@@ -138,7 +131,7 @@ inline Usage held() {
   u.allocations += context.device.size() + context.pinned.size();
   u.deviceBytes += bytesOf(context.device), u.pinnedBytes += bytesOf(context.pinned);
   u.streams += context.streams.size(), u.events += context.events.size(), u.modules += context.modules.size();
-  for (const Mark& end : context.ends()) u.queued += end.queue->pending();
+  u.queued += context.queued;
   return u;
 }
 
