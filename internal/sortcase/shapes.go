@@ -49,12 +49,19 @@ func Keys[K keybits.Number](shape Shape, n int, seed uint64) []K {
 
 // Fill overwrites keys with what [Keys] returns, on all cores.
 func Fill[K keybits.Number](keys []K, shape Shape, seed uint64) {
-	key := generator(shape, keybits.Of[K](), max(len(keys), 1), seed)
+	key := At[K](shape, len(keys), seed)
 	parallel.Ranges(parallel.Workers(len(keys), 1<<14), len(keys), func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			keys[i] = FromBits[K](key(i, Mix(uint64(i)+seed<<40)))
+			keys[i] = key(i)
 		}
 	})
+}
+
+// At returns the function from i to Keys(shape, n, seed)[i], for inputs that are
+// too large to keep.
+func At[K keybits.Number](shape Shape, n int, seed uint64) func(i int) K {
+	bits := generator(shape, keybits.Of[K](), max(n, 1), seed)
+	return func(i int) K { return FromBits[K](bits(i, Mix(uint64(i)+seed<<40))) }
 }
 
 // generator returns the function from a position and a random word to the bits

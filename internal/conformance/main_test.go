@@ -1,0 +1,9 @@
+package conformance_test
+
+import (
+	"testing"
+
+	"github.com/ptxsort/ptxsort/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m, "radix*", "gather") }
