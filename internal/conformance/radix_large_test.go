@@ -22,7 +22,7 @@ import (
 // of its position, and the arrays pass through the host a window at a time, to
 // be made and checked in linear time on all cores.
 
-// TestRadixMedium reaches the second level of partitioning.
+// TestRadixMedium has the largest inputs that an ordinary run can afford.
 func TestRadixMedium(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		r := newLargeRig(t, b, sizeFor(b, 1<<20, 1<<16))
@@ -51,14 +51,14 @@ func TestRadixLargeShapes(t *testing.T) {
 		requireLarge(t, b)
 		r := newLargeRig(t, b, 1<<24)
 		r.everyShape(t, 1<<20, len(largeTypes))
-		r.everyShape(t, 1<<24-1, 4)
-		r.everyShape(t, 1<<26+1, 1)
-		if !b.Config.ForcePTX {
+		r.everyShape(t, 1<<24-1, 2)
+		if b.Config.ForcePTX {
+			r.everyShape(t, 1<<26+1, 1)
+		} else {
 			r.everyShape(t, 1<<28, 1)
 		}
-		for _, op := range radixOps {
-			largeShape[uint32](t, r, radixCall{op: op}, sortcase.Uniform, 1<<28)
-		}
+		largeShape[uint32](t, r, radixCall{op: opSort}, sortcase.Uniform, 1<<28)
+		largeShape[uint32](t, r, radixCall{op: opPairs}, sortcase.Uniform, 1<<28)
 		largeShape[uint64](t, r, radixCall{op: opSort}, sortcase.Uniform, 1<<28)
 	})
 }

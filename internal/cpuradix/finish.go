@@ -2,6 +2,7 @@ package cpuradix
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
@@ -25,6 +26,11 @@ func finish[W keybits.Word, P payload](c *counters[uint32], data, spare rows[W, 
 	n := len(data.ranks)
 	if n <= insertionLimit {
 		insertionSort(data, mask)
+		return
+	}
+	if fallsStrictly(data.ranks, mask) { // with no ties, reversing is stable
+		slices.Reverse(data.ranks)
+		slices.Reverse(data.payloads)
 		return
 	}
 	s := spanOf(data.ranks, mask)
@@ -88,6 +94,15 @@ func nextDescent[W keybits.Word](ranks []W, i int, mask uint64) int {
 		previous = rank
 	}
 	return len(ranks)
+}
+
+func fallsStrictly[W keybits.Word](ranks []W, mask uint64) bool {
+	for i := 1; i < len(ranks); i++ {
+		if ranks[i]&W(mask) >= ranks[i-1]&W(mask) {
+			return false
+		}
+	}
+	return true
 }
 
 func insertionSort[W keybits.Word, P payload](data rows[W, P], mask uint64) {
