@@ -124,8 +124,9 @@ func TestOrderFollowsTheSeed(t *testing.T) {
 		return must(newRig(t, standin.Config{Seed: seed}).run("arrive", shape(blocks, threads, 0), int(1+blocks*threads)))
 	}
 	for _, c := range [][2]uint32{{64, 1}, {1, 32}, {1, 1024}} {
-		assert.Equal(t, arrivals(1, c[0], c[1]), arrivals(1, c[0], c[1]))
-		assert.NotEqual(t, arrivals(1, c[0], c[1]), arrivals(2, c[0], c[1]))
+		first := arrivals(1, c[0], c[1])
+		assert.Equal(t, first, arrivals(1, c[0], c[1]))
+		assert.NotEqual(t, first, arrivals(2, c[0], c[1]))
 	}
 }
 
@@ -184,5 +185,5 @@ func TestKernelFaultsAreSticky(t *testing.T) {
 func TestGoStillRecoversFromItsOwnFaults(t *testing.T) {
 	must(newRig(t, standin.Config{}).run("count", shape(1, 1, 0), 1))
 	var nowhere *int
-	assert.Panics(t, func() { *nowhere = 1 }) //nolint:govet // the fault is the point
+	assert.Panics(t, func() { *nowhere = 1 })
 }

@@ -83,7 +83,7 @@ func forStandIn(d *standin.Driver, config engine.Config) engine.Config {
 func strictStandIn(t *testing.T, device standin.Config, forcePTX bool) Backend {
 	d := standin.New(t, device)
 	t.Cleanup(func() {
-		assert.Zero(t, len(d.Complaints()), "complaints of the stand-in driver")
+		assert.Empty(t, d.Complaints())
 		assert.Zero(t, d.Usage(), "left behind by the closed engine")
 	})
 	return onStandIn(t, d, engine.Config{ForcePTX: forcePTX})
