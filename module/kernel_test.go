@@ -132,3 +132,19 @@ func TestLoadErrors(t *testing.T) {
 		assertFails(t, err, driver.UnsupportedPTXVersion, "PTX version 9.9 is too new for a driver for CUDA 1")
 	})
 }
+
+// Generated launchers and the schedulers take this path.
+func TestPackedLaunch(t *testing.T) {
+	testkit.Devices(t, affineDevice, func(t *testing.T, b testkit.Backend) {
+		kernel := (*engine.Kernel)(made(made(b.Engine.Load(affinePTX)).Kernel("affine")))
+		stream, buf := (*engine.Stream)(made(b.Engine.NewStream())), upload(t, b.Engine, []uint64{0})
+		assert.Positive(t, made(kernel.Occupancy(32, 60<<10)))
+
+		params := made(binary.Append(nil, binary.LittleEndian, []uint64{uint64(buf.DevicePtr()), 5, 0, 2, 1}))[:36]
+		config := driver.LaunchConfig{Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}}
+		require.NoError(t, stream.Memset(buf.DevicePtr(), 3, 2))
+		require.NoError(t, kernel.LaunchPacked(stream, config, params))
+		require.NoError(t, stream.Sync(t.Context()))
+		assert.Equal(t, []uint64{0x0303*2 + 5}, download(t, buf))
+	})
+}
