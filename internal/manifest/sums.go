@@ -20,11 +20,11 @@ type Sum struct {
 // HeaderPrefix marks a header that came with gen-ptx.
 const HeaderPrefix = "<ptxsort>/"
 
-// SumOf returns the sum of a source, whichever line endings it was checked out
+// SumOf returns the sum of a source, whichever line endings or byte order mark it was saved
 // with, or of an image (by its path, a ".gz") after decompression.
 func SumOf(path string, content []byte) Sum {
 	if !strings.HasSuffix(path, ".gz") {
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+		content = bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	}
 	return Sum{path, Digest(content)}
 }

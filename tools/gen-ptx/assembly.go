@@ -16,6 +16,7 @@ import (
 type assembly struct {
 	params    map[string][]slot // by kernel
 	constants map[string]int    // the exported ones, and each kernel's block size
+	mangled   []string          // the kernels that are not extern "C", such as a library's
 }
 
 // A slot is one parameter's place in a kernel's packed parameters.
@@ -39,7 +40,8 @@ func readAssembly(text []byte) (assembly, error) {
 	for _, entry := range ptxEntry.FindAllSubmatch(text, -1) {
 		name := string(entry[1])
 		if strings.HasPrefix(name, "_Z") {
-			return a, fmt.Errorf(`kernel %s must be declared extern "C", and not be a template`, unqualified(name))
+			a.mangled = append(a.mangled, unqualified(name))
+			continue
 		}
 		slots, end := []slot{}, 0
 		for _, param := range ptxParam.FindAllSubmatch(entry[2], -1) {
@@ -106,7 +108,7 @@ func (a assembly) check(t tuning) error {
 // comment, to be found in this text, and as data, to be found in its cubin.
 func stamp(text []byte, marker manifest.Marker) []byte {
 	line := marker.String()
-	codes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(line)), "[]"), " ", ", ")
+	codes := strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", []byte(line)), "[]"), " ", ", ")
 	return fmt.Appendf(nil, "// %s\n%s\n.visible .global .align 1 .b8 ptxsort_marker[%d] = {%s};\n",
 		line, ptxConstant.ReplaceAll(text, nil), len(line)+1, codes)
 }

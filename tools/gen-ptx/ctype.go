@@ -132,7 +132,7 @@ func (t *cType) addFields(from *dwarf.StructType, offset int) error {
 	switch {
 	case from.Kind == "union":
 		return fmt.Errorf("%s is or holds a union, which Go cannot lay out", t.name)
-	case from.Incomplete:
+	case from.Incomplete || from.ByteSize < 1:
 		return fmt.Errorf("%s is incomplete", t.name)
 	}
 	for _, f := range from.Field {

@@ -57,7 +57,7 @@ func buildFamilies(c *nvcc) ([]*family, error) {
 
 	tasks = nil
 	for _, f := range families {
-		if err := f.describe(c.job); err != nil {
+		if err := f.describe(c); err != nil {
 			return nil, err
 		}
 		for _, u := range f.units {
@@ -111,10 +111,14 @@ func (f *family) flags(t tuning, target string, capability int) []string {
 
 // describe fills in the kernels and the manifest from the compiler's output, and
 // stamps each unit's PTX.
-func (f *family) describe(j *job) error {
+func (f *family) describe(c *nvcc) error {
+	j := c.job
 	first, err := readAssembly(f.units[0].ptx)
 	if err != nil {
 		return err
+	}
+	for _, name := range first.mangled {
+		c.warn(fmt.Sprintf("gen-ptx: kernel %s gets no launcher, because it is not extern \"C\"\n", name))
 	}
 	if len(first.params) == 0 {
 		return errors.New(`there is no extern "C" __global__ function`)

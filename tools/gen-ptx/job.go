@@ -71,7 +71,7 @@ func (o *options) parseArch(list string) error {
 func (j *job) parseEach(spec string) error {
 	macro, list, _ := strings.Cut(spec, "=")
 	if j.macro != "" || !identifier.MatchString(macro) {
-		return errors.New("want one MACRO=1,2,...")
+		return errors.New("want MACRO=1,2,... for one macro")
 	}
 	j.macro = macro
 	for text := range strings.SplitSeq(list, ",") {

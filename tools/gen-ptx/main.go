@@ -1,6 +1,6 @@
 // Gen-ptx compiles CUDA kernels into embedded images with typed Go launchers.
 //
-// After go get -tool github.com/ptxsort/ptxsort/tools/gen-ptx, write one of
+// With github.com/ptxsort/ptxsort/tools/gen-ptx as a tool in go.mod, write one of
 //
 //	//go:generate go tool gen-ptx scale.cu
 //	//go:generate go tool gen-ptx -compare byScore

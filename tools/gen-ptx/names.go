@@ -69,7 +69,7 @@ var (
 )
 
 // unqualified returns the last identifier of a mangled C++ name, without its
-// template arguments: Span for _ZN7ptxsort4SpanIfEE.
+// template arguments: Span for _ZN7ptxsort4SpanIfEE. An unnamed type has none.
 func unqualified(mangled string) string {
 	rest, isMangled := strings.CutPrefix(mangled, "_Z")
 	if !isMangled {
@@ -84,6 +84,9 @@ func unqualified(mangled string) string {
 			break
 		}
 		name, rest = rest[len(digits):][:n], rest[len(digits)+n:]
+	}
+	if strings.HasPrefix(rest, "Ut") { // an unnamed type, inside the one just read
+		return ""
 	}
 	// A member of a template comes after the arguments, and fills the rest.
 	for _, at := range afterArguments.FindAllStringSubmatchIndex(rest, -1) {

@@ -24,7 +24,7 @@ import (
 // knows every architecture. It is counted as the driver counts.
 const pinnedCUDA = 12080
 
-const getNvcc = `get CUDA 12.8 from https://developer.nvidia.com/cuda-12-8-1-download-archive, or with
+const getNvcc = `get CUDA 12.8 from https://developer.nvidia.com/cuda-toolkit-archive, or with
 	conda install -c conda-forge cuda-nvcc=12.8
 and put its bin folder first on PATH. No GPU is needed, and only generating needs nvcc`
 
@@ -160,7 +160,7 @@ func (c *nvcc) cached(flags []string, input []byte, build func(scratch, output s
 	return os.ReadFile(entry)
 }
 
-// run returns nvcc's standard output, and shows each distinct warning once.
+// run returns nvcc's standard output.
 func (c *nvcc) run(ctx context.Context, args []string) ([]byte, error) {
 	// A compiler that has started is left to finish: killing nvcc would orphan its children.
 	if err := ctx.Err(); err != nil {
@@ -175,14 +175,18 @@ func (c *nvcc) run(ctx context.Context, args []string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("nvcc %s: %w\n%s", strings.Join(args, " "), err, bytes.TrimSpace(messages.Bytes()))
 	}
+	c.warn(messages.String())
+	return output, nil
+}
 
+// warn shows a warning once, however many instances and architectures raise it.
+func (c *nvcc) warn(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if text := messages.String(); !c.warned[text] {
+	if !c.warned[text] {
 		c.warned[text] = true
 		fmt.Fprint(os.Stderr, text)
 	}
-	return output, nil
 }
 
 var lineMarker = regexp.MustCompile(`^#(?:line)? \d+ (".*")`)

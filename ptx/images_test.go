@@ -1,0 +1,117 @@
+package ptx_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/internal/manifest"
+	"github.com/ptxsort/ptxsort/ptx"
+)
+
+const regenerate = "run go generate ./..., with GENPTX_FLAGS unset"
+
+// generatedFiles returns the sums in every file that gen-ptx wrote into the
+// repository, bar those in testdata, which may be old on purpose.
+func generatedFiles(t *testing.T) map[string][]manifest.Sum {
+	files := map[string][]manifest.Sum{}
+	require.NoError(t, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "build", "testdata"}, entry.Name()):
+			return fs.SkipDir
+		case strings.HasPrefix(entry.Name(), "z") && strings.HasSuffix(path, "_ptx.go"):
+			source, err := os.ReadFile(path)
+			files[path] = manifest.ReadSums(source)
+			return err
+		}
+		return nil
+	}))
+	require.NotEmpty(t, files)
+	return files
+}
+
+func read(dir, name string) ([]byte, error) {
+	if header, ok := strings.CutPrefix(name, manifest.HeaderPrefix); ok {
+		return ptx.Headers.ReadFile(header)
+	}
+	path := filepath.Join(dir, name)
+	return manifest.ReadImage(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+}
+
+func TestImagesAreAsNewAsTheirSources(t *testing.T) {
+	for file, sums := range generatedFiles(t) {
+		assert.NotEmpty(t, sums, file)
+		for _, sum := range sums {
+			content, err := read(filepath.Dir(file), sum.Path)
+			if err != nil || manifest.SumOf(sum.Path, content) != sum {
+				t.Errorf("%s has changed since %s was written: %s", sum.Path, file, regenerate)
+			}
+		}
+	}
+}
+
+func TestEverySourceAndImageIsAccountedFor(t *testing.T) {
+	var listed []string
+	for file, sums := range generatedFiles(t) {
+		for _, sum := range sums {
+			listed = append(listed, filepath.Join(filepath.Dir(file), sum.Path))
+		}
+	}
+	for _, pattern := range []string{"../ptx/*.cu", "../ptx/images/*.gz"} {
+		paths, err := filepath.Glob(filepath.FromSlash(pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, paths)
+		for _, path := range paths {
+			assert.True(t, slices.Contains(listed, path), "no go:generate line accounts for %s", path)
+		}
+	}
+}
+
+func TestEveryArchitectureIsBuilt(t *testing.T) {
+	for file, sums := range generatedFiles(t) {
+		for _, sum := range sums {
+			if family, ok := strings.CutSuffix(sum.Path, ".ptx.gz"); ok {
+				for _, arch := range []string{"75", "80", "90", "100", "120"} {
+					assert.FileExists(t, filepath.Join(filepath.Dir(file), family+".sm_"+arch+".cubin.gz"), regenerate)
+				}
+			}
+		}
+	}
+}
+
+func TestImagesFitTheirBudget(t *testing.T) {
+	entries, err := os.ReadDir("images")
+	require.NoError(t, err)
+	var total int64
+	for _, entry := range entries {
+		info, err := entry.Info()
+		require.NoError(t, err)
+		total += info.Size()
+	}
+	assert.LessOrEqual(t, total, int64(8_000_000))
+}
+
+// The driver's JIT compiler refuses PTX of a later version than its own.
+func TestPTXSuitsTheDocumentedDriver(t *testing.T) {
+	docs, err := os.ReadFile("../docs/kernels.md")
+	require.NoError(t, err)
+	require.Contains(t, string(docs), "PTX 8.7 needs driver 570")
+
+	paths, err := filepath.Glob("images/*.ptx.gz")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		text, err := read(".", path)
+		require.NoError(t, err)
+		header, _, _ := strings.Cut(string(text), ".address_size")
+		assert.Contains(t, header, "\n.version 8.7\n.target sm_75\n", path)
+	}
+}
