@@ -35,18 +35,18 @@
 //
 // On the device, keys and up to four value arrays of 1, 2, 4 or 8 bytes an
 // element, aligned to that size, move together. They need scratch for one more
-// copy of each, plus 10% and a few MiB. Other values are fetched by index
-// afterwards, which adds two indices a key and one copy of the widest such
-// array. An index takes 4 bytes, or 8 beyond 2^32 keys. An argsort needs two
-// copies of the keys and one of its index. Host arrays also need room for their
-// own copy on the device. Scratch comes from the engine's pool unless the call
-// has [Scratch].
+// copy of each, plus 10% and a few MiB. With any other values, all of them are
+// fetched by index afterwards: in place of their copies, that needs two indices
+// a key and one copy of the widest array. An index takes 4 bytes, or 8 beyond
+// 2^32 keys. An argsort needs two copies of the keys and one of its index. Host
+// arrays also need room for their own copy on the device. Scratch comes from
+// the engine's pool unless the call has [Scratch].
 //
 // Values that hold Go pointers never reach the device. An index travels in
 // their place, and the host then permutes them, through one copy of the widest.
 //
 // On the CPU, keys and a single array of 4- or 8-byte values need one more copy
-// of each, and up to 1 MiB a core. Any other sort needs at most two copies of
+// of each, and about 1 MiB a core. Any other sort needs at most two copies of
 // the keys, four indices a key and one copy of each value array. The garbage
 // collector takes that memory back once it is idle.
 package radix

@@ -15,8 +15,10 @@ import (
 	"github.com/ptxsort/ptxsort/radix"
 )
 
-// severalTiles is more keys than one block sorts in either tuning.
-const severalTiles = 20_011
+const (
+	severalTiles = 20_011 // more keys than one block sorts, in either tuning
+	manyTiles    = 40_009 // enough for each pass to get a launch of its own
+)
 
 // TestRadixSmoke is a few dozen calls that reach every kernel: the test to run
 // under compute-sanitizer.
@@ -26,7 +28,11 @@ func TestRadixSmoke(t *testing.T) {
 		for j, shape := range []sortcase.Shape{sortcase.Uniform, sortcase.Zipf} {
 			for k, op := range radixOps {
 				c := radixCall{op: op, form: callForms[(i+k)%4], descending: j == 1}
-				trials = append(trials, trial(c, shape, []int{severalTiles, 777}[(i+j+k)%3/2]))
+				n := manyTiles
+				if shape == sortcase.Zipf {
+					n = []int{777, severalTiles, manyTiles}[(i+k)%3]
+				}
+				trials = append(trials, trial(c, shape, n))
 			}
 		}
 	}
@@ -60,7 +66,7 @@ func TestRadixShapes(t *testing.T) {
 		for j, op := range radixOps[:2] {
 			c := nthCall(i + j)
 			c.op = op
-			trials = append(trials, types[(i+2*j)%4](c, shape, 40_000+i))
+			trials = append(trials, types[(i+2*j)%4](c, shape, manyTiles+i))
 		}
 	}
 	runRadixTrials(t, trials)
@@ -88,7 +94,7 @@ func TestRadixBitRanges(t *testing.T) {
 			c.bits = bits
 			trials = append(trials, trial(c, sortcase.Uniform, 1000))
 			if (i+j)%4 == 0 {
-				trials = append(trials, trial(c, sortcase.Uniform, severalTiles))
+				trials = append(trials, trial(c, sortcase.Uniform, []int{severalTiles, manyTiles}[j/4]))
 			}
 		}
 	}
@@ -120,7 +126,7 @@ func TestRadixValues(t *testing.T) {
 	types := []trialMaker{trialOf[uint32], trialOf[float32], trialOf[int64], trialOf[uint8], trialOf[float64]}
 	var trials []radixTrial
 	for i, values := range slices.Concat(onDevice, onHost) {
-		for j, n := range []int{0, 1, 1000, 1001, severalTiles} {
+		for j, n := range []int{0, 1, 1000, 1001, []int{severalTiles, manyTiles}[i%2]} {
 			c := radixCall{op: opSort, form: callForms[(i+j)%4], descending: (i+j)%3 == 0, values: values}
 			if c.form == formAsync && i >= len(onDevice) {
 				c.form = formBuffers
