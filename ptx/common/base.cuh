@@ -25,4 +25,12 @@ template <class T> __host__ PTXSORT_DEVICE constexpr T lesser(T a, T b) { return
 template <class T> __host__ PTXSORT_DEVICE constexpr T greater(T a, T b) { return a < b ? b : a; }
 template <class T> __host__ PTXSORT_DEVICE constexpr T divideUp(T a, T b) { return (a + b - 1) / b; }
 
+// opaque returns x, in a way that the optimiser cannot see through.
+PTXSORT_DEVICE u32 opaque(u32 x) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(x));
+#endif
+  return x;
+}
+
 }  // namespace ptxsort

@@ -13,9 +13,15 @@ struct BlockScan {
   // exclusiveSum gives each thread the sum over the threads below it.
   PTXSORT_DEVICE T exclusiveSum(T x) {
     T inclusive = warpInclusiveSum(x);
-    if (laneIndex() == 31) warpTotal[warpIndex()] = inclusive;
+    return inclusive - x + sumOfEarlierWarps(inclusive);
+  }
+
+  // sumOfEarlierWarps takes each warp's total from its last lane, and gives each
+  // thread the sum over the warps below its own.
+  PTXSORT_DEVICE T sumOfEarlierWarps(T total) {
+    if (laneIndex() == 31) warpTotal[warpIndex()] = total;
     __syncthreads();
-    return inclusive - x + warpSum(laneIndex() < warpIndex() ? warpTotal[laneIndex()] : T(0));
+    return warpSum(laneIndex() < warpIndex() ? warpTotal[laneIndex()] : T(0));
   }
 };
 

@@ -1,0 +1,82 @@
+// How the threads of a block share out a tile of elements.
+#pragma once
+#include "../common/memory.cuh"
+#include "sort.cuh"
+
+namespace ptxsort::radix {
+
+// Tile gives a thread the vt positions first, first+stride, ... Those from count
+// on are padding. The kernels push padding through shared memory like any other
+// item, ranked last, because a branch for each item would keep their accesses
+// from overlapping. Only global loads and stores leave it out.
+//
+// Every loop over items is unrolled, so that their arrays stay in registers.
+template <int vt, u32 stride>
+struct Tile {
+  u32 first, count;
+  bool full = false;  // known, at compile time, to have no padding
+
+  PTXSORT_DEVICE u32 position(int item) const { return first + item * stride; }
+  PTXSORT_DEVICE bool has(int item) const { return full || int(item * stride) < int(count - first); }
+
+  // anew is the same tile. Bounds checked through it are checked again, which is
+  // cheaper than the registers that the compiler would keep the results in.
+  PTXSORT_DEVICE Tile anew() const { return {opaque(first), count, full}; }
+
+  template <class Visit>
+  PTXSORT_DEVICE void each(Visit visit) const {
+#pragma unroll
+    for (int i = 0; i < vt; i++) visit(i);
+  }
+
+  template <class T, class Stored>
+  PTXSORT_DEVICE void load(T (&items)[vt], const Stored* from, T padding = 0) const {
+    const Tile tile = anew();
+    from += first;
+    each([&](int i) { items[i] = tile.has(i) ? from[i * stride] : padding; });
+  }
+
+  // store writes an item, unless it is padding, to to[offset + position(item)].
+  template <class T>
+  PTXSORT_DEVICE void store(T* to, u64 offset, int item, T value) const {
+    T* mine = to + first + offset;
+    if (has(item)) mine[item * stride] = value;
+  }
+};
+
+// striped deals positions round the block.
+template <int nt, int vt>
+PTXSORT_DEVICE Tile<vt, nt> striped(u32 count, bool full = false) { return {opaque(threadIdx.x), count, full}; }
+
+// warpStriped gives each warp a stretch of its own, and deals that round its
+// lanes: positions rise with the warp, then the item, then the lane.
+template <int vt>
+PTXSORT_DEVICE Tile<vt, 32> warpStriped(u32 count) { return {opaque(warpIndex() * 32 * vt + laneIndex()), count}; }
+
+// withElement calls body with a zero of the unsigned type of the given size.
+template <class Body>
+PTXSORT_DEVICE void withElement(u32 size, Body body) {
+  if (size == 4) body(u32());
+  else if (size == 8) body(u64());
+  else if (size == 2) body(u16());
+  else body(u8());
+}
+
+// loadColumn reads a tile that starts at element begin of a column, in place.
+template <class T, int vt, u32 stride>
+PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile) {
+  if (const T* from = static_cast<const T*>(column.at[place])) tile.load(element, from + begin);
+  else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
+}
+
+// prefetchValues warms the cache for a later loadColumn of every value column.
+template <int nt>
+PTXSORT_DEVICE void prefetchValues(const Sort& sort, Place place, u64 begin, u32 count) {
+#pragma unroll 1
+  for (u32 c = 0; c < sort.valueColumns; c++) {
+    const Column& column = sort.values[c];
+    if (column.at[place]) prefetch<nt>(static_cast<const u8*>(column.at[place]) + begin * column.size, count * column.size);
+  }
+}
+
+}  // namespace ptxsort::radix
