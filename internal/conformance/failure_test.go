@@ -54,13 +54,14 @@ func sweptPairs[V any](t *testing.T, n int, value func(uint32) V, from func(V) u
 
 func TestRadixSurvivesEveryDriverFailure(t *testing.T) {
 	const n = 300
-	t.Run("keys", func(t *testing.T) {
-		input, _ := sweptKeys(n)
+	t.Run("keys, in several passes", func(t *testing.T) {
+		input, _ := sweptKeys(1 << 15)
 		sorted := slices.Sorted(slices.Values(input))
 		testkit.Sweep(t, func(e *module.Engine) testkit.Outcome {
 			keys := slices.Clone(input)
 			err := radix.Sort(t.Context(), keys, radix.On(e))
-			return testkit.Outcome{Err: err, Right: slices.Equal(keys, sorted), Whole: slices.Equal(slices.Sorted(slices.Values(keys)), sorted)}
+			right := slices.Equal(keys, sorted)
+			return testkit.Outcome{Err: err, Right: right, Whole: right || slices.Equal(keys, input)}
 		})
 	})
 	t.Run("argsort", func(t *testing.T) {

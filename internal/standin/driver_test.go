@@ -104,6 +104,21 @@ func TestLeaksOutliveTheContext(t *testing.T) {
 	assert.Equal(t, standin.Usage{Pushes: 1, Allocations: 1, DeviceBytes: 5, Streams: 1, Modules: 1}, r.standIn.Usage())
 }
 
+func TestARecycledLibraryIsAsNew(t *testing.T) {
+	t.Run("spoil", func(t *testing.T) {
+		r := newRig(t, standin.Config{})
+		r.standIn.Fail(standin.Failure{Call: "cuMemAlloc_v2", Times: standin.Always, Code: driver.IllegalAddress})
+		require.Error(t, failure(r.Alloc(1)))
+		require.NoError(t, r.ReleaseContext(0))
+	})
+	for range 20 { // more than there are spares
+		r := newRig(t, standin.Config{})
+		assert.NoError(t, failure(r.Alloc(1)))
+		assert.Len(t, r.standIn.Calls(), 6)
+		assert.EqualValues(t, 1, r.standIn.Usage().Streams)
+	}
+}
+
 func TestWorkRunsOnlyWhenWaitedFor(t *testing.T) {
 	r := newRig(t, standin.Config{})
 	data, other, event, got := must(r.Alloc(1)), must(r.CreateStream()), must(r.CreateEvent(0)), must(r.AllocPinned(1))

@@ -9,6 +9,6 @@ import (
 
 const hostSupported = false
 
-func openNative(string, *settings) (*native, error) { return nil, errors.ErrUnsupported }
+func openNative(string) (*native, error) { return nil, errors.ErrUnsupported }
 
 func lock(*os.File) error { return errors.ErrUnsupported }

@@ -8,12 +8,10 @@
 package standin
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +45,7 @@ type Config struct {
 }
 
 // A Driver is one instance of the stand-in, which shares no state with others.
+// It lasts until its test ends.
 type Driver struct {
 	config Config
 	native *native
@@ -69,22 +68,13 @@ func New(t testing.TB, config Config) *Driver {
 		t.Skipf("no stand-in driver: %v", err)
 	}
 	require.NoError(t, err)
-	require.NoError(t, config.complete(t))
+	require.NoError(t, config.complete())
 
-	// The dynamic loader gives each copy of a library its own globals.
-	library, err := os.ReadFile(tools.libcuda)
-	require.NoError(t, err)
-	for _, call := range config.Omit {
-		library = bytes.ReplaceAll(library, []byte(call+"\x00"), []byte(strings.ToUpper(call)+"\x00"))
-	}
-	require.NoError(t, os.WriteFile(config.Path, library, 0o600))
-
-	d, instance := &Driver{config: config}, lastInstance.Add(1)
-	d.native, err = openNative(config.Path, &settings{
+	d, instance := &Driver{config: config, native: takeNative(t, tools.libcuda, &config)}, lastInstance.Add(1)
+	d.native.reset(&settings{
 		instance, int64(config.Memory), int64(config.Capability), int64(config.SharedBytes),
 		int64(config.Multiprocessors), int64(config.Version), config.Seed << 32,
 	})
-	require.NoError(t, err)
 	instances.Store(instance, d)
 	t.Cleanup(func() {
 		noteLaunches(d.Launches())
@@ -96,7 +86,7 @@ func New(t testing.TB, config Config) *Driver {
 	return d
 }
 
-func (c *Config) complete(t testing.TB) (err error) {
+func (c *Config) complete() (err error) {
 	c.Memory = cmp.Or(c.Memory, 1<<30)
 	c.Capability = cmp.Or(c.Capability, 90)
 	sharedKiB := map[int]int{75: 64, 80: 163, 90: 227, 100: 227, 103: 227, 110: 227}
@@ -106,17 +96,14 @@ func (c *Config) complete(t testing.TB) (err error) {
 	if c.Version < 12040 {
 		c.Omit = append([]string{"cuFuncGetParamInfo"}, c.Omit...)
 	}
-	if c.Path == "" {
-		c.Path = filepath.Join(t.TempDir(), "libcuda.so.1")
-	}
 	if c.Seed == 0 {
 		c.Seed, err = strconv.ParseUint(cmp.Or(os.Getenv("PTXSORT_TEST_SEED"), "0"), 10, 32)
 	}
 	return err
 }
 
-// Path returns the library's file, for driver.LoadFrom.
-func (d *Driver) Path() string { return d.config.Path }
+// Path names the library for driver.LoadFrom, in this process.
+func (d *Driver) Path() string { return d.native.path }
 
 // Always is a Failure's Times for one that lasts until Heal.
 const Always = math.MaxInt

@@ -103,9 +103,12 @@ int execute(const Function& f, const Launch& launch, std::string packed) {
 
 // Control.
 
-EXPORT void standin_configure(const Settings* s, Resolver resolver) {
+// standin_reset makes the library as new. No thread may have the context current.
+EXPORT void standin_reset(const Settings* s, Resolver resolver) {
   std::lock_guard lock(mutex);
   settings = *s, resolve = resolver;
+  initialized = false, lost = ok, abandoned = {}, failures = {};
+  for (std::string& journal : journals) journal.clear();
 }
 
 EXPORT void standin_fail(const char* call, const char* log, int64_t skip, int64_t times, int code, bool sticky) {
