@@ -297,6 +297,9 @@ func testRouting(t *testing.T) {
 }
 
 func TestRadixWarmSortAllocatesNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("under the race detector, sync.Pool drops items at random")
+	}
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		if !b.Device {
 			t.Skip("the CPU back end starts goroutines")
@@ -313,7 +316,7 @@ func TestRadixWarmSortAllocatesNothing(t *testing.T) {
 		}
 		sort()
 		before := b.Engine.Stats().DeviceAllocations
-		assert.LessOrEqual(t, testing.AllocsPerRun(8, sort), 2.0)
+		assert.Zero(t, testing.AllocsPerRun(8, sort))
 		assert.Equal(t, before, b.Engine.Stats().DeviceAllocations)
 		require.NoError(t, stream.Sync(ctx))
 	})
