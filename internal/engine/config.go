@@ -33,6 +33,7 @@ type Config struct {
 	ForcePTX         bool   // as PTXSORT_FORCE_PTX=1
 	IgnoreThresholds bool   // an automatic engine sends small inputs to the GPU too
 	TightScratch     bool   // pooled blocks have no spare bytes that could hide an overrun
+	SmallMergeTiles  bool   // small inputs reach every path of package merge
 }
 
 // resolve checks c, and completes it from the environment.

@@ -60,7 +60,7 @@ func (c *Call) admit() (err error) {
 			return Invalidf("scratch is a host buffer, not one from Alloc or Borrow")
 		}
 	}
-	for i, o := range c.operands {
+	for _, o := range c.operands {
 		if err := c.hold(o.Buffer.lifetime(), o.Name); err != nil {
 			return err
 		}
@@ -70,9 +70,20 @@ func (c *Call) admit() (err error) {
 		if o.Buffer.Overlaps(op.Scratch) {
 			return Invalidf("%s and scratch overlap", o.Name)
 		}
-		for _, earlier := range c.operands[:i] {
-			if (o.Access|earlier.Access)&Write != 0 && o.Buffer.Overlaps(earlier.Buffer) {
-				return Invalidf("%s and %s overlap", earlier.Name, o.Name)
+	}
+	return c.checkOverlaps()
+}
+
+// checkOverlaps compares only the written operands with the others, of which a
+// merge may have very many.
+func (c *Call) checkOverlaps() error {
+	for i, written := range c.operands {
+		if written.Access&Write == 0 {
+			continue
+		}
+		for j, other := range c.operands {
+			if i != j && written.Buffer.Overlaps(other.Buffer) {
+				return Invalidf("%s and %s overlap", c.operands[min(i, j)].Name, c.operands[max(i, j)].Name)
 			}
 		}
 	}

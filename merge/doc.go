@@ -1,0 +1,47 @@
+// Package merge orders by comparison, on an NVIDIA GPU or on all the CPU's cores.
+// The result is the same on both, bit for bit.
+//
+// [Slices] merges two sorted slices of numbers, and [Runs] any number of them.
+// [Sort], [SlicesBy] and [RunsBy] take elements of your own type, and an [Order]:
+// an ordinary Go function that gen-ptx has also compiled for the GPU. Each has a
+// form for [module.Buffer], whose data can stay on the device. [SortFunc] takes
+// any function, and runs on the CPU. Options follow the arguments:
+//
+//	err := merge.Slices(ctx, dst, a, b, merge.Descending(), merge.On(engine))
+//
+// # Order
+//
+// Numbers are in the order of [cmp.Compare]: NaNs first, −0 equal to +0. Every
+// element keeps its bits. Elements that tie keep their input order, in both
+// directions, and a merge prefers its earlier input.
+//
+// If a merge's inputs are not sorted, or a comparison is not a strict weak
+// ordering, the result is some permutation of the input, with values still beside
+// their keys. The comparison is only ever given elements of the input.
+//
+// # Back end
+//
+// Without [On], a call runs on its buffers' engine, or else on [module.Default].
+// An automatic engine works on the GPU if an array is already there. Of host
+// arrays it sends only large sorts: a merge does not repay the transfers.
+//
+// # Errors
+//
+// Arguments are checked before anything is written. Lengths that do not match, an
+// output that overlaps another array, buffers of different engines and options
+// that do not apply are [module.ErrInvalid]. Inputs may overlap each other.
+//
+// A merge never changes its inputs; after an error, its output is unspecified.
+// After an error, a cancellation or a panic in the comparison, a slice that was
+// being sorted holds all its elements, in some order, with values still beside
+// their keys. The one exception is [module.ErrWriteBack]. A panic is raised again
+// on the calling goroutine.
+//
+// # Memory
+//
+// On the device, a merge of up to four runs needs at most 2% of the keys' size
+// as scratch. More runs, or a sort, also need one more copy of the keys and of each
+// value array. On the CPU, a merge of two runs needs nothing, and more runs or a
+// sort one copy of the keys. [Values] make that at most three copies of the keys
+// and four ints a key, plus one copy of the values.
+package merge

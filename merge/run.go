@@ -1,0 +1,169 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ptxsort/ptxsort/internal/cpumerge"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+// The fewest host elements that an automatic engine sends to the GPU. These are
+// estimates: the CPU merges about as fast as it could hand the data over.
+const (
+	sortThreshold  = 1 << 16
+	mergeThreshold = math.MaxInt
+)
+
+func merge[T any](ctx context.Context, name string, order *Order[T], dst *module.Buffer[T], runs []*module.Buffer[T], options []Option) error {
+	r := request{op: engine.Op{Name: name, N: dst.Len(), Threshold: mergeThreshold}, columns: []column{columnOf(dst, runs)}}
+	return run(ctx, &r, order, options)
+}
+
+func sort[T any](ctx context.Context, name string, order *Order[T], keys *module.Buffer[T], options []Option) error {
+	r := request{op: engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold}, columns: []column{columnOf(keys, nil)}, sorting: true}
+	return run(ctx, &r, order, options)
+}
+
+// run checks a request and hands it to the engine, which picks a back end.
+func run[T any](ctx context.Context, r *request, order *Order[T], options []Option) error {
+	if order == nil || order.cpu == nil {
+		return r.invalid("the order or comparison is nil, or was not generated")
+	}
+	r.order = order.gpu
+	if err := r.apply(options); err != nil {
+		return err
+	}
+	if err := r.checkLengths(); err != nil {
+		return err
+	}
+	held, origins, err := r.holdPointers()
+	if err != nil {
+		return err
+	}
+	if r.measure != nil {
+		return r.measureScratch()
+	}
+
+	gpu := r.onGPU
+	if r.order == (deviceOrder{}) {
+		gpu = nil
+	}
+	err = engine.Run(ctx, r.op, r.operands(), func() error { return onCPU(ctx, r, order.cpu(r.descending)) }, gpu)
+	// Even a sort that failed leaves the origins beside the keys, so the values
+	// follow them, unless they came back from the device incomplete.
+	if err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack) {
+		for _, c := range held {
+			c.gather(c, origins)
+		}
+	}
+	return err
+}
+
+// holdPointers takes the values that hold Go pointers out of the request, because
+// they must not reach the device. Their positions travel instead, into origins.
+func (r *request) holdPointers() (held []column, origins []int, err error) {
+	hasPointers := func(c column) bool { return c.dst.HasPointers() }
+	if !slices.ContainsFunc(r.columns[1:], hasPointers) {
+		return nil, nil, nil
+	}
+	if _, err := engine.Check(r.op, r.operands()); err != nil {
+		return nil, nil, err
+	}
+	carried := []column{r.keys()}
+	for _, c := range r.columns[1:] {
+		if hasPointers(c) {
+			held = append(held, c)
+		} else {
+			carried = append(carried, c)
+		}
+	}
+	positions := make([]int, r.op.N)
+	for i := range positions {
+		positions[i] = i
+	}
+	if origins = positions; !r.sorting {
+		origins = make([]int, r.op.N)
+	}
+	var runs []*module.Buffer[int]
+	for _, run := range r.keys().runs {
+		runs, positions = append(runs, module.Host(positions[:run.Len()])), positions[run.Len():]
+	}
+	r.columns = slices.Concat(carried, []column{Values(module.Host(origins), runs...).values})
+	return held, origins, nil
+}
+
+func onCPU[T any](ctx context.Context, r *request, order cpumerge.Order[T]) (err error) {
+	dst, runs := elements[T](r.keys())
+	var origins []int
+	switch values := len(r.columns) > 1; {
+	case r.sorting && values:
+		origins, err = cpumerge.SortOrigins(ctx, dst, order)
+	case r.sorting:
+		err = cpumerge.Sort(ctx, dst, order)
+	case values:
+		origins, err = cpumerge.MergeOrigins(ctx, dst, runs, order)
+	default:
+		err = cpumerge.Merge(ctx, dst, runs, order)
+	}
+	if err != nil {
+		return err
+	}
+	for _, c := range r.columns[1:] {
+		c.gather(c, origins)
+	}
+	return nil
+}
+
+// gather moves a column of V to where its keys went.
+func gather[V any](c column, origins []int) {
+	dst, runs := elements[V](c)
+	if len(runs) == 0 {
+		runs = [][]V{dst}
+	}
+	cpumerge.Gather(dst, runs, origins)
+}
+
+func elements[T any](c column) (dst []T, runs [][]T) {
+	for _, run := range c.runs {
+		runs = append(runs, engine.Elements[T](run))
+	}
+	return engine.Elements[T](c.dst), runs
+}
+
+func (r *request) onGPU(call *engine.Call) error {
+	p, err := newPlan(call.Engine, r)
+	if err != nil {
+		return err
+	}
+	scratch, err := call.Scratch(p.scratchBytes)
+	if err != nil {
+		return err
+	}
+	l := launcher{plan: p, request: r, call: call, scratch: scratch}
+	if r.sorting {
+		return l.sort()
+	}
+	return l.merge()
+}
+
+// measureScratch reports what onGPU would ask for.
+func (r *request) measureScratch() error {
+	e, err := engine.Check(r.op, r.operands())
+	if err != nil {
+		return err
+	}
+	if r.op.N == 0 || !r.keys().dst.OnDevice() {
+		*r.measure = 0
+		return nil
+	}
+	p, err := newPlan(e, r)
+	if err != nil {
+		return engine.Named(r.op.Name, err)
+	}
+	*r.measure = p.scratchBytes + scratchAlign - 1 // the engine aligns what it is given
+	return nil
+}

@@ -1,0 +1,109 @@
+// Merging and sorting in shared memory, by nt threads with vt items each.
+#pragma once
+#include "../common/warp.cuh"
+#include "pass.cuh"
+#include "thread.cuh"
+
+namespace ptxsort::merge {
+
+// Span is `count` items from byte `at` of a BlockMerge's memory.
+struct Span {
+  u32 at, count;
+};
+
+// BlockMerge holds up to nt * (vt - 1) items; the spare ones let every merge
+// start with a thread of its own. An odd vt keeps the threads' stores in
+// different banks.
+//
+// Every run must be followed by `fence` items that are copies of real ones, so that
+// less never sees anything else.
+//
+// All threads make each call together, after a barrier; each call ends with one,
+// and leaves its result at byte 0. A false result in any thread means that the
+// order was inconsistent, and that memory may now hold some items twice.
+template <class Item, int nt, int vt>
+struct BlockMerge {
+  static_assert(nt >= 2 * vt);
+  static constexpr u32 size = sizeof(Item), fence = vt + 1;
+
+  alignas(16) u8 memory[greater(nt * vt * size, nt * (vt - 1) * size + maxWays * (fence * size + 32))];  // 32: to align a run
+  u32 start[nt];
+
+  PTXSORT_DEVICE Item* items(u32 at = 0) { return reinterpret_cast<Item*>(memory + at); }
+
+  template <class Less>
+  PTXSORT_DEVICE bool merge(const Span (&runs)[maxWays], Less less) {
+    u32 low = runs[0].count + runs[1].count, high = runs[2].count + runs[3].count;
+    u32 lowThreads = divideUp<u32>(low, vt);
+    bool isHigh = threadIdx.x >= lowThreads, sound = true;
+    Span a = isHigh ? runs[2] : runs[0], b = isHigh ? runs[3] : runs[1];
+    u32 thread = threadIdx.x - (isHigh ? lowThreads : 0);
+#pragma unroll 1
+    for (int steps = high > 0 ? 2 : 1; steps > 0; steps--) {
+      sound &= step(a, b, thread, less);
+      a = {0, low}, b = {lowThreads * vt * size, high}, thread = threadIdx.x;
+    }
+    return sound;
+  }
+
+  // sort sorts the first count items.
+  template <class Less>
+  PTXSORT_DEVICE bool sort(u32 count, Less less) {
+    auto span = [&](u32 thread, u32 threads) {
+      u32 first = lesser(thread * vt, count);
+      return Span{first * size, lesser(threads * vt, count - first)};
+    };
+    Item mine[vt];
+#pragma unroll
+    for (int k = 0; k < vt; k++) mine[k] = items()[threadIdx.x * vt + k];
+    if ((warpIndex() + 1) * 32 * vt <= count) threadSort(mine, vt, less);  // a constant count folds the bounds away
+    else threadSort(mine, span(threadIdx.x, 1).count, less);
+    put(mine);
+    __syncthreads();
+
+    bool sound = true;
+#pragma unroll 1
+    for (u32 threads = 1; threads * vt < count; threads *= 2) {
+      u32 first = threadIdx.x & ~(2 * threads - 1);
+      sound &= step(span(first, threads), span(first + threads, threads), threadIdx.x - first, less);
+    }
+    return sound;
+  }
+
+  // reverse turns a span around. It holds no barrier.
+  PTXSORT_DEVICE void reverse(Span span) {
+    Item* item = items(span.at);
+#pragma unroll 1
+    for (u32 i = threadIdx.x; i < span.count / 2; i += nt) {
+      Item x = item[i];
+      item[i] = item[span.count - 1 - i];
+      item[span.count - 1 - i] = x;
+    }
+  }
+
+ private:
+  PTXSORT_DEVICE void put(const Item (&mine)[vt]) {
+#pragma unroll
+    for (int k = 0; k < vt; k++) items()[threadIdx.x * vt + k] = mine[k];
+  }
+
+  // step makes the caller the given thread of a merge of a and b, and puts its
+  // share at threadIdx.x * vt. Every item is taken exactly once if each thread
+  // stops where the next one started.
+  template <class Less>
+  PTXSORT_DEVICE bool step(Span a, Span b, u32 thread, Less less) {
+    u32 count = a.count + b.count, rank = lesser(thread * vt, count);
+    u32 taken = mergePath(items(a.at), a.count, items(b.at), b.count, rank, less);
+    u32 aAt = sharedAddress(memory) + a.at, bAt = sharedAddress(memory) + b.at;
+    start[threadIdx.x] = aAt + taken * size;
+    Item mine[vt];
+    u32 stop = serialMerge(mine, aAt + taken * size, aAt + a.count * size, bAt + (rank - taken) * size, bAt + b.count * size, less);
+    __syncthreads();
+    put(mine);
+    bool sound = rank + vt >= count || stop == start[threadIdx.x + 1];
+    __syncthreads();
+    return sound;
+  }
+};
+
+}  // namespace ptxsort::merge

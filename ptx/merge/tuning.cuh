@@ -1,0 +1,40 @@
+// The shapes of the merge kernels, by element size. Tuned on an H200 with the
+// merge and mergesort cases of tools/bench.
+#pragma once
+#include "../common/base.cuh"
+
+namespace ptxsort::merge {
+
+constexpr int maxElementBytes = 1024;
+constexpr int maxDirectBytes = 16;  // wider elements stay put while their positions are merged
+
+constexpr int floorPowerOfTwo(int x) { return x < 2 ? 1 : 2 * floorPowerOfTwo(x / 2); }
+
+// Shape is a block of nt threads, each holding about threadBytes of a tile.
+template <int elementBytes, int threads, int threadBytes, int residentThreads>
+struct Shape {
+  static constexpr int nt = threads;
+  static constexpr int residentBlocks = residentThreads / nt;
+  static constexpr int fit = floorPowerOfTwo(nt * threadBytes / elementBytes);
+
+  static constexpr int indirectTile = lesser(fit, nt * 16);
+  static constexpr int indirectVt = greater(indirectTile / nt, 2) + 1;
+  static constexpr bool direct = elementBytes <= maxDirectBytes;
+  static constexpr int tile = direct ? lesser(fit, nt * 32) : indirectTile;
+  static constexpr int vt = tile / nt + 1;
+};
+
+#if PTXSORT_LARGE_SHARED
+// Tiles of 32 and 64 KiB. A thread's search costs the same however few elements
+// it then merges, so wider elements get fewer threads.
+template <int bytes> using MergeShape = typename Choose<bytes <= 8, Shape<bytes, 256, 128, 1024>, Shape<bytes, 128, 256, 640>>::Type;
+template <int bytes> using SortShape = typename Choose<bytes <= 8, Shape<bytes, 512, 128, 1024>, Shape<bytes, 256, 256, 512>>::Type;
+#else
+// Tiles of 16 and 32 KiB.
+template <int bytes> using MergeShape = Shape<bytes, 128, 128, 768>;
+template <int bytes> using SortShape = Shape<bytes, 256, 128, 768>;
+#endif
+
+constexpr int searchThreads = 64;
+
+}  // namespace ptxsort::merge
