@@ -1,0 +1,193 @@
+package main
+
+import (
+	_ "embed"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ptxsort/ptxsort/tools/bench/peer"
+)
+
+// maxLog2 bounds a case's size, so that CUB always gets the 32-bit counts that it is fastest with.
+const maxLog2 = 30
+
+// A benchCase is what a name of the form operation/type/input/size asks for.
+type benchCase struct {
+	name       string
+	algorithm  peer.Algorithm
+	runs       int // the sorted runs that a merge takes
+	key, value element
+	input      peer.Input
+	fromFile   bool // the keys and their number come from -keys
+	n          int
+	target     float64 // 0 for a case outside the table
+}
+
+var inputs = map[string]peer.Input{
+	"uniform":    peer.Uniform,
+	"normal":     peer.Normal,
+	"zipf":       peer.Zipf,
+	"few-unique": peer.FewUnique,
+	"sorted":     peer.Sorted,
+	"equal":      peer.Equal,
+	"and3":       peer.And3,
+	"narrow":     peer.Narrow,
+}
+
+//go:embed targets.tsv
+var targetsTSV string
+
+// table returns the cases that have targets.
+func table() ([]benchCase, error) {
+	r := csv.NewReader(strings.NewReader(targetsTSV))
+	r.Comma, r.Comment, r.FieldsPerRecord = '\t', '#', 2
+	rows, err := r.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	cases := make([]benchCase, len(rows))
+	for i, row := range rows {
+		if cases[i], err = parseCase(row[0]); err != nil {
+			return nil, err
+		}
+		if cases[i].target, err = strconv.ParseFloat(row[1], 64); err != nil {
+			return nil, err
+		}
+	}
+	return cases, nil
+}
+
+// selectCases returns the cases that the arguments ask for, in their order. An argument is a
+// pattern for the leading fields of names in the table, or the whole name of any other case.
+func selectCases(args []string) ([]benchCase, error) {
+	all, err := table()
+	if err != nil {
+		return nil, fmt.Errorf("targets.tsv: %w", err)
+	}
+	if len(args) == 0 {
+		return all, nil
+	}
+	var cases []benchCase
+	for _, arg := range args {
+		found, err := matching(all, arg)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, found...)
+	}
+	return cases, nil
+}
+
+func matching(all []benchCase, arg string) ([]benchCase, error) {
+	if strings.HasPrefix(arg, "-") {
+		return nil, fmt.Errorf("%s: flags come before cases", arg)
+	}
+	pattern := strings.TrimSuffix(arg, "/")
+	pattern += strings.Repeat("/*", max(0, 3-strings.Count(pattern, "/")))
+	var found []benchCase
+	for _, c := range all {
+		ok, err := path.Match(pattern, c.name)
+		if err != nil {
+			return nil, fmt.Errorf("%q: %w", arg, err)
+		}
+		if ok {
+			found = append(found, c)
+		}
+	}
+	if len(found) > 0 {
+		return found, nil
+	}
+	if strings.ContainsAny(arg, "*?[") {
+		return nil, fmt.Errorf("%q matches no case in the table: -list prints them", arg)
+	}
+	c, err := parseCase(arg)
+	return []benchCase{c}, err
+}
+
+func parseCase(name string) (benchCase, error) {
+	c := benchCase{name: name}
+	var err error
+	switch f := strings.Split(name, "/"); {
+	case len(f) == 3 && f[2] == "file":
+		c.fromFile = true
+		err = c.setOperation(f[0], f[1])
+	case len(f) == 4:
+		err = errors.Join(c.setOperation(f[0], f[1]), c.setInput(f[2]), c.setSize(f[3]))
+	default:
+		err = errors.New("want operation/type/input/size, as in sort/u32/uniform/24, or operation/type/file")
+	}
+	if err != nil {
+		return benchCase{}, fmt.Errorf("case %q: %w", name, err)
+	}
+	return c, nil
+}
+
+func (c *benchCase) setOperation(op, types string) error {
+	var err error
+	switch op {
+	case "sort":
+		c.key, err = lookUp("key type", numbers, types)
+	case "pairs":
+		key, value, ok := strings.Cut(types, "+")
+		if !ok {
+			return fmt.Errorf("pairs takes two types, as in u64+u32, not %q", types)
+		}
+		if c.key, err = lookUp("key type", numbers, key); err == nil {
+			c.value, err = lookUp("value type", values, value)
+		}
+	case "mergesort":
+		c.algorithm = peer.MergeSort
+		c.key, err = lookUp("mergesort type", compared, types)
+	default:
+		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
+			return fmt.Errorf("%w, mergesort, pairs, sort", err)
+		}
+		c.algorithm = peer.Merge
+		c.key, err = lookUp("key type", numbers, types)
+	}
+	return err
+}
+
+var mergeRuns = map[string]int{"merge": 2, "merge4": 4, "merge8": 8, "merge16": 16, "merge32": 32, "merge64": 64}
+
+func (c *benchCase) setInput(name string) (err error) {
+	c.input, err = lookUp("input", inputs, name)
+	return err
+}
+
+func (c *benchCase) setSize(size string) error {
+	digits, isCount := strings.CutPrefix(size, "n=")
+	v, err := strconv.Atoi(digits)
+	switch {
+	case err == nil && isCount && 1 <= v && v <= 1<<maxLog2:
+		return c.setCount(v)
+	case err == nil && !isCount && 0 <= v && v <= maxLog2:
+		return c.setCount(1 << v)
+	}
+	return fmt.Errorf("size %q: want log2 of the count, from 0 to %d, or n=COUNT up to 2^%[2]d", size, maxLog2)
+}
+
+func (c *benchCase) setCount(n int) error {
+	if n < c.runs {
+		return fmt.Errorf("%d keys are too few for %d runs", n, c.runs)
+	}
+	c.n = n
+	return nil
+}
+
+// runStart returns the index at which run r of a merge's input starts.
+func (c *benchCase) runStart(r int) int { return c.n * r / c.runs }
+
+func lookUp[V any](what string, known map[string]V, name string) (V, error) {
+	v, ok := known[name]
+	if !ok {
+		return v, fmt.Errorf("unknown %s %q: want one of %s", what, name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+	}
+	return v, nil
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/tools/bench/peer"
+)
+
+func TestParseCase(t *testing.T) {
+	type fields struct {
+		algorithm            peer.Algorithm
+		key                  peer.Type
+		keyBytes, valueBytes int
+		input                peer.Input
+		runs, n              int
+	}
+	for name, want := range map[string]fields{
+		"sort/u32/uniform/0":         {peer.RadixSort, peer.U32, 4, 0, peer.Uniform, 0, 1},
+		"sort/i8/few-unique/30":      {peer.RadixSort, peer.I8, 1, 0, peer.FewUnique, 0, 1 << 30},
+		"sort/f64/normal/n=1000":     {peer.RadixSort, peer.F64, 8, 0, peer.Normal, 0, 1000},
+		"pairs/i16+u64/zipf/12":      {peer.RadixSort, peer.I16, 2, 8, peer.Zipf, 0, 4096},
+		"merge/f32/sorted/1":         {peer.Merge, peer.F32, 4, 0, peer.Sorted, 2, 2},
+		"merge16/u64/narrow/20":      {peer.Merge, peer.U64, 8, 0, peer.Narrow, 16, 1 << 20},
+		"mergesort/row16/uniform/26": {peer.MergeSort, peer.Row16, 16, 0, peer.Uniform, 0, 1 << 26},
+	} {
+		c, err := parseCase(name)
+		require.NoError(t, err)
+		assert.Equal(t, want, fields{c.algorithm, c.key.typ, c.key.size, c.value.size, c.input, c.runs, c.n}, name)
+	}
+}
+
+func TestSelectCases(t *testing.T) {
+	for _, test := range []struct{ args, want []string }{
+		{[]string{"merge"}, []string{"merge/u32/uniform/20", "merge/u32/uniform/24", "merge/u32/uniform/28"}},
+		{[]string{"sort/f*/"}, []string{"sort/f32/normal/28", "sort/f64/normal/28"}},
+		{[]string{"*/*/narrow"}, []string{"sort/u64/narrow/28", "pairs/u64+u32/narrow/28"}},
+		{[]string{"pairs/u64+u64", "sort/u8/equal/5", "sort/u16/file"}, []string{"pairs/u64+u64/uniform/28", "sort/u8/equal/5", "sort/u16/file"}},
+	} {
+		cases, err := selectCases(test.args)
+		require.NoError(t, err)
+		var names []string
+		for _, c := range cases {
+			names = append(names, c.name)
+		}
+		assert.Equal(t, test.want, names)
+	}
+}
+
+func TestOnlyTheTableHasTargets(t *testing.T) {
+	cases, err := selectCases([]string{"sort/u32/uniform/28", "sort/u32/uniform/27"})
+	require.NoError(t, err)
+	assert.Equal(t, 1.85, cases[0].target)
+	assert.Zero(t, cases[1].target)
+
+	cases, err = selectCases(nil)
+	require.NoError(t, err)
+	require.NotEmpty(t, cases)
+	for _, c := range cases {
+		assert.GreaterOrEqual(t, c.target, 1.0, c.name)
+	}
+}
+
+func TestBadCasesAreRefused(t *testing.T) {
+	for arg, cause := range map[string]string{
+		"":                              "want operation/type/input/size",
+		"sort/u8":                       "want operation/type/input/size",
+		"sort/u32/uniform/10/2":         "want operation/type/input/size",
+		"shuffle/u32/uniform/10":        `unknown operation "shuffle"`,
+		"merge3/u32/uniform/10":         `unknown operation "merge3"`,
+		"sort/u24/uniform/10":           `unknown key type "u24": want one of f32, f64, i16`,
+		"sort/row16/uniform/10":         `unknown key type "row16"`,
+		"mergesort/f32/uniform/10":      "want one of row16, u32",
+		"pairs/u32/uniform/10":          "pairs takes two types",
+		"pairs/u32+u8/uniform/10":       `unknown value type "u8"`,
+		"sort/u32/wavy/10":              `unknown input "wavy"`,
+		"sort/u32/uniform/31":           "from 0 to 30",
+		"sort/u32/uniform/-1":           "from 0 to 30",
+		"sort/u32/uniform/n=0":          `size "n=0"`,
+		"sort/u32/uniform/n=1073741825": "up to 2^30",
+		"merge16/u32/uniform/3":         "8 keys are too few for 16 runs",
+		"-tsv":                          "flags come before cases",
+		"topk/*":                        "matches no case",
+		"sort/[":                        "syntax error in pattern",
+	} {
+		_, err := selectCases([]string{arg})
+		assert.ErrorContains(t, err, cause, arg)
+	}
+}

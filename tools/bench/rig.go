@@ -1,0 +1,192 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/tools/bench/peer"
+)
+
+// A rig is what all cases share: one context, stream and timer, and memory for the largest case.
+type rig struct {
+	machine     string
+	engine      *module.Engine
+	stream      *module.Stream
+	cub         peer.Stream // the same stream
+	start, stop *module.Event
+
+	ours, peer, spare arrays // CUB alone uses spare; our scratch comes from the engine's pool
+	temp, file        region
+}
+
+// arrays is one side's operands. A merge's output takes the place of values.
+type arrays struct{ keys, values region }
+
+// A region is device memory that the cases use in turn.
+type region struct {
+	addr  driver.DevicePtr
+	bytes int
+}
+
+func (r *region) need(bytes int) { r.bytes = max(r.bytes, bytes) }
+
+// openRig opens the first GPU, with memory for any of the cases and a copy of fileKeys.
+func openRig(cases []benchCase, fileKeys []byte) (_ *rig, err error) {
+	r := new(rig)
+	if r.engine, err = module.Open(module.GPU(0)); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			r.engine.Close()
+		}
+	}()
+	if r.machine, err = peer.Open(); err != nil {
+		return nil, err
+	}
+	if r.stream, err = r.engine.NewStream(); err != nil {
+		return nil, err
+	}
+	r.cub = peer.Stream(r.stream.Handle())
+	if r.start, err = r.engine.NewEvent(); err != nil {
+		return nil, err
+	}
+	if r.stop, err = r.engine.NewEvent(); err != nil {
+		return nil, err
+	}
+	if err := r.allocate(cases, len(fileKeys)); err != nil {
+		return nil, err
+	}
+	if fileKeys == nil {
+		return r, nil
+	}
+	file, err := module.Borrow[byte](r.engine, r.file.addr, len(fileKeys))
+	if err != nil {
+		return nil, err
+	}
+	return r, file.Upload(context.Background(), fileKeys)
+}
+
+func (r *rig) allocate(cases []benchCase, fileBytes int) error {
+	r.file.need(fileBytes)
+	for _, c := range cases {
+		for _, a := range []*arrays{&r.ours, &r.peer, &r.spare} {
+			a.keys.need(c.n * c.key.size)
+			a.values.need(c.n * c.value.size)
+		}
+		jobs := []peer.Job{r.job(c)}
+		if c.algorithm == peer.Merge {
+			r.ours.values.need(c.n * c.key.size)
+			r.peer.values.need(c.n * c.key.size)
+			jobs = append(jobs, r.runSorts(c, r.peer)...)
+		}
+		for _, job := range jobs {
+			bytes, err := job.TempNeeded()
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			r.temp.need(bytes)
+		}
+	}
+	for _, region := range []*region{&r.ours.keys, &r.ours.values, &r.peer.keys, &r.peer.values, &r.spare.keys, &r.spare.values, &r.temp, &r.file} {
+		region.need(1) // CUB takes a null temp for a query, and does nothing
+		buffer, err := module.Alloc[byte](r.engine, region.bytes)
+		if err != nil {
+			return err
+		}
+		region.addr = buffer.DevicePtr()
+	}
+	return nil
+}
+
+func (r *rig) setUp(c benchCase) (race, error) {
+	run, err := c.key.bind(r, c)
+	if err != nil {
+		return race{}, err
+	}
+	return race{
+		ours:    side{func(seed int) error { return r.prepare(c, r.ours, seed) }, run},
+		peer:    side{func(seed int) error { return r.prepare(c, r.peer, seed) }, r.job(c).Bind(r.cub)},
+		time:    r.time,
+		compare: func() error { return r.compare(c) },
+	}, nil
+}
+
+// job returns CUB's side of c.
+func (r *rig) job(c benchCase) peer.Job {
+	return peer.Job{
+		Algorithm:   c.algorithm,
+		Keys:        c.key.array(r.peer.keys.addr, c.n),
+		Values:      r.peer.values.addr,
+		ValueBytes:  c.value.size,
+		Runs:        c.runs,
+		Out:         r.peer.values.addr,
+		SpareKeys:   r.spare.keys.addr,
+		SpareValues: r.spare.values.addr,
+		Temp:        r.temp.addr,
+		TempBytes:   r.temp.bytes,
+	}
+}
+
+// runSorts returns the jobs that turn a's keys into the sorted runs that c merges, if any.
+func (r *rig) runSorts(c benchCase, a arrays) []peer.Job {
+	jobs := make([]peer.Job, c.runs)
+	for i := range jobs {
+		lo, hi := c.runStart(i), c.runStart(i+1)
+		jobs[i] = r.job(c)
+		jobs[i].Algorithm = peer.RadixSort
+		jobs[i].Keys = c.key.array(a.keys.addr+driver.DevicePtr(lo*c.key.size), hi-lo)
+	}
+	return jobs
+}
+
+// prepare enqueues the making of c's input in a. Values are their own positions, so that a sort
+// that is not stable shows.
+func (r *rig) prepare(c benchCase, a arrays, seed int) error {
+	var err error
+	if c.fromFile {
+		err = r.cub.Copy(a.keys.addr, r.file.addr, c.n*c.key.size)
+	} else {
+		err = r.cub.Generate(c.key.array(a.keys.addr, c.n), c.input, seed)
+	}
+	if c.value.size != 0 {
+		err = errors.Join(err, r.cub.Iota(c.value.array(a.values.addr, c.n)))
+	}
+	for _, job := range r.runSorts(c, a) {
+		err = errors.Join(err, job.Bind(r.cub)())
+	}
+	return err
+}
+
+// time starts from an idle device, so that the host's work in run cannot hide behind earlier kernels.
+func (r *rig) time(run func() error) (time.Duration, error) {
+	ctx := context.Background()
+	if err := r.stream.Sync(ctx); err != nil {
+		return 0, err
+	}
+	if err := errors.Join(r.stream.Record(r.start), run(), r.stream.Record(r.stop)); err != nil {
+		return 0, err
+	}
+	return r.stop.Since(ctx, r.start)
+}
+
+func (r *rig) compare(c benchCase) error {
+	same := func(what string, e element, ours, theirs region) error {
+		at, err := r.cub.FirstDifference(e.array(ours.addr, c.n), theirs.addr)
+		if err == nil && at != c.n {
+			return fmt.Errorf("our %s differ from CUB's, first at index %d of %d", what, at, c.n)
+		}
+		return err
+	}
+	if c.algorithm == peer.Merge {
+		return same("merged keys", c.key, r.ours.values, r.peer.values)
+	}
+	if err := same("keys", c.key, r.ours.keys, r.peer.keys); err != nil || c.value.size == 0 {
+		return err
+	}
+	return same("values", c.value, r.ours.values, r.peer.values)
+}
