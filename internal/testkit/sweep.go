@@ -31,10 +31,12 @@ type Outcome struct {
 // copy, on a GPU engine and on an automatic one. Each time it checks the
 // contracts: a typed error or the right result, no element lost, nothing leaked,
 // and a next call that works, or reports that the device is lost. It runs op a
-// few hundred times, so keep the input small.
-func Sweep(t *testing.T, op Operation) {
+// few hundred times, so keep the input small. Kernels that are not the library's
+// have their sources in sourceDirs.
+func Sweep(t *testing.T, op Operation, sourceDirs ...string) {
 	t.Helper()
-	healthy := StandIn(t, standin.Config{}, engine.Config{})
+	device := standin.Config{SourceDirs: sourceDirs}
+	healthy := StandIn(t, device, engine.Config{})
 	requireRight(t, op(healthy.Engine))
 	require.NotEmpty(t, healthy.StandIn.Launches(), "the operation launched no kernel")
 	calls := healthy.StandIn.Calls()
@@ -51,8 +53,8 @@ func Sweep(t *testing.T, op Operation) {
 		for _, f := range failures {
 			f.Call, f.After = call, count(calls[:i], call)
 			name := fmt.Sprintf("%s.%d=%d", call, f.After, f.Code)
-			t.Run("strict/"+name, func(t *testing.T) { newTrial(t, op, f, engine.GPU).run() })
-			t.Run("automatic/"+name, func(t *testing.T) { newTrial(t, op, f, engine.Automatic).run() })
+			t.Run("strict/"+name, func(t *testing.T) { newTrial(t, device, op, f, engine.GPU).run() })
+			t.Run("automatic/"+name, func(t *testing.T) { newTrial(t, device, op, f, engine.Automatic).run() })
 		}
 	}
 }
@@ -76,8 +78,8 @@ type trial struct {
 	log     strings.Builder
 }
 
-func newTrial(t *testing.T, op Operation, f standin.Failure, backend engine.Backend) *trial {
-	tr := &trial{T: t, op: op, failure: f, standIn: standin.New(t, standin.Config{})}
+func newTrial(t *testing.T, device standin.Config, op Operation, f standin.Failure, backend engine.Backend) *trial {
+	tr := &trial{T: t, op: op, failure: f, standIn: standin.New(t, device)}
 	tr.config = forStandIn(tr.standIn, engine.Config{Backend: backend, Logger: slog.New(slog.NewTextHandler(&tr.log, nil))})
 	return tr
 }
