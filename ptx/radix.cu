@@ -4,24 +4,26 @@
 // Only the device knows how long a work list is, so a kernel takes any grid and
 // strides over its list.
 #include "common/export.cuh"
-#include "radix/begin.cuh"
 #include "radix/drain.cuh"
 #include "radix/finish.cuh"
+#include "radix/interleave.cuh"
 
 using namespace ptxsort;
 using namespace ptxsort::radix;
 
 template <class Work>
 PTXSORT_DEVICE void strideOver(const Sort& sort, u32 level, Pass pass, Work work) {
-  for (u32 item = blockIdx.x, items = sort.progress->level[level].items[pass]; item < items; item += gridDim.x) {
+  for (u32 item = blockIdx.x, items = sort.progress->level[level].items(pass); item < items; item += gridDim.x) {
     work(item);
     __syncthreads();
   }
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads)
-begin(const __grid_constant__ Sort sort, u32 bins, u32 spansPerChunk) {
-  beginSort(sort, bins, spansPerChunk);
+// The first level's sample takes one block, and starts the sort.
+extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
+sample(const __grid_constant__ Sort sort, u32 level) {
+  if (level == 0) sampleInput(sort);
+  else strideOver(sort, level, Sample, [&](u32 segment) { sampleSegment(sort, level, segment, sort.segment(level, segment)); });
 }
 
 extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
@@ -49,7 +51,7 @@ drain(const __grid_constant__ Sort sort, u32 level) {
   drainLevels(sort, level);
 }
 
-extern "C" __global__ void __launch_bounds__(finishThreads, finishBlocks)
+extern "C" __global__ void __launch_bounds__(finishThreads, finishStableBlocks)
 finish_stable(const __grid_constant__ Sort sort) {
   finishJobs<true>(sort);
 }
@@ -59,24 +61,28 @@ finish_unstable(const __grid_constant__ Sort sort) {
   finishJobs<false>(sort);
 }
 
-PTXSORT_CONSTANT(begin_shared, sizeof(BeginShared));
+extern "C" __global__ void __launch_bounds__(interleaveThreads)
+interleave(const __grid_constant__ Sort sort) {
+  if (u32 at = blockIdx.x * interleaveThreads + threadIdx.x; at < sort.count) interleaveElement(sort, at);
+}
+
+PTXSORT_CONSTANT(sample_shared, sizeof(SampleShared));
 PTXSORT_CONSTANT(histogram_shared, sizeof(HistogramShared));
 PTXSORT_CONSTANT(scan_shared, sizeof(ScanShared));
 PTXSORT_CONSTANT(scatter_stable_shared, sizeof(StableShared));
 PTXSORT_CONSTANT(scatter_unstable_shared, sizeof(UnstableShared));
 PTXSORT_CONSTANT(drain_shared, sizeof(DrainShared));
-PTXSORT_CONSTANT(finish_stable_shared, sizeof(BucketSort<true>));
-PTXSORT_CONSTANT(finish_unstable_shared, sizeof(BucketSort<false>));
+PTXSORT_CONSTANT(finish_stable_shared, sizeof(FinishShared<true>));
+PTXSORT_CONSTANT(finish_unstable_shared, sizeof(FinishShared<false>));
 
 PTXSORT_CONSTANT(partition_blocks, partitionBlocks);
-PTXSORT_CONSTANT(finish_blocks, finishBlocks);
-PTXSORT_CONSTANT(finish_unstable_blocks, finishUnstableBlocks);
 PTXSORT_CONSTANT(stable_tile, stableTile);
 PTXSORT_CONSTANT(unstable_tile, unstableTile);
 PTXSORT_CONSTANT(job_capacity, jobCapacity);
 PTXSORT_CONSTANT(min_bins, minBins);
 PTXSORT_CONSTANT(max_bins, maxBins);
-PTXSORT_CONSTANT(max_scatters, maxScatters);
+PTXSORT_CONSTANT(max_levels, maxLevels);
+PTXSORT_CONSTANT(max_runs, maxRuns);
 PTXSORT_CONSTANT(progress_bytes, sizeof(Progress));
 PTXSORT_CONSTANT(segment_bytes, sizeof(Segment));
 PTXSORT_CONSTANT(job_bytes, sizeof(Job));

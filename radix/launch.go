@@ -1,8 +1,6 @@
 package radix
 
 import (
-	"cmp"
-
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/kernels"
@@ -13,29 +11,47 @@ func init() {
 	engine.WarmWith(kernels.GatherFamilies...)
 }
 
-// laterChunks is how many chunks a multiprocessor gets below the first level.
-// Segments cut them unevenly there, so they are smaller than one for each block.
-const laterChunks = 16
-
 // gatherBlocks fills a multiprocessor with the gather's threads.
 const gatherBlocks = 8
 
 func (p *plan) spans() int { return divideUp(p.n, p.span) }
 
-// firstChunks gives each resident block one chunk of the first level.
-func (p *plan) firstChunks() int { return p.processors * p.kernels.PartitionBlocks() }
+// resident is how many blocks of a level's pass run at once.
+func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
 
-// launch enqueues the sort. The caller's arrays hold all their elements again
-// only once every step has run.
+// chunks is how many the histogram cuts the input into. The first level has one
+// for each block. Later ones need more, because segments cut them unevenly.
+func (p *plan) chunks(level int) int {
+	if level == 0 {
+		return p.resident()
+	}
+	return 8 * p.resident()
+}
+
+// launch enqueues the sort.
 func (p *plan) launch(stream *engine.Stream, scratch driver.DevicePtr) error {
 	args := p.layOut(&arena{scratch})
-	if p.levels > 0 {
-		if err := p.partition(stream, &args.sort); err != nil {
+	k, s := p.kernels, &args.sort
+	finish := k.FinishUnstable
+	if p.stable {
+		finish = k.FinishStable
+	}
+
+	jobs := p.runs
+	if p.runs == 0 {
+		if err := p.partition(stream, s); err != nil {
 			return err
 		}
+		// A block for each job is faster than fewer that loop. Skew can make more jobs.
+		jobs = divideUp(p.n, p.bucket) * 5 / 4
 	}
-	if err := p.finish(stream, &args.sort); err != nil {
+	if err := finish(stream, jobs, *s); err != nil {
 		return err
+	}
+	if p.runs > 1 {
+		if err := k.Interleave(stream, divideUp(p.n, k.InterleaveThreads()), *s); err != nil {
+			return err
+		}
 	}
 	if p.gather != nil {
 		return p.gatherValues(stream, &args)
@@ -43,46 +59,39 @@ func (p *plan) launch(stream *engine.Stream, scratch driver.DevicePtr) error {
 	return nil
 }
 
-// partition enqueues the passes of the levels that even keys need, and then the
-// drain, for whatever skewed keys leave over.
+// partition enqueues the passes of the planned levels, and then the drain, for
+// whatever they leave too large for a job.
 func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort) error {
-	k, resident := p.kernels, p.firstChunks()
+	k := p.kernels
 	scatter := k.ScatterUnstable
 	if p.stable {
 		scatter = k.ScatterStable
 	}
-	if err := k.Begin(stream, 1, *s, uint32(p.firstBins), uint32(divideUp(p.spans(), resident))); err != nil {
+	if err := k.Sample(stream, 1, *s, 0); err != nil {
 		return err
 	}
-	var level uint32
-	if p.n >= cmp.Or(testLimits.passesFrom, separatePassesFrom) {
-		for segments, chunks := 1, resident; int(level) < p.levels; level++ {
-			spans := p.spans() + segments - 1
-			if err := k.Histogram(stream, min(chunks, spans), *s, level); err != nil {
+	segments := 1 // the most that the level can have
+	for i := range p.levels {
+		level := uint32(i)
+		if level > 0 {
+			if err := k.Sample(stream, segments, *s, level); err != nil {
 				return err
 			}
-			if err := k.Scan(stream, segments, *s, level); err != nil {
-				return err
-			}
-			if err := scatter(stream, spans, *s, level); err != nil {
-				return err
-			}
-			segments *= p.firstBins
-			chunks = laterChunks*p.processors + segments
 		}
+		if err := k.Histogram(stream, min(p.chunks(i), p.spans())+segments-1, *s, level); err != nil {
+			return err
+		}
+		if err := k.Scan(stream, segments, *s, level); err != nil {
+			return err
+		}
+		// Blocks that start in order keep neighbouring runs close in time, so
+		// that the L2 cache joins their ends. Blocks that loop drift apart.
+		if err := scatter(stream, p.spans()+segments-1, *s, level); err != nil {
+			return err
+		}
+		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	return k.Drain(stream, min(resident, 2*p.spans()), *s, level)
-}
-
-func (p *plan) finish(stream *engine.Stream, s *kernels.RadixSort) error {
-	blocks := 1
-	if p.levels > 0 {
-		blocks = min(2*divideUp(p.n, p.bucket), p.processors*p.kernels.FinishBlocks())
-	}
-	if p.stable {
-		return p.kernels.FinishStable(stream, blocks, *s)
-	}
-	return p.kernels.FinishUnstable(stream, blocks, *s)
+	return k.Drain(stream, min(p.resident(), 2*p.spans()), *s, uint32(p.levels))
 }
 
 func (p *plan) gatherValues(stream *engine.Stream, args *arguments) error {

@@ -3,6 +3,8 @@ package radix
 import (
 	"cmp"
 	"math"
+	"math/bits"
+	"math/rand/v2"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
@@ -25,19 +27,9 @@ type deviceSort struct {
 	index  deviceArray // has a size in an argsort, which only reads its keys
 }
 
-// limits lets tests reach every path of a plan with small inputs. A zero field
-// leaves the choice to the tuning.
-type limits struct {
-	job        int // the most keys in a job of the finish
-	bins       int // the most bins of a digit
-	passesFrom int // replaces separatePassesFrom
-}
-
-var testLimits limits
-
 // separatePassesFrom is the fewest keys for which each pass gets a launch of its
 // own. Below it, launches cost more than the drain's slower passes.
-const separatePassesFrom = 1 << 15
+const separatePassesFrom = 1 << 21
 
 // A plan is everything about a sort that its size and types decide. What depends
 // on the keys is planned on the device, so that the host never waits for them;
@@ -52,14 +44,14 @@ type plan struct {
 
 // A shape says how the keys are cut up.
 type shape struct {
-	stable     bool // whether the order of ties can be seen
-	jobLimit   int  // the most keys that a block finishes
-	bucket     int  // the mean bucket to aim for
-	binLimit   int  // the most bins of a digit
-	keysPerBin int  // below the first level, a segment has a bin for at most every so many keys
-	span       int  // the keys that one row of counts covers
-	levels     int  // how many even keys need; 0 if all fit one job
-	firstBins  int  // the bins of the first level
+	stable   bool // whether the order of ties can be seen
+	jobLimit int  // the most keys that a block finishes
+	runs     int  // the jobs of an input too small to partition, or 0
+	bucket   int  // the mean bucket to aim for
+	binLimit int  // the most bins of a segment
+	span     int  // the keys that one row of counts covers
+	levels   int  // those whose passes are launched one by one; the drain runs the rest
+	seed     uint32
 }
 
 // planSort loads the kernels that s needs, and plans it.
@@ -77,7 +69,7 @@ func planSort(e *engine.Engine, s deviceSort) (p plan, err error) {
 			return p, err
 		}
 	}
-	p.shape = shapeOf(p.kernels, s)
+	p.shape = shapeOf(p.kernels, s, e.Config().Limits)
 	return p, nil
 }
 
@@ -91,34 +83,38 @@ func canCarry(values []deviceArray) bool {
 	return len(values) <= len(kernels.RadixSort{}.Values)
 }
 
-func shapeOf(k *kernels.Radix, s deviceSort) shape {
+func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
 	h := shape{
-		stable:     !s.order.Injective() || len(s.values) > 0 || s.index.size > 0,
-		jobLimit:   cmp.Or(testLimits.job, k.JobCapacity()),
-		binLimit:   cmp.Or(testLimits.bins, k.MaxBins()),
-		keysPerBin: 512 / s.order.Bytes,
-		span:       k.UnstableTile(),
+		stable:   !s.order.Injective() || len(s.values) > 0 || s.index.size > 0,
+		jobLimit: cmp.Or(limits.Job, k.JobCapacity()),
 	}
-	// The size of a bucket of uniform keys has a standard deviation of its
-	// square root. The digit's rounding, and the margin around the sampled
-	// range, can add a few percent.
+	if jobs := divideUp(s.n, h.jobLimit); jobs <= cmp.Or(limits.Runs, k.MaxRuns()) {
+		h.runs = jobs
+		return h
+	}
+
+	// The size of a bucket of uniform keys has a standard deviation of its square
+	// root. The margin around a sampled range can add 2%.
 	h.bucket = h.jobLimit - h.jobLimit/50 - 4*int(math.Sqrt(float64(h.jobLimit)))
+	h.binLimit = cmp.Or(limits.Bins, k.MaxBins())
+	h.seed = cmp.Or(limits.Seed, rand.Uint32())
 
-	// A row takes 4 bytes a bin. Keep the rows within a 24th of the data.
-	rowBytes := s.order.Bytes + s.index.size
-	for _, v := range s.values {
-		rowBytes += min(v.size, 4)
-	}
+	h.span = k.UnstableTile()
 	if h.stable {
-		h.span = k.StableTile() * divideUp(24*4*h.binLimit, k.StableTile()*rowBytes)
+		// A span's row takes 4 bytes a bin. Keep it within a 24th of the span's data.
+		size := s.order.Bytes + s.index.size
+		for _, v := range s.values {
+			size += min(v.size, 4)
+		}
+		h.span = k.StableTile() * divideUp(24*4*h.binLimit, k.StableTile()*size)
 	}
 
-	// Fewer bins make longer runs, so the levels share the work evenly.
-	if s.n > h.jobLimit {
-		buckets := float64(divideUp(s.n, h.bucket))
-		h.levels = int(math.Ceil(math.Log(buckets) / math.Log(float64(h.binLimit))))
-		h.firstBins = int(math.Ceil(math.Pow(buckets, 1/float64(h.levels)) * 17 / 16))
-		h.firstBins = min(max(h.firstBins, k.MinBins()), h.binLimit)
+	// Launch the levels that even keys need, until their buckets fit a job or
+	// their bits are used up.
+	if s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
+		for buckets := 1; buckets*h.bucket < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo; buckets *= h.binLimit {
+			h.levels++
+		}
 	}
 	return h
 }

@@ -36,20 +36,21 @@ func (p *plan) scratchBytes() int {
 func (p *plan) layOut(a *arena) (args arguments) {
 	s := &args.sort
 	*s = kernels.RadixSort{
-		Count:      uint64(p.n),
-		Order:      orderOf(p.order),
-		Injective:  p.order.Injective(),
-		KeepKeys:   p.index.size == 0,
-		Start:      kernels.RadixPlaceInput,
-		Span:       uint32(p.span),
-		JobLimit:   uint32(p.jobLimit),
-		Bucket:     uint32(p.bucket),
-		BinLimit:   uint32(p.binLimit),
-		KeysPerBin: uint32(p.keysPerBin),
-		ChunkSpans: uint32(divideUp(p.spans(), laterChunks*p.processors)),
+		Count:     uint64(p.n),
+		Order:     orderOf(p.order),
+		Injective: p.order.Injective(),
+		KeepKeys:  p.index.size == 0,
+		Start:     kernels.RadixPlaceInput,
+		JobLimit:  uint32(p.jobLimit),
+		Runs:      uint32(p.runs),
 	}
-	// spare takes room for a copy of an array, which a single job does without.
-	spare := func(size int) driver.DevicePtr { return a.take(min(p.levels, 1) * p.n * size) }
+	// spare takes room for a copy of an array, which a single run does without.
+	spare := func(size int) driver.DevicePtr {
+		if p.runs == 1 {
+			return 0
+		}
+		return a.take(p.n * size)
+	}
 	column := func(input, output driver.DevicePtr, size int) kernels.RadixColumn {
 		return kernels.RadixColumn{At: [...]driver.DevicePtr{input, spare(size), output}, Size: uint32(size)}
 	}
@@ -82,25 +83,29 @@ func (p *plan) layOut(a *arena) (args arguments) {
 		}
 	}
 	s.Keys = column(p.keys, keysOut, p.order.Bytes)
-	if p.levels > 0 {
-		p.layOutWorkLists(a, s)
+	if p.runs == 0 {
+		p.layOutLevels(a, s)
 	}
 	return args
 }
 
-// layOutWorkLists sizes the device's lists for the worst of inputs.
-func (p *plan) layOutWorkLists(a *arena, s *kernels.RadixSort) {
+// layOutLevels describes the levels, and sizes their work lists for the worst of
+// inputs.
+func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
-	segments := p.n / p.jobLimit // of one level: each is too large for a job
-	spans := p.spans() + segments
-	wholeChunks := max(p.firstChunks(), laterChunks*p.processors)
-	// Every segment has a last chunk and a last span, which may be short, and a
-	// row of bin starts. Its other chunks and spans are whole.
-	bins := p.binLimit + max(p.n/p.keysPerBin, segments*k.MinBins())
-	tableBytes := 24*bins + p.binLimit*(8*min(wholeChunks, p.spans())+4*p.spans())
-	// A job and the next one of its segment do not fit one job together, unless a
-	// segment of the next level lies between them.
-	jobs := 2 * (segments + 1) * (1 + k.MaxScatters())
+	s.Bucket, s.BinLimit = uint32(p.bucket), uint32(p.binLimit)
+	s.Span, s.Seed = uint32(p.span), p.seed
+	s.ChunkSpans = [...]uint32{uint32(divideUp(p.spans(), p.chunks(0))), uint32(divideUp(p.spans(), p.chunks(1)))}
+
+	segments := p.mostSegments()
+	// Every segment has splitters, and a last chunk and span that may be short.
+	// Its other chunks and spans are whole.
+	spans, wholeChunks := p.spans()+segments, min(p.chunks(1), p.spans())
+	bins := p.binLimit + segments*k.MinBins() // a segment has that many for each job's worth of keys
+	tableBytes := bins*(max(p.order.Bytes, 4)+8+4) + 4*segments + p.binLimit*(8*wholeChunks+4*p.spans())
+	// Two neighbouring jobs would not fit one, unless an oversized bucket or the
+	// end of a segment lies between them.
+	jobs := 2*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
 
 	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
@@ -109,6 +114,14 @@ func (p *plan) layOutWorkLists(a *arena, s *kernels.RadixSort) {
 	s.SpanOwner = a.take(4 * spans)
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
+}
+
+// mostSegments bounds the segments of any one level.
+func (p *plan) mostSegments() int {
+	if p.order.Mask()>>p.order.Lo < uint64(p.binLimit) {
+		return 1 // the first level has a bin for each ordinal
+	}
+	return p.n / p.jobLimit // each is too large for a job
 }
 
 // orderOf gives an order as ptx/radix/order.cuh takes it.

@@ -34,6 +34,17 @@ type Config struct {
 	IgnoreThresholds bool   // an automatic engine sends small inputs to the GPU too
 	TightScratch     bool   // pooled blocks have no spare bytes that could hide an overrun
 	SmallMergeTiles  bool   // small inputs reach every path of package merge
+	Limits           Limits
+}
+
+// Limits overrides the thresholds of the radix planner, so that tests reach
+// every path with small inputs. A zero field overrides nothing.
+type Limits struct {
+	Job        int    // the most keys that a block finishes
+	Runs       int    // the most jobs that are interleaved rather than partitioned
+	Bins       int    // the most bins of a level
+	PassesFrom int    // the fewest keys for which each pass is a launch of its own
+	Seed       uint32 // of the samples, which are otherwise drawn anew each time
 }
 
 // resolve checks c, and completes it from the environment.

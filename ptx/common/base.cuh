@@ -25,6 +25,14 @@ template <class T> __host__ PTXSORT_DEVICE constexpr T lesser(T a, T b) { return
 template <class T> __host__ PTXSORT_DEVICE constexpr T greater(T a, T b) { return a < b ? b : a; }
 template <class T> __host__ PTXSORT_DEVICE constexpr T divideUp(T a, T b) { return (a + b - 1) / b; }
 
+// unrolled calls visit(0) to visit(n-1), in straight-line code: an array that it
+// indexes stays in registers.
+template <int n, class Visit>
+PTXSORT_DEVICE void unrolled(Visit visit) {
+#pragma unroll
+  for (int i = 0; i < n; i++) visit(i);
+}
+
 // opaque returns x, in a way that the optimiser cannot see through.
 PTXSORT_DEVICE u32 opaque(u32 x) {
 #ifdef __CUDA_ARCH__

@@ -8,11 +8,6 @@
 
 namespace ptxsort::radix {
 
-constexpr u32 jobCapacity = finishThreads * finishItems;
-static_assert(finishItems % 2 == 1, "windows of odd length are free of bank conflicts");
-
-using JobTile = Tile<finishItems, finishThreads>;
-
 // Entry is what gets sorted for a key. A stable one also knows where in the job
 // it came from, which breaks ties.
 template <bool stable>
@@ -27,19 +22,20 @@ struct Entry {
   }
 };
 
-template <bool stable>
+template <int nt, int vt, bool stable>
 struct BucketSort {
-  static constexpr int nt = finishThreads, vt = finishItems;
+  static_assert(vt % 2 == 1, "windows of odd length are free of bank conflicts");
+  static constexpr u32 capacity = nt * vt;
   static constexpr int lowerHalf = (vt + 1) / 2;
-  static constexpr u32 slots = jobCapacity + lowerHalf;  // the last shifted window overhangs
+  static constexpr u32 slots = capacity + lowerHalf;  // the last shifted window overhangs
   using Window = Entry<stable>[vt];
 
   union {
     struct {
       Ordinal ordinal[slots];
-      u32 bin[jobCapacity];
+      u32 bin[capacity];
     };
-    u64 stage[jobCapacity];  // for the caller, once it is done with the ordinals
+    u64 stage[capacity];  // for the caller, once it is done with the ordinals
   };
   u16 source[stable ? slots : 1];
   BlockRange<Ordinal, nt> range;
@@ -48,9 +44,9 @@ struct BucketSort {
   // sort takes a striped tile of ordinals, whose padding repeats one of them,
   // and leaves them sorted in ordinal and source, with the padding last. The
   // storage must be free on entry. It ends with a barrier.
-  PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], JobTile tile) {
+  PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], Tile<vt, nt> tile) {
     place(items, tile);
-    if (!tidy()) merge();
+    if (!tidy()) merge(tile.count);
   }
 
  private:
@@ -75,10 +71,10 @@ struct BucketSort {
   }
 
   // place groups the entries by bin. It ends with a barrier.
-  PTXSORT_DEVICE void place(const Ordinal (&items)[vt], JobTile tile) {
+  PTXSORT_DEVICE void place(const Ordinal (&items)[vt], Tile<vt, nt> tile) {
     Range<Ordinal> mine;
     tile.each([&](int i) { mine.include(items[i]), bin[tile.position(i)] = 0; });
-    if (threadIdx.x < lowerHalf) put(jobCapacity + threadIdx.x, {~Ordinal(0), jobCapacity});
+    if (threadIdx.x < lowerHalf) put(capacity + threadIdx.x, {~Ordinal(0), capacity});
     const Digit digit = Digit::over(range.unite(mine), tile.count);
 
     // Padding has the bins past the keys' to itself, and so stays where it is.
@@ -125,9 +121,9 @@ struct BucketSort {
     return !__syncthreads_or(shifted[0] < get(shiftedFirst - 1));
   }
 
-  // merge is a merge sort in which a thread sits out every round that would not
-  // change its window. It ends with a barrier.
-  PTXSORT_DEVICE void merge() {
+  // merge is a merge sort of the first count entries, in which a thread sits out
+  // every round that would not change its window. It ends with a barrier.
+  PTXSORT_DEVICE void merge(u32 count) {
     const u32 first = threadIdx.x * vt;
     Window window;
     get(first, window);
@@ -135,21 +131,20 @@ struct BucketSort {
     put(first, window);
     __syncthreads();
 #pragma unroll 1
-    for (u32 threads = 1; threads < nt; threads *= 2) {
-      const u32 length = threads * vt, left = (threadIdx.x & ~(2 * threads - 1)) * vt, right = left + length;
-      const bool changes = first < right ? get(right) < window[vt - 1] : window[0] < get(right - 1);
-      if (changes) mergeWindow(window, left, length, first - left);
+    for (u32 threads = 1; threads * vt < count; threads *= 2) {
+      const u32 left = (threadIdx.x & ~(2 * threads - 1)) * vt, right = left + threads * vt;
+      const bool changes = right < count && (first < right ? get(right) < window[vt - 1] : window[0] < get(right - 1));
+      if (changes) mergeWindow(window, left, right, lesser(2 * right - left, u32(capacity)), first - left);
       __syncthreads();
       if (changes) put(first, window);
       __syncthreads();
     }
   }
 
-  // mergeWindow gives the window that starts skip entries into the merge of two
-  // adjacent runs, each of the given length, from left.
-  PTXSORT_DEVICE void mergeWindow(Window& window, u32 left, u32 length, u32 skip) const {
-    const u32 right = left + length, end = right + length;
-    u32 lo = skip - lesser(skip, length), hi = lesser(skip, length);  // how many skipped come from the left
+  // mergeWindow gives the window that starts skip entries into the merge of the
+  // runs [left, right) and [right, end).
+  PTXSORT_DEVICE void mergeWindow(Window& window, u32 left, u32 right, u32 end, u32 skip) const {
+    u32 lo = skip - lesser(skip, end - right), hi = lesser(skip, right - left);  // how many skipped come from the left
     while (lo < hi) {
       u32 middle = (lo + hi) / 2;
       if (get(right + skip - 1 - middle) < get(left + middle)) hi = middle;

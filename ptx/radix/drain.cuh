@@ -2,6 +2,7 @@
 // knows how many skewed keys will need, and the host must not wait to find out.
 #pragma once
 #include "histogram.cuh"
+#include "sample.cuh"
 #include "scan.cuh"
 #include "scatter.cuh"
 
@@ -9,6 +10,7 @@ namespace ptxsort::radix {
 
 struct DrainShared {
   union {
+    SampleShared sample;
     HistogramShared histogram;
     ScanShared scan;
     StableShared stable;
@@ -23,7 +25,7 @@ struct DrainShared {
 template <class Work>
 PTXSORT_DEVICE void sharePass(Level& level, Pass pass, Work work) {
   u32& ticket = shared<DrainShared>().ticket;
-  const u32 items = level.items[pass];
+  const u32 items = level.items(pass);
   for (u32 finished = 0;; finished++) {
     if (threadIdx.x == 0) ticket = atomicAdd(&level.taken[pass], 1u);
     __syncthreads();
@@ -42,8 +44,9 @@ PTXSORT_DEVICE void sharePass(Level& level, Pass pass, Work work) {
 }
 
 PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
-  for (; sort.progress->level[level].items[Scan] > 0; level++) {
+  for (; sort.progress->level[level].segments > 0; level++) {
     Level& lists = sort.progress->level[level];
+    if (level > 0) sharePass(lists, Sample, [&](u32 segment) { sampleSegment(sort, level, segment, sort.segment(level, segment)); });
     sharePass(lists, Histogram, [&](u32 chunk) { countChunk(sort, level, chunk); });
     sharePass(lists, Scan, [&](u32 segment) { scanSegment(sort, level, segment); });
     sharePass(lists, Scatter, [&](u32 span) {

@@ -1,80 +1,68 @@
-// The histogram pass: one read of a chunk of keys, which counts them by digit
-// for each span, finds their range, and notices whether they are in order.
+// The histogram pass: one read of a chunk of keys, which counts them by bin for
+// each span, and notices whether they are in order already.
 #pragma once
+#include "classify.cuh"
 #include "tile.cuh"
 
 namespace ptxsort::radix {
 
 struct HistogramShared {
-  u32 count[maxBins];
-  BlockRange<Ordinal, partitionThreads> range;
+  SplitterTree tree;
+  u32 count[maxBins + 1];  // the last is for padding
 };
 
 // inOrder reports whether each of this warp's share of count keys is no greater
 // than the key after it. It gives up at the first that is not.
-template <class ToOrdinal>
-PTXSORT_DEVICE bool inOrder(const Key* keys, u32 count, ToOrdinal ordinal) {
+PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
   constexpr int vt = 4;
-  for (u32 at = 0; at < count; at += partitionThreads * vt) {
-    bool ordered = true;
+  bool ordered = true;
+  for (u32 at = 0; ordered && at < count; at += partitionThreads * vt) {
     Key key[vt], following[vt];
     const auto tile = striped<partitionThreads, vt>(count - at);
     tile.load(key, keys + at);
     tile.load(following, keys + at + 1);
-    tile.each([&](int i) { ordered &= ordinal(key[i]) <= ordinal(following[i]); });
-    if (!__all_sync(allLanes, ordered)) return false;
+    withOrdinal(order, [&](auto ordinal) { tile.each([&](int i) { ordered &= ordinal(key[i]) <= ordinal(following[i]); }); });
+    ordered = __all_sync(allLanes, ordered);
   }
-  return true;
+  return ordered;
 }
 
-PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 chunk) {
+PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
-  u32 owner = sort.chunkOwner[chunk];
+  const u32 owner = sort.chunkOwner[index];
   Segment& segment = sort.segment(level, owner);
-  const Digit digit = segment.digit;
+  const Classifier classifier(sort.order, segment, memory.tree);
   const Table table(sort, segment);
-  u32 span = (chunk - segment.firstChunk) * segment.spansPerChunk;
-  const u32 endSpan = lesser(span + segment.spansPerChunk, segment.spans);
+  const u32 chunk = index - segment.firstChunk, firstSpan = chunk * segment.spansPerChunk;
+  const u32 endSpan = lesser(firstSpan + segment.spansPerChunk, segment.spans);
   u32* spanOwner = sort.spanOwner + segment.firstSpan;
-  const Key* keys = sort.keysAt(segment.place) + segment.begin + u64(span) * sort.span;
-  u64 left = segment.count - u64(span) * sort.span;
+  const Key* keys = sort.keysAt(segment.place) + segment.begin + u64(firstSpan) * sort.span;
+  u64 left = segment.count - u64(firstSpan) * sort.span;
 
+  auto tally = [&](auto tile, const Key* from) {
+    Key key[vt];
+    tile.load(key, from);
+    classifier.each<vt>([&](int i) { return key[i]; },
+                        [&](int i, Key, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); });
+  };
+
+  memory.tree.load(sort, segment);
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
-  Range<Ordinal> found;
   bool sorted = true;
-  for (; span < endSpan; span++, keys += sort.span, left -= sort.span) {
-    u32 count = u32(lesser<u64>(sort.span, left));
+  for (u32 span = firstSpan; span < endSpan; span++, keys += sort.span, left -= sort.span) {
+    const u32 count = u32(lesser<u64>(sort.span, left));
     __syncthreads();  // the counts are cleared, or the last row is written
-    withOrdinal(sort.order, [&](auto ordinal) {
-      auto tally = [&](Key key) {
-        Ordinal x = ordinal(key);
-        found.include(x);
-        // A key outside the expected range may land in any bin: the scan will have the segment counted again.
-        atomicAdd(&memory.count[digit(x) % maxBins], 1u);
-      };
-      u32 at = 0;
-      for (const auto tile = striped<nt, vt>(nt * vt, true); at + nt * vt <= count; at += nt * vt) {
-        Key key[vt];
-        tile.load(key, keys + at);
-        tile.each([&](int i) { tally(key[i]); });
-      }
-#pragma unroll 4
-      for (at += threadIdx.x; at < count; at += nt) tally(keys[at]);
-      if (sorted) sorted = inOrder(keys, u32(lesser<u64>(sort.span, left - 1)), ordinal);
-    });
+    u32 at = 0;
+    for (; at + nt * vt <= count; at += nt * vt) tally(striped<nt, vt>(nt * vt, true), keys + at);
+    if (at < count) tally(striped<nt, vt>(count - at), keys + at);
+    if (sorted) sorted = inOrder(sort.order, keys, u32(lesser<u64>(sort.span, left - 1)));
     __syncthreads();
     if (threadIdx.x < table.bins) table.throughSpan(span)[threadIdx.x] = memory.count[threadIdx.x];
     if (threadIdx.x == 0) spanOwner[span] = owner;
   }
-
-  found = memory.range.unite(found);
-  sorted = __syncthreads_and(sorted);
-  if (threadIdx.x == 0) {
-    atomicMin(&segment.found.lo, found.lo);
-    atomicMax(&segment.found.hi, found.hi);
-    if (!sorted) atomicOr(&segment.unsorted, 1u);
-  }
+  if (threadIdx.x < table.bins) table.ofChunk(chunk)[threadIdx.x] = memory.count[threadIdx.x];
+  if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&segment.unsorted, 1u);
 }
 
 }  // namespace ptxsort::radix

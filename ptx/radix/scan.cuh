@@ -2,37 +2,56 @@
 // each bin, and plans what becomes of each bucket.
 #pragma once
 #include "../common/memory.cuh"
-#include "work.cuh"
+#include "classify.cuh"
 
 namespace ptxsort::radix {
 
 struct ScanShared {
   BlockScan<u64> scan;
+  u64 ofShare[partitionThreads];
   u64 start[partitionThreads + 1];  // of each bin, within the segment
   u16 hop[partitionThreads + 1];
   bool leads[partitionThreads];
 };
 
-// sumChunks fills in one bin's column of beforeChunk, and returns its total.
-PTXSORT_DEVICE u64 sumChunks(const Segment& segment, Table table, u32 bin) {
-  constexpr u32 batch = 16;  // loads in flight
-  const u32 spans = segment.spans, spansPerChunk = segment.spansPerChunk;
-  u64 total = 0;
-  for (u32 first = 0; first < table.chunks; first += batch) {
-    u32 count[batch];
-#pragma unroll
-    for (u32 i = 0; i < batch; i++) count[i] = table.throughSpan(lesser((first + i + 1) * spansPerChunk, spans) - 1)[bin];
-#pragma unroll
-    for (u32 i = 0; i < batch; i++)
-      if (first + i < table.chunks) table.beforeChunk(first + i)[bin] = total, total += count[i];
+// scanChunks turns the chunks' counts into offsets: bin by bin, and within a bin
+// chunk by chunk. It fills in memory.start, and holds barriers. Where bins are
+// few, several threads take a share each of one bin's chunks.
+PTXSORT_DEVICE void scanChunks(ScanShared& memory, const Segment& segment, Table table) {
+  const u32 shares = partitionThreads / table.bins, share = threadIdx.x / table.bins, bin = threadIdx.x % table.bins;
+  const u32 perShare = divideUp(table.chunks, shares), end = lesser((share + 1) * perShare, table.chunks);
+  auto eachChunk = [&](auto visit) {
+    constexpr int batch = 16;  // loads in flight
+    for (u32 first = share * perShare; first < end; first += batch) {
+      u32 count[batch];
+      unrolled<batch>([&](int i) { count[i] = first + i < end ? u32(table.ofChunk(first + i)[bin]) : 0; });
+      unrolled<batch>([&](int i) { visit(first + i, count[i]); });
+    }
+  };
+
+  u64 mine = 0;
+  eachChunk([&](u32, u32 count) { mine += count; });
+  memory.ofShare[threadIdx.x] = mine;
+  __syncthreads();
+  u64 ofBin = 0, earlier = 0;
+  for (u32 s = 0; s < shares; s++) {
+    if (s == share) earlier = ofBin;
+    ofBin += memory.ofShare[s * table.bins + bin];
   }
-  return total;
+  memory.start[threadIdx.x] = memory.scan.exclusiveSum(share == 0 ? ofBin : 0);
+  if (threadIdx.x == 0) memory.start[partitionThreads] = segment.count;
+  __syncthreads();
+  u64 at = segment.begin + memory.start[bin] + earlier;
+  eachChunk([&](u32 chunk, u32 count) {
+    if (chunk < end) table.ofChunk(chunk)[bin] = at;
+    at += count;
+  });
 }
 
 // joinBins groups neighbouring bins greedily, as many as fit in a job. The
-// thread of a group's first bin gets the number of keys in the group; others get
-// 0. It expects memory.start to be visible, and holds barriers.
-PTXSORT_DEVICE u64 joinBins(ScanShared& memory, u32 bins, u32 jobLimit) {
+// thread of a group's first bin gets the bin after the group's last; any other
+// gets its own. It holds barriers.
+PTXSORT_DEVICE u32 joinBins(ScanShared& memory, u32 bins, u32 jobLimit) {
   const u32 bin = threadIdx.x;
   u32 end = lesser(bin + 1, bins);  // of the group, if one starts here
   for (u32 step = maxBins / 2; step > 0; step /= 2)
@@ -52,64 +71,44 @@ PTXSORT_DEVICE u64 joinBins(ScanShared& memory, u32 bins, u32 jobLimit) {
     hop = twoHops;
   }
   __syncthreads();
-  return memory.leads[bin] ? memory.start[end] - memory.start[bin] : 0;
+  return memory.leads[bin] ? end : bin;
 }
 
-// binLimitFor is the most bins that a segment of count keys may have.
-PTXSORT_DEVICE u32 binLimitFor(const Sort& sort, u64 count) {
-  return u32(greater<u64>(minBins, lesser<u64>(sort.binLimit, count / sort.keysPerBin)));
-}
-
-// bucketSegment describes an oversized bucket of parent as a segment.
-PTXSORT_DEVICE Segment bucketSegment(const Sort& sort, const Segment& parent, u32 bin, u64 start, u64 count) {
-  const Digit digit = parent.digit;
-  Segment bucket{};
-  bucket.begin = parent.begin + start;
-  bucket.count = count;
-  bucket.place = next(parent.place);
-  bucket.spansPerChunk = sort.chunkSpans;
-  bucket.expected = parent.found;
-  if (bin > digit(parent.found.lo)) bucket.expected.lo = digit.first(bin);
-  if (bin < digit(parent.found.hi)) bucket.expected.hi = digit.first(bin + 1) - 1;
-
-  // Fewer bins make longer runs, and a faster scatter. But a bucket far above
-  // the mean is a sign of skew, which takes all the bins that it can get.
-  u32 limit = binLimitFor(sort, count), bins = limit;
-  if (count * parent.bins <= 2 * parent.count) bins = u32(lesser<u64>(limit, divideUp<u64>(count, sort.bucket)));
-  bucket.bins = widenBins(greater<u32>(minBins, bins), limit, bucket.expected);
-  return bucket;
+// settle has the finish copy a stretch that is in order, from place to Output.
+// All lanes of a warp call it, each with a stretch of its own, empty for none.
+PTXSORT_DEVICE void settle(const Sort& sort, u64 begin, u64 count, Place place) {
+  if (place == Output) return;
+  const u32 first = count > 0 ? atomicAdd(&sort.progress->jobs, u32(divideUp<u64>(count, sort.jobLimit))) : 0;
+  for (u32 lanes = __ballot_sync(allLanes, count > 0); lanes != 0; lanes &= lanes - 1) {
+    const int lane = __ffs(lanes) - 1;
+    const u64 from = __shfl_sync(allLanes, begin, lane), length = __shfl_sync(allLanes, count, lane);
+    Job* job = sort.jobs + __shfl_sync(allLanes, first, lane) + laneIndex();
+    for (u64 at = laneIndex() * sort.jobLimit; at < length; at += 32 * sort.jobLimit, job += 32)
+      *job = {from + at, lesser<u64>(sort.jobLimit, length - at), place, true};
+  }
 }
 
 PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   auto& memory = shared<ScanShared>();
+  const Segment segment = sort.segment(level, index);
   const u32 bin = threadIdx.x;
-  Segment segment = sort.segment(level, index);
-  const Range<Ordinal> found = segment.found;
+  auto settleWhole = [&](Place place) { settle(sort, segment.begin, bin == 0 ? segment.count : 0, place); };
 
-  if (!segment.unsorted) return settle(sort, segment, segment.place);
+  if (!segment.unsorted) return settleWhole(segment.place);
+  scanChunks(memory, segment, Table(sort, segment));
+  const Place place = next(segment.place);
+  if (segment.depth == 0 && segment.bounds.width() < segment.bins) return settleWhole(place);
 
-  // If the digit missed some keys, or tells none apart, count again over their true range.
-  bool missed = found.lo < segment.expected.lo || found.hi > segment.expected.hi;
-  if (missed || segment.digit(found.lo) == segment.digit(found.hi)) {
-    u32 limit = greater(segment.bins, binLimitFor(sort, segment.count));
-    segment.expected = found;
-    segment.bins = widenBins(limit, limit, found);
-    if (bin == 0) addSegment(sort, level + 1, segment);
-    return;
-  }
+  const u32 end = joinBins(memory, segment.bins, sort.jobLimit);
+  const u64 begin = segment.begin + memory.start[bin], count = memory.start[end] - memory.start[bin];
+  Range<Ordinal> bounds = segment.bounds;
+  if (count > 0 && end == bin + 1) bounds = binBounds(sort, segment, bin);
+  const bool equal = bounds.width() == 0;
 
-  const Table table(sort, segment);
-  u64 start = memory.scan.exclusiveSum(bin < table.bins ? sumChunks(segment, table, bin) : 0);
-  if (bin < table.bins) table.binStart()[bin] = segment.begin + start;
-  if (bin == 0) sort.segment(level, index).moves = true;
-  if (segment.digit.exact()) return settle(sort, segment, next(segment.place));
-
-  memory.start[bin] = start;
-  if (bin == 0) memory.start[partitionThreads] = segment.count;
-  __syncthreads();
-  u64 count = joinBins(memory, table.bins, sort.jobLimit);
-  if (count > sort.jobLimit) addSegment(sort, level + 1, bucketSegment(sort, segment, bin, start, count));
-  else if (count > 0) addJob(sort, {segment.begin + start, u32(count), next(segment.place)});
+  settle(sort, begin, equal ? count : 0, place);
+  if (equal || count == 0) return;
+  if (count <= sort.jobLimit) sort.jobs[atomicAdd(&sort.progress->jobs, 1u)] = {begin, count, place, false};
+  else sort.segment(level + 1, atomicAdd(&sort.progress->level[level + 1].segments, 1u)) = {begin, count, bounds, place};
 }
 
 }  // namespace ptxsort::radix

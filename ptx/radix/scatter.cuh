@@ -1,7 +1,8 @@
-// The scatter pass: a block groups a tile by digit in shared memory, and writes
+// The scatter pass: a block groups a tile by bin in shared memory, and writes
 // each group as one run. The table says where every run goes, so no block waits
 // for another.
 #pragma once
+#include "classify.cuh"
 #include "rank.cuh"
 
 namespace ptxsort::radix {
@@ -32,14 +33,7 @@ PTXSORT_DEVICE Run threadRun(const Sort& sort, const Span& span) {
   const u32 bin = threadIdx.x, chunk = span.index / span.segment.spansPerChunk;
   if (bin >= table.bins) return {};
   u32 before = span.index > chunk * span.segment.spansPerChunk ? table.throughSpan(span.index - 1)[bin] : 0;
-  return {table.binStart()[bin] + table.beforeChunk(chunk)[bin] + before, table.throughSpan(span.index)[bin] - before};
-}
-
-// prefetchSpan warms the cache with the keys of a span that a later block takes.
-PTXSORT_DEVICE void prefetchSpan(const Sort& sort, u32 level, u32 index) {
-  if (index >= sort.progress->level[level].items[Scatter]) return;
-  const Span span(sort, level, index);
-  if (span.segment.moves) prefetch<partitionThreads>(sort.keysAt(span.segment.place) + span.begin, span.count * sizeof(Key));
+  return {table.ofChunk(chunk)[bin] + before, table.throughSpan(span.index)[bin] - before};
 }
 
 constexpr u32 unstableTile = partitionThreads * unstableItems;
@@ -47,6 +41,7 @@ constexpr u32 unstableTile = partitionThreads * unstableItems;
 struct UnstableShared {
   Key stage[unstableTile];
   u64 offset[maxBins];  // from a key's position in stage to its position in the array
+  SplitterTree tree;
   u32 cursor[maxBins + 1];  // the last is for padding
   BlockScan<u32> scan;
 };
@@ -57,28 +52,26 @@ template <bool full>
 PTXSORT_DEVICE void scatterUnstable(const Sort& sort, const Span& span) {
   auto& memory = shared<UnstableShared>();
   const auto tile = striped<partitionThreads, unstableItems>(span.count, full);
-  const Digit digit = span.segment.digit;
+  const Classifier classifier(sort.order.injective(), span.segment, memory.tree);
   Key* out = sort.keysAt(next(span.segment.place));
   Key key[unstableItems];
   tile.load(key, sort.keysAt(span.segment.place) + span.begin);
 
   Run run = threadRun(sort, span);
+  memory.tree.load(sort, span.segment);
   u32 start = memory.scan.exclusiveSum(run.count);
   if (threadIdx.x < maxBins) memory.cursor[threadIdx.x] = start, memory.offset[threadIdx.x] = run.to - start;
   if (threadIdx.x == 0) memory.cursor[maxBins] = span.count;
   __syncthreads();
 
-  withOrdinal(sort.order.injective(), [&](auto ordinal) {
-    auto binOf = [&](auto items, int i, Key k) { return items.has(i) ? digit(ordinal(k)) : maxBins; };
-    const auto source = tile.anew();
-    source.each([&](int i) { memory.stage[atomicAdd(&memory.cursor[binOf(source, i, key[i])], 1u)] = key[i]; });
-    __syncthreads();
-    const auto staged = tile.anew();
-    staged.each([&](int i) {
-      Key moved = memory.stage[staged.position(i)];
-      staged.store(out, memory.offset[binOf(staged, i, moved) % maxBins], i, moved);
-    });
+  const auto source = tile.anew();
+  classifier.each<unstableItems>([&](int i) { return key[i]; }, [&](int i, Key moved, u32 bin) {
+    memory.stage[atomicAdd(&memory.cursor[source.has(i) ? bin : maxBins], 1u)] = moved;
   });
+  __syncthreads();
+  const auto staged = tile.anew();
+  classifier.each<unstableItems>([&](int i) { return memory.stage[staged.position(i)]; },
+                                 [&](int i, Key moved, u32 bin) { staged.store(out, memory.offset[bin], i, moved); });
 }
 
 constexpr u32 stableTile = partitionThreads * stableItems;
@@ -89,6 +82,7 @@ struct StableShared {
     u64 stage[stableTile];
   };
   u64 offset[maxBins];  // from an element's position in stage to its position in the array
+  SplitterTree tree;
 };
 
 // scatterStableTile moves count keys from begin, then their values, column by
@@ -97,21 +91,19 @@ struct StableShared {
 PTXSORT_DEVICE u32 scatterStableTile(const Sort& sort, const Segment& segment, u64 begin, u32 count, u64 to) {
   constexpr int nt = partitionThreads, vt = stableItems;
   auto& memory = shared<StableShared>();
-  const Digit digit = segment.digit;
+  const Classifier classifier(sort.order, segment, memory.tree);
   const Place place = segment.place;
-  const u32 bins = segment.bins;
 
   Key key[vt];
   const auto source = warpStriped<vt>(count);
   source.load(key, sort.keysAt(place) + begin);
   prefetchValues<nt>(sort, place, begin, count);
   Pair16 slot[vt];
-  withOrdinal(sort.order, [&](auto ordinal) {
-    const auto tile = source.anew();
-    tile.each([&](int i) { slot[i] = Pair16::of(tile.has(i) ? digit(ordinal(key[i])) : bins - 1, 0); });
-  });
-  BinExtent bin = memory.ranker.rank(slot, bins);
-  if (threadIdx.x < maxBins) memory.offset[threadIdx.x] = to - bin.start;
+  const auto loaded = source.anew();
+  classifier.each<vt>([&](int i) { return key[i]; },
+                      [&](int i, Key, u32 bin) { slot[i] = Pair16::of(loaded.has(i) ? bin : classifier.lastBin, 0); });
+  BinExtent extent = memory.ranker.rank(slot, classifier.lastBin + 1);
+  if (threadIdx.x < maxBins) memory.offset[threadIdx.x] = to - extent.start;
   __syncthreads();
 
   // From here on a slot's low half says where the thread's source item is
@@ -119,47 +111,42 @@ PTXSORT_DEVICE u32 scatterStableTile(const Sort& sort, const Segment& segment, u
   Key* stagedKeys = reinterpret_cast<Key*>(memory.stage);
   source.each([&](int i) { stagedKeys[slot[i].low()] = key[i]; });
   __syncthreads();
-  withOrdinal(sort.order, [&](auto ordinal) {
-    const auto staged = striped<nt, vt>(count).anew();
-    Key* out = sort.keysAt(next(place));
-    staged.each([&](int i) {
-      Key moved = stagedKeys[staged.position(i)];
-      slot[i] = Pair16::of(digit(ordinal(moved)) % maxBins, slot[i].low());
-      staged.store(out, memory.offset[slot[i].high()], i, moved);
-    });
+  const auto written = striped<nt, vt>(count);
+  Key* keysOut = sort.keysAt(next(place));
+  classifier.each<vt>([&](int i) { return stagedKeys[written.position(i)]; }, [&](int i, Key moved, u32 bin) {
+    slot[i] = Pair16::of(bin, slot[i].low());
+    written.store(keysOut, memory.offset[bin], i, moved);
   });
   __syncthreads();
 
 #pragma unroll 1
   for (u32 c = 0; c < sort.valueColumns; c++) {
     const Column& column = sort.values[c];
-    // This adds 0. It keeps ptxas from unpacking every slot ahead of the loop, and spilling the results.
-    source.each([&](int i) { slot[i].bits += c / maxValueColumns; });
+
+    source.each([&](int i) { slot[i].bits = opaque(slot[i].bits); });  // keeps the halves packed
     withElement(column.size, [&](auto zero) {
       using T = decltype(zero);
       T *stage = reinterpret_cast<T*>(memory.stage), *out = static_cast<T*>(column.at[next(place)]);
       T element[vt];
-      loadColumn(element, column, place, begin, source);
+      loadColumn(element, column, place, begin, source.anew());
       source.each([&](int i) { stage[slot[i].low()] = element[i]; });
       __syncthreads();
-      const auto staged = striped<nt, vt>(count).anew();
+      const auto staged = written.anew();
       staged.each([&](int i) { staged.store(out, memory.offset[slot[i].high()], i, stage[staged.position(i)]); });
     });
     __syncthreads();
   }
-  return bin.count;
+  return extent.count;
 }
 
 // scatterSpan moves one span. Shared memory is free again after a further barrier.
 template <bool stable>
 PTXSORT_DEVICE void scatterSpan(const Sort& sort, u32 level, u32 index) {
   const Span span(sort, level, index);
-  if (!span.segment.moves) return;
-#if PF
-  if (threadIdx.x / 32 == 0) prefetchSpan(sort, level, index + PF);
-#endif
+  if (!span.segment.unsorted) return;
   if constexpr (stable) {
     u64 to = threadRun(sort, span).to;
+    shared<StableShared>().tree.load(sort, span.segment);
     for (u32 at = 0; at < span.count; at += stableTile)
       to += scatterStableTile(sort, span.segment, span.begin + at, lesser(stableTile, span.count - at), to);
   } else if (span.count == unstableTile) {

@@ -1,11 +1,11 @@
 // What the passes of one sort share: their arguments, and the work lists that
 // each leaves in device memory for the next.
 //
-// A segment is a stretch of the input that holds the right keys, in the wrong
+// A segment is a stretch of the array that holds the right keys, in the wrong
 // order, and too many for one block. A level partitions all its segments, each
-// by a digit of its own: histogram, scan, scatter. A bucket that comes out
-// small enough becomes a job for the finish, which sorts it in shared memory;
-// any other becomes a segment of the next level.
+// into bins of its own, in four passes: sample, histogram, scan, scatter. A
+// bucket that comes out small enough becomes a job for the finish, which sorts
+// it in shared memory; any other becomes a segment of the next level.
 #pragma once
 #include "digit.cuh"
 #include "order.cuh"
@@ -31,58 +31,63 @@ constexpr int maxValueColumns = 4;
 // chunk, a chunk being several spans, so that the scan has few rows to add up.
 struct Segment {
   u64 begin, count;
-  Range<Ordinal> expected;  // what the digit covers
-  Range<Ordinal> found;     // from the histogram
-  Digit digit;
-  u32 bins;
+  Range<Ordinal> bounds;  // no key lies outside them
   Place place;
+
+  // From the sample.
+  u16 bins;
+  u16 depth;    // of the tree of splitters that decides the bins, or 0
+  Digit digit;  // what decides them otherwise
   u32 spans, firstSpan;
   u32 chunks, firstChunk, spansPerChunk;
-  u32 table;     // where its rows start in Sort::tables
+  u32 table;  // where its rows start in Sort::tables
+
   u32 unsorted;  // from the histogram: whether any key precedes a smaller one
-  u32 moves;     // from the scan: whether the scatter has to run
 };
 
 struct Job {
-  u64 begin;
-  u32 count;
-  Place place;
+  u64 begin : 47;
+  u64 count : 14;
+  u64 place : 2;
+  u64 settled : 1;  // in order already, and only to be copied
 };
 
-enum Pass : u32 { Histogram, Scan, Scatter, passes };
+enum Pass : u32 { Sample, Histogram, Scan, Scatter, passes };
 
 struct Level {
-  u32 items[passes];  // chunks, segments and spans
-  u32 tableWords;
+  u32 segments, chunks, spans, tableWords;
   u32 taken[passes], done[passes];  // progress, when one kernel runs all the passes
+
+  PTXSORT_DEVICE u32 items(Pass pass) const { return pass == Histogram ? chunks : pass == Scatter ? spans : segments; }
 };
 
-// A scatter narrows a range at least eightfold, and of two levels in a row at
-// least one scatters.
-constexpr int maxScatters = KEY_BITS / 3 + 1;
-constexpr int maxLevels = 2 * maxScatters + 2;
+// Samples are random, so no input defeats them but by luck. The levels past
+// these do without luck: each narrows a segment's bounds at least eightfold.
+constexpr int sampledLevels = KEY_BITS <= 16 ? 2 : 5;
+constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
 
 struct Progress {
   u32 jobs;
-  Level level[maxLevels];
+  Level level[maxLevels + 1];
 };
 
 struct Sort {
   u64 count;
   Order order;
+  bool injective;  // whether keys with equal ordinals have equal bits
+  bool keepKeys;   // whether keys have to reach Output; an argsort has no use for them
   Place start;
   Column keys;
   Column values[maxValueColumns];
   u32 valueColumns;
-  bool keepKeys;   // whether the finish writes the keys; an argsort has no use for them
-  bool injective;  // whether keys with equal ordinals have equal bits
 
-  u32 span;       // keys in a span: one unstable tile, or whole stable ones
-  u32 jobLimit;   // the most keys in a job
-  u32 bucket;     // the mean bucket to aim for, so that nearly all fit a job
-  u32 binLimit;   // the most bins of a digit
-  u32 keysPerBin; // a segment has at least this many for each bin, which bounds the tables
-  u32 chunkSpans; // spans in a chunk, below the first level
+  u32 jobLimit;        // the most keys in a job
+  u32 runs;            // if not 0, the input is cut into this many jobs, and there are no levels
+  u32 bucket;          // the mean bucket to aim for, so that nearly all fit a job
+  u32 binLimit;        // the most bins of a segment
+  u32 span;            // keys in a span: one unstable tile, or whole stable ones
+  u32 chunkSpans[2];   // spans in a chunk: of the first level, and of the others
+  u32 seed;            // of the samples; it changes the speed, never the result
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels
@@ -97,7 +102,7 @@ struct Sort {
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
 
-// Table holds a segment's counts, in rows of one entry for each bin.
+// Table holds a segment's rows, of one entry for each bin.
 struct Table {
   u64* words;
   u32 bins, chunks;
@@ -106,17 +111,16 @@ struct Table {
       : words(sort.tables + segment.table), bins(segment.bins), chunks(segment.chunks) {}
 
   PTXSORT_DEVICE static u32 wordsFor(const Segment& segment) {
-    return segment.bins * (1 + segment.chunks + divideUp(segment.spans, 2u));
+    return u32(divideUp<u64>(segment.bins * (8 * segment.chunks + sizeof(Ordinal) + 4 * u64(segment.spans)), 8));
   }
 
-  // Where each bin starts in the whole array.
-  PTXSORT_DEVICE u64* binStart() const { return words; }
-  // The keys of all earlier chunks.
-  PTXSORT_DEVICE u64* beforeChunk(u32 chunk) const { return words + (1 + chunk) * bins; }
-  // The keys from the start of a span's chunk to the end of the span.
-  PTXSORT_DEVICE u32* throughSpan(u32 span) const {
-    return reinterpret_cast<u32*>(beforeChunk(chunks)) + u64(span) * bins;
-  }
+  // The histogram leaves a chunk's counts here, and the scan turns them into
+  // where in the array the chunk's keys go.
+  PTXSORT_DEVICE u64* ofChunk(u32 chunk) const { return words + chunk * bins; }
+  // The least ordinal of each bin, if splitters decide the bins.
+  PTXSORT_DEVICE Ordinal* splitters() const { return reinterpret_cast<Ordinal*>(ofChunk(chunks)); }
+  // The counts from the start of a span's chunk to the end of the span.
+  PTXSORT_DEVICE u32* throughSpan(u32 span) const { return reinterpret_cast<u32*>(splitters() + bins) + u64(span) * bins; }
 };
 
 }  // namespace ptxsort::radix

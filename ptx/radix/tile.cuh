@@ -9,8 +9,6 @@ namespace ptxsort::radix {
 // on are padding. The kernels push padding through shared memory like any other
 // item, ranked last, because a branch for each item would keep their accesses
 // from overlapping. Only global loads and stores leave it out.
-//
-// Every loop over items is unrolled, so that their arrays stay in registers.
 template <int vt, u32 stride>
 struct Tile {
   u32 first, count;
@@ -24,10 +22,7 @@ struct Tile {
   PTXSORT_DEVICE Tile anew() const { return {opaque(first), count, full}; }
 
   template <class Visit>
-  PTXSORT_DEVICE void each(Visit visit) const {
-#pragma unroll
-    for (int i = 0; i < vt; i++) visit(i);
-  }
+  PTXSORT_DEVICE void each(Visit visit) const { unrolled<vt>(visit); }
 
   template <class T, class Stored>
   PTXSORT_DEVICE void load(T (&items)[vt], const Stored* from, T padding = 0) const {
@@ -39,7 +34,7 @@ struct Tile {
   // store writes an item, unless it is padding, to to[offset + position(item)].
   template <class T>
   PTXSORT_DEVICE void store(T* to, u64 offset, int item, T value) const {
-    T* mine = to + first + offset;
+    T* mine = reinterpret_cast<T*>(reinterpret_cast<u8*>(to + first) + offset * sizeof(T));
     if (has(item)) mine[item * stride] = value;
   }
 };

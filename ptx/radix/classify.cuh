@@ -1,0 +1,78 @@
+// Which bin of its segment a key belongs to. Even keys get a digit, which takes
+// a multiplication. Any others get splitters, which take a search, and make bins
+// of equal count whatever the distribution.
+#pragma once
+#include "sort.cuh"
+
+namespace ptxsort::radix {
+
+// SplitterTree holds splitters in shared memory, in breadth-first order from
+// node 1. The nodes of one depth are neighbours, which spreads them over the banks.
+struct SplitterTree {
+  Ordinal node[maxBins];
+
+  // load is called by the whole block. It holds a barrier if there are splitters.
+  PTXSORT_DEVICE void load(const Sort& sort, const Segment& segment) {
+    if (segment.depth == 0) return;
+    if (u32 t = threadIdx.x; t > 0 && t < 1u << segment.depth) {
+      u32 depth = 31 - __clz(t), bin = (2 * (t - (1u << depth)) + 1) << (segment.depth - 1 - depth);
+      node[t] = bin < segment.bins ? Table(sort, segment).splitters()[bin] : ~Ordinal(0);
+    }
+    __syncthreads();
+  }
+};
+
+struct Classifier {
+  Order order;
+  Digit digit;
+  u32 depth, lastBin;
+  const SplitterTree& tree;
+
+  PTXSORT_DEVICE Classifier(Order order, const Segment& segment, const SplitterTree& tree)
+      : order(order), digit(segment.digit), depth(segment.depth), lastBin(segment.bins - 1), tree(tree) {}
+
+  // each calls visit(item, key, bin) with key = keyOf(item), for vt items. It
+  // takes them in groups: enough to overlap the searches and to branch seldom,
+  // few enough to spare the registers.
+  template <int vt, class KeyOf, class Visit>
+  PTXSORT_DEVICE void each(KeyOf keyOf, Visit visit) const {
+    constexpr int group = vt % 8 == 0 ? 8 : 4;
+    static_assert(vt % group == 0);
+    unrolled<vt / group>([&](int g) {
+      Key key[group];
+      Ordinal x[group];
+      u32 bin[group];
+      unrolled<group>([&](int i) { key[i] = keyOf(g * group + i); });
+      withOrdinal(order, [&](auto ordinal) { unrolled<group>([&](int i) { x[i] = ordinal(key[i]); }); });
+      if (depth == 0) unrolled<group>([&](int i) { bin[i] = digit.nearest(x[i]); });
+      else search(x, bin);
+      unrolled<group>([&](int i) { visit(g * group + i, key[i], bin[i]); });
+    });
+  }
+
+ private:
+  template <int n>
+  PTXSORT_DEVICE void search(const Ordinal (&x)[n], u32 (&bin)[n]) const {
+    // Nodes go by their offset in bytes, which saves an instruction a step.
+    constexpr u32 size = sizeof(Ordinal);
+    const u8* nodes = reinterpret_cast<const u8*>(tree.node);
+    unrolled<n>([&](int i) { bin[i] = size; });
+#pragma unroll 1
+    for (u32 d = 0; d < depth; d++)
+      unrolled<n>([&](int i) { bin[i] = 2 * bin[i] + (x[i] < *reinterpret_cast<const Ordinal*>(nodes + bin[i]) ? 0 : size); });
+    unrolled<n>([&](int i) { bin[i] = lesser(bin[i] / size - (1u << depth), lastBin); });
+  }
+};
+
+// binBounds is what is known of the ordinals in a bin that is not empty.
+PTXSORT_DEVICE Range<Ordinal> binBounds(const Sort& sort, const Segment& segment, u32 bin) {
+  const Digit digit = segment.digit;
+  const Ordinal* splitters = Table(sort, segment).splitters();
+  auto first = [&](u32 b) { return segment.depth > 0 ? splitters[b] : digit.first(b); };
+  Range<Ordinal> bounds = segment.bounds;
+  if (bin > 0) bounds.lo = first(bin);
+  if (bin < (segment.depth > 0 ? segment.bins - 1 : digit(digit.range.hi))) bounds.hi = first(bin + 1) - 1;
+  return bounds;
+}
+
+}  // namespace ptxsort::radix

@@ -1,0 +1,144 @@
+// The sample pass: one block looks at a few of a segment's keys, chooses its
+// bins, and books its share of the level's other passes.
+#pragma once
+#include "bucket.cuh"
+
+namespace ptxsort::radix {
+
+constexpr u32 surveyCells = 256, surveyParts = surveyCells / 32;
+
+struct SampleShared {
+  BucketSort<partitionThreads, splitterItems, false> sorter;
+  u32 cell[surveyCells];
+  u32 crowded, peak;
+  Segment booked;
+};
+
+// drawSample takes one ordinal, at random, from each of nt * vt equal stretches.
+template <int vt>
+PTXSORT_DEVICE void drawSample(const Sort& sort, const Segment& segment, Ordinal (&sample)[vt]) {
+  constexpr u32 stretches = partitionThreads * vt;
+  const Key* keys = sort.keysAt(segment.place) + segment.begin;
+  unrolled<vt>([&](int i) {
+    u32 stretch = i * partitionThreads + threadIdx.x, random = (stretch + sort.seed) * 0x9e3779b1u;
+    random = (random ^ random >> 15) * 0x85ebca6bu;
+    sample[i] = keys[(stretch * segment.count + (segment.count * (random >> 16) >> 16)) / stretches];
+  });
+  withOrdinal(sort.order, [&](auto ordinal) { unrolled<vt>([&](int i) { sample[i] = ordinal(Key(sample[i])); }); });
+}
+
+struct Survey {
+  Range<Ordinal> range;  // all but a few stray keys lie inside it
+  bool even;             // whether bins of equal width will do
+  float peak;            // if so, the greatest density over the mean one
+};
+
+// survey judges a segment from a histogram of a sample. It holds barriers.
+PTXSORT_DEVICE Survey survey(const Sort& sort, const Segment& segment) {
+  constexpr u32 samples = partitionThreads * surveyItems;
+  auto& memory = shared<SampleShared>();
+  Ordinal sample[surveyItems];
+  drawSample(sort, segment, sample);
+  if (threadIdx.x < surveyCells) memory.cell[threadIdx.x] = 0;
+  if (threadIdx.x == 0) memory.crowded = memory.peak = 0;
+
+  Range<Ordinal> range;
+  unrolled<surveyItems>([&](int i) { range.include(sample[i]); });
+  range = memory.sorter.range.unite(range);
+  const Ordinal margin = range.width() / 128 + 1;
+  range.lo -= lesser(margin, range.lo - segment.bounds.lo);
+  range.hi += lesser(margin, segment.bounds.hi - range.hi);
+
+  const Digit digit = Digit::over(range, surveyCells);
+  unrolled<surveyItems>([&](int i) { atomicAdd(&memory.cell[digit(sample[i])], 1u); });
+  __syncthreads();
+  if (threadIdx.x < surveyCells) {
+    // Single cells show spikes, and a warp's worth of them shows slopes.
+    u32 count = memory.cell[threadIdx.x];
+    u32 crowded = warpSum(count > 3 * samples / surveyCells ? count : 0), part = warpSum(count);
+    if (laneIndex() == 0) atomicAdd(&memory.crowded, crowded), atomicMax(&memory.peak, part);
+  }
+  __syncthreads();
+
+  // A part's count has a standard deviation of 6%. A peak within three of those
+  // is noise; any other may be higher than it looks.
+  float peak = float(memory.peak * surveyParts) / samples;
+  return {range, memory.crowded < samples / 6, peak < 1.2f ? 1 : peak + 0.2f};
+}
+
+// binsFor is how many bins a level takes to cut a segment into the given number
+// of buckets. Fewer bins make longer runs and a faster scatter, so the levels
+// that it will take share the work evenly.
+PTXSORT_DEVICE u32 binsFor(float buckets, u32 limit) {
+  if (buckets > limit) buckets = sqrtf(buckets);
+  return greater<u32>(minBins, u32(lesser<float>(buckets + 1, limit)));
+}
+
+// chooseBins sets a segment's bins, and its depth or digit. It holds barriers.
+PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
+  // Small segments may be many, so they get few bins, which bounds the tables.
+  const u32 limit = level == 0 ? sort.binLimit : u32(lesser<u64>(sort.binLimit, segment.count / sort.jobLimit * minBins));
+  const float buckets = float(segment.count) / sort.bucket;
+  Range<Ordinal> range = segment.bounds;
+  u32 bins = limit;
+  segment.depth = 0;
+
+  if (level < sampledLevels && range.width() >= limit) {
+    const Survey found = survey(sort, segment);
+    range = found.range;
+    if (found.even || range.width() < limit) {
+      bins = binsFor(buckets * found.peak, limit);
+    } else {
+      // Splitters are only roughly even, so they aim at smaller buckets, which the scan joins.
+      bins = buckets <= limit ? binsFor(lesser<float>(2.5f * buckets, limit), limit) : binsFor(2.5f * buckets, limit);
+      segment.depth = u16(32 - __clz(bins - 1));
+    }
+  }
+  // With a bin for each ordinal, the scatter leaves nothing more to do.
+  segment.bins = u16(range.width() < limit ? range.width() + 1 : bins);
+  segment.digit = Digit::over(range, segment.bins);
+}
+
+// chooseSplitters takes them at equal steps through a sorted sample. A key that
+// spans a whole step gets a bin to itself. It holds barriers.
+PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
+  auto& sorter = shared<SampleShared>().sorter;
+  Ordinal sample[splitterItems];
+  drawSample(sort, segment, sample);
+  sorter.sort(sample, striped<partitionThreads, splitterItems>(sorter.capacity, true));
+  auto quantile = [&](u32 bin) { return sorter.ordinal[bin * sorter.capacity / segment.bins]; };
+  if (u32 bin = threadIdx.x; bin < segment.bins) {
+    Ordinal x = quantile(bin);
+    Table(sort, segment).splitters()[bin] = x + (bin > 1 && x == quantile(bin - 1) && x < segment.bounds.hi);
+  }
+}
+
+// sampleSegment completes segment, and stores it at index in its level's list.
+PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segment segment) {
+  Segment& booked = shared<SampleShared>().booked;
+  chooseBins(sort, level, segment);
+  __syncthreads();  // every thread has its copy of the segment
+  if (threadIdx.x == 0) {
+    Level& totals = sort.progress->level[level];
+    segment.spans = u32(divideUp<u64>(segment.count, sort.span));
+    segment.spansPerChunk = sort.chunkSpans[level > 0];
+    segment.chunks = divideUp(segment.spans, segment.spansPerChunk);
+    segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
+    segment.firstSpan = atomicAdd(&totals.spans, segment.spans);
+    segment.table = atomicAdd(&totals.tableWords, Table::wordsFor(segment));
+    sort.segment(level, index) = booked = segment;
+  }
+  __syncthreads();
+  for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads) sort.chunkOwner[booked.firstChunk + chunk] = index;
+  if (segment.depth > 0) chooseSplitters(sort, booked);
+}
+
+// sampleInput clears the work lists, and makes the whole input the one segment
+// of the first level.
+PTXSORT_DEVICE void sampleInput(const Sort& sort) {
+  if (threadIdx.x <= maxLevels) sort.progress->level[threadIdx.x] = {threadIdx.x == 0};
+  if (threadIdx.x == 0) sort.progress->jobs = 0;
+  sampleSegment(sort, 0, 0, {0, sort.count, {0, Ordinal(sort.order.mask)}, sort.start});
+}
+
+}  // namespace ptxsort::radix
