@@ -130,11 +130,19 @@ PTXSORT_DEVICE f64 mathFloor(f64 a) { return ::floor(a); }
 PTXSORT_DEVICE f64 mathCeil(f64 a) { return ::ceil(a); }
 PTXSORT_DEVICE f64 mathTrunc(f64 a) { return ::trunc(a); }
 
-template <class T> PTXSORT_DEVICE bool cmpLess(T a, T b) { return a < b || (mathIsNaN(a) && !mathIsNaN(b)); }
-template <class T> PTXSORT_DEVICE i64 cmpCompare(T a, T b) { return cmpLess(a, b) ? -1 : cmpLess(b, a) ? 1 : 0; }
+template <class T> PTXSORT_DEVICE bool cmpLess(T a, T b) { return !(a >= b) & !mathIsNaN(b); }
+
+// Testing for the tie first lets nvcc reduce "result != 0" and "result < 0" to one comparison each.
+template <class T> PTXSORT_DEVICE i64 cmpCompare(T a, T b) {
+  i64 sign = cmpLess(a, b) ? -1 : 1;
+  return (a == b) | (mathIsNaN(a) & mathIsNaN(b)) ? 0 : sign;
+}
 
 template <class T> PTXSORT_DEVICE T cmpOr(T a) { return a == T{} ? T{} : a; }
-template <class T, class... Rest> PTXSORT_DEVICE T cmpOr(T a, Rest... rest) { return a == T{} ? cmpOr(rest...) : a; }
+template <class T, class... Rest> PTXSORT_DEVICE T cmpOr(T a, Rest... rest) {
+  T b = cmpOr(rest...);
+  return a == T{} ? b : a;
+}
 
 PTXSORT_DEVICE i64 bytesCompare(Bytes a, Bytes b) {
   for (int i = 0; i < lesser(a.n, b.n); i++)
