@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/types"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/template"
 	"unicode"
@@ -91,6 +92,7 @@ func (o *order) file(suffix string) string { return "z" + strings.ToLower(o.Name
 // checkNames refuses an order whose Go names or files belong to something else.
 func (o *order) checkNames(pkg *translate.Package) error {
 	scope := pkg.Types.Scope()
+	needed := []string{o.Func + "Order", o.Name + "Family", o.Name + "Images", "embed", "module"}
 	for _, name := range scope.Names() {
 		at := pkg.Position(scope.Lookup(name))
 		file := filepath.Base(at.Filename)
@@ -98,8 +100,8 @@ func (o *order) checkNames(pkg *translate.Package) error {
 		case file == o.file("_order.go") && isOrder && other != o.Func && scope.Lookup(other) != nil,
 			file == o.file("_ptx.go") && strings.HasSuffix(name, "Kernels"):
 			return fmt.Errorf("%s would overwrite %s, which declares %s; rename it", o.Func, file, name)
-		case !strings.HasPrefix(file, o.file("_")) && (name == o.Func+"Order" || name == o.Name+"Family" || name == o.Name+"Images"):
-			return fmt.Errorf("%s: the order of %s needs the name %s; rename one of them", at, o.Func, name)
+		case !strings.HasPrefix(file, o.file("_")) && slices.Contains(needed, name):
+			return fmt.Errorf("%s: the order of %s needs the name %s; rename this declaration", at, o.Func, name)
 		}
 	}
 	return nil
