@@ -1,0 +1,40 @@
+package conformance_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/sortcase"
+	"github.com/ptxsort/ptxsort/internal/standin"
+	"github.com/ptxsort/ptxsort/internal/testkit"
+)
+
+// TestRadixPlannerPaths shrinks the planner's thresholds, so that small inputs
+// take the paths of huge ones.
+func TestRadixPlannerPaths(t *testing.T) {
+	const never = 1 << 62
+	paths := []struct {
+		name   string
+		limits engine.Limits
+		n      int
+	}{
+		{"every run", engine.Limits{Job: 100, Runs: 16}, 1599},
+		{"two levels", engine.Limits{Job: 400, Runs: 1, Bins: 16, PassesFrom: 1}, 9001},
+		{"three levels", engine.Limits{Job: 24, Runs: 1, Bins: 16, PassesFrom: 1}, 1201},
+		{"drain alone", engine.Limits{Job: 400, Runs: 1, Bins: 16, PassesFrom: never}, 9001},
+	}
+	types := []trialMaker{trialOf[uint32], trialOf[float64], trialOf[int16], trialOf[int64], trialOf[float32], trialOf[uint8], trialOf[uint64]}
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		for i, path := range paths {
+			b.Config.Limits = path.limits
+			b.Config.Limits.Seed = uint32(1 + i)
+			b.Engine = testkit.Open(t, b.Config)
+			for j, shape := range sortcase.Shapes {
+				trial := types[(i+j)%len(types)](nthCall(i+j), shape, path.n)
+				t.Run(fmt.Sprint(path.name, ",", trial.name), func(t *testing.T) { trial.run(t, b) })
+			}
+			requireRanOnBackend(t, b)
+		}
+	})
+}
