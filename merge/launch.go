@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -17,133 +16,157 @@ type launcher struct {
 	scratch driver.DevicePtr
 }
 
-// A source gives the address, in column c, of a launch's i-th run.
-type source func(c, i int) driver.DevicePtr
-
-// target returns where a pass writes column c. The passes alternate with the
-// spares, so that the last one ends in the caller's array.
-func (l *launcher) target(pass, c int) driver.DevicePtr {
-	if (l.passes-pass)%2 == 0 {
-		return l.scratch + driver.DevicePtr(l.spares[c])
-	}
-	return l.call.Addr(l.operand(c, output))
+// A stage is the place of a launch in the plan: which pass it belongs to, and which
+// runs it reads.
+type stage struct {
+	pass int
+	runs []span
 }
 
-// sort sorts each tile, as pass -1, and then merges runs of equal length.
+// sortPass is the number of the pass that sorts tiles, before any merging.
+const sortPass = -1
+
+// sort sorts each tile, and then merges runs of equal length.
 func (l *launcher) sort() error {
-	whole := []span{{n: l.op.N}}
-	params := l.describe(whole, 0, 2, l.sortShift)
-	caller := func(c, _ int) driver.DevicePtr { return l.call.Addr(l.operand(c, output)) }
-	// The built-in orders, from which the typed launchers come, have no such kernel.
-	err := l.eachColumn(&params, -1, 1, caller, func() error {
-		packed := (*[unsafe.Sizeof(params)]byte)(unsafe.Pointer(&params))
-		return (*engine.Kernels)(l.kernels).Launch(l.call.Stream, "sort_tiles", int(params.Tiles), 0, packed[:])
+	n := l.op.N
+	whole := []span{{input: output, n: n}}
+	pair := kernels.MergePair{Job: l.job(l.sortShift), Length: [2]uint64{uint64(n)}, BlockTiles: 1}
+	err := l.eachColumn(stage{sortPass, whole}, &pair.Job, pair.Keys[:], pair.Values[:], func() error {
+		// The built-in orders, from which the typed launchers come, have no such kernel.
+		packed := (*[unsafe.Sizeof(pair)]byte)(unsafe.Pointer(&pair))
+		return (*engine.Kernels)(l.kernels).Launch(l.call.Stream, "sort_tiles", tiles(n, l.sortShift), 0, packed[:])
 	})
 	for pass := 0; pass < l.passes && err == nil; pass++ {
-		params = l.describe(whole, 0, l.ways(pass), l.mergeShift)
-		params.RunShift = uint8(l.sortShift + 2*pass)
-		err = l.mergeTiles(&params, pass, 1, func(c, _ int) driver.DevicePtr { return l.target(pass-1, c) })
+		if runShift := l.sortShift + 2*pass; l.fourWay(pass) {
+			err = l.mergeFour(stage{pass, whole}, runShift)
+		} else {
+			first := min(n, 1<<runShift)
+			err = l.mergeTwo(stage{pass, []span{{n: first}, {begin: first, n: n - first}}})
+		}
 	}
 	return err
 }
 
 // merge merges the caller's runs, as many to a launch as it can list.
-func (l *launcher) merge() error {
-	runs := l.filledRuns()
-	for pass := range l.passes {
-		begin := 0
-		for batch := range slices.Chunk(runs, maxRuns) {
-			params := l.describe(batch, begin, l.ways(pass), l.mergeShift)
-			err := l.mergeTiles(&params, pass, len(batch), func(c, i int) driver.DevicePtr {
-				if pass == 0 {
-					return l.call.Addr(l.operand(c, batch[i].input))
-				}
-				return l.target(pass-1, c) + driver.DevicePtr(params.Begin[i])*driver.DevicePtr(l.columns[c].dst.ElemSize())
-			})
-			if err != nil {
-				return err
-			}
-			begin = int(params.Begin[maxRuns])
+func (l *launcher) merge() (err error) {
+	runs := l.filledRuns(make([]span, 0, usualRuns))
+	for pass := 0; pass < l.passes && err == nil; pass++ {
+		if !l.fourWay(pass) {
+			return l.mergeTwo(stage{pass, runs})
 		}
-		runs = joined(runs, l.ways(pass))
+		for first := 0; first < len(runs) && err == nil; first += maxRuns {
+			err = l.mergeFour(stage{pass, runs[first:min(first+maxRuns, len(runs))]}, 0)
+		}
+		runs = joined(runs)
 	}
-	return nil
+	return err
 }
 
-// joined returns the runs that a pass makes of the given ones, which it overwrites.
-func joined(runs []span, ways int) []span {
-	merged := runs[:0]
-	for group := range slices.Chunk(runs, ways) {
-		n := 0
-		for _, run := range group {
-			n += run.n
+// joined returns the runs that a four-way pass makes of the given ones, which it overwrites.
+func joined(runs []span) []span {
+	for i, run := range runs {
+		if i%maxWays == 0 {
+			runs[i/maxWays] = run
+		} else {
+			runs[i/maxWays].n += run.n
 		}
-		merged = append(merged, span{n: n})
 	}
-	return merged
+	return runs[:divideUp(len(runs), maxWays)]
 }
 
-// describe returns the parameters, bar addresses, for runs whose output starts at begin.
-func (l *launcher) describe(runs []span, begin, ways, tileShift int) kernels.MergePass {
-	params := kernels.MergePass{TileShift: uint8(tileShift), Ways: uint8(ways), Kind: l.order.kind, Descending: l.descending}
-	for i := range params.Begin {
-		params.Begin[i] = uint64(begin)
-		if i < len(runs) {
-			begin += runs[i].n
-		}
+// mergeTwo merges the last one or two runs.
+func (l *launcher) mergeTwo(s stage) error {
+	device, err := l.call.Engine.Device()
+	if err != nil {
+		return err
 	}
-	for i := 0; i < len(runs); i += ways {
-		params.Tiles += uint32(tiles(int(params.Begin[i+ways]-params.Begin[i]), tileShift))
+	// Blocks run in waves that fill the GPU, and the last should be as full as the first.
+	all, wave := tiles(l.op.N, l.mergeShift), device.Multiprocessors*l.kernels.ResidentBlocks()
+	blockTiles := divideUp(all, wave*divideUp(all, wave*maxBlockTiles))
+	if l.call.Engine.Config().SmallMergeTiles {
+		blockTiles = smallBlockTiles
 	}
-	return params
-}
 
-// mergeTiles finds the splits of one launch's runs, and merges every column by them.
-func (l *launcher) mergeTiles(params *kernels.MergePass, pass, runs int, from source) error {
-	stream, blocks := l.call.Stream, int(params.Tiles)
-	return l.eachColumn(params, pass, runs, from, func() error {
-		if blocks > l.selfSearchTiles && params.Splits == 0 {
-			params.Splits = l.scratch
-			tilesPerBlock := l.kernels.FindSplitsThreads() / searchLanes(params.Ways)
-			if err := l.kernels.FindSplits(stream, (blocks+tilesPerBlock-1)/tilesPerBlock, *params); err != nil {
-				return err
-			}
-		}
-		return l.kernels.MergeTiles(stream, blocks, *params)
+	pair := kernels.MergePair{Job: l.job(l.mergeShift), BlockTiles: uint32(blockTiles)}
+	for i, run := range s.runs {
+		pair.Length[i] = uint64(run.n)
+	}
+	return l.eachColumn(s, &pair.Job, pair.Keys[:], pair.Values[:], func() error {
+		return l.kernels.MergeTwo(l.call.Stream, divideUp(all, blockTiles), pair)
 	})
 }
 
-// searchLanes is the function of that name in ptx/merge/pass.cuh.
-func searchLanes(ways uint8) int {
-	if ways == 2 {
-		return 4
+// mergeFour merges runs four by four. With a runShift, the only run stands for many
+// of that length.
+func (l *launcher) mergeFour(s stage, runShift int) error {
+	pass := kernels.MergePass{Job: l.job(l.mergeShift), RunShift: uint32(runShift)}
+	last := s.runs[len(s.runs)-1]
+	for i := range pass.Begin {
+		if pass.Begin[i] = uint64(last.begin + last.n); i < len(s.runs) {
+			pass.Begin[i] = uint64(s.runs[i].begin)
+		}
 	}
-	return 32
+	blocks := 0
+	for i := 0; i < len(s.runs); i += maxWays {
+		blocks += tiles(int(pass.Begin[i+maxWays]-pass.Begin[i]), l.mergeShift)
+	}
+	pass.Tiles = uint32(blocks)
+
+	return l.eachColumn(s, &pass.Job, pass.Keys[:], pass.Values[:], func() error {
+		if blocks > l.selfSearchTiles && pass.Splits == 0 { // once, for all columns
+			const warp = 32
+			pass.Splits = l.scratch
+			if err := l.kernels.FindSplits(l.call.Stream, divideUp(blocks, l.kernels.FindSplitsThreads()/warp), pass); err != nil {
+				return err
+			}
+		}
+		return l.kernels.MergeFour(l.call.Stream, blocks, pass)
+	})
+}
+
+func (l *launcher) job(tileShift int) kernels.MergeJob {
+	return kernels.MergeJob{TileShift: uint8(tileShift), Kind: l.order.kind, Descending: l.descending}
 }
 
 // eachColumn fills in the addresses, and calls launch once for each array of values,
-// or else once. Every launch orders the keys again, which costs no more than reading
-// an index would, but only the first one writes them.
-func (l *launcher) eachColumn(params *kernels.MergePass, pass, runs int, from source, launch func() error) error {
-	params.KeysOut = l.target(pass, 0)
-	for i := range runs {
-		params.Keys[i] = from(0, i)
-	}
+// or else once. Every launch orders the keys again, which costs about what reading an
+// index would, but only the first one writes them.
+func (l *launcher) eachColumn(s stage, job *kernels.MergeJob, keys, values []driver.DevicePtr, launch func() error) error {
+	job.KeysOut = l.target(s.pass, 0)
+	l.sources(s, 0, keys)
 	if !l.movesValues() {
 		return launch()
 	}
 	for c := 1; c < len(l.columns); c++ {
-		if params.ValueBytes = uint32(l.columns[c].dst.ElemSize()); params.ValueBytes == 0 {
+		if job.ValueBytes = uint32(l.columns[c].dst.ElemSize()); job.ValueBytes == 0 {
 			continue
 		}
-		params.ValuesOut = l.target(pass, c)
-		for i := range runs {
-			params.Values[i] = from(c, i)
-		}
+		job.ValuesOut = l.target(s.pass, c)
+		l.sources(s, c, values)
 		if err := launch(); err != nil {
 			return err
 		}
-		params.KeysOut = 0
+		job.KeysOut = 0
 	}
 	return nil
+}
+
+// sources finds a stage's runs in column c: the caller's, or what the pass before wrote.
+func (l *launcher) sources(s stage, c int, addrs []driver.DevicePtr) {
+	for i, run := range s.runs {
+		if s.pass == sortPass || s.pass == 0 && !l.sorting {
+			addrs[i] = l.call.Addr(l.operand(c, run.input))
+		} else {
+			addrs[i] = l.target(s.pass-1, c) + driver.DevicePtr(run.begin*l.columns[c].dst.ElemSize())
+		}
+	}
+}
+
+// target returns where a pass writes column c. The passes alternate with the
+// spares, so that the last one ends in the caller's array.
+func (l *launcher) target(pass, c int) driver.DevicePtr {
+	if (l.passes-pass)%2 == 0 {
+		return l.scratch + driver.DevicePtr(l.spare(l.request, c))
+	}
+	return l.call.Addr(l.operand(c, output))
 }

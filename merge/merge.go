@@ -16,23 +16,23 @@ type Key interface {
 // Slices merges the sorted slices a and b into dst, which must be as long as both
 // together and overlap neither. Where they tie, a's elements come first.
 func Slices[K Key](ctx context.Context, dst, a, b []K, options ...Option) error {
-	return merge(ctx, "merge.Slices", natural[K](), module.Host(dst), hosts(a, b), options)
+	return merge(ctx, "merge.Slices", natural[K]{}, module.Host(dst), hosts(a, b), options)
 }
 
 // Buffers is [Slices] for buffers.
 func Buffers[K Key](ctx context.Context, dst, a, b *module.Buffer[K], options ...Option) error {
-	return merge(ctx, "merge.Buffers", natural[K](), dst, []*module.Buffer[K]{a, b}, options)
+	return merge(ctx, "merge.Buffers", natural[K]{}, dst, []*module.Buffer[K]{a, b}, options)
 }
 
 // Runs merges any number of sorted runs into dst, which must be as long as all
 // together and overlap none. Where they tie, the earlier run's elements come first.
 func Runs[S ~[]K, K Key](ctx context.Context, dst []K, runs []S, options ...Option) error {
-	return merge(ctx, "merge.Runs", natural[K](), module.Host(dst), hosts(runs...), options)
+	return merge(ctx, "merge.Runs", natural[K]{}, module.Host(dst), hosts(runs...), options)
 }
 
 // RunBuffers is [Runs] for buffers.
 func RunBuffers[K Key](ctx context.Context, dst *module.Buffer[K], runs []*module.Buffer[K], options ...Option) error {
-	return merge(ctx, "merge.RunBuffers", natural[K](), dst, runs, options)
+	return merge(ctx, "merge.RunBuffers", natural[K]{}, dst, runs, options)
 }
 
 // SlicesBy is [Slices] for elements that are sorted in a generated order.
@@ -68,7 +68,7 @@ func SortBuffer[T any](ctx context.Context, buffer *module.Buffer[T], order *Ord
 // SortFunc sorts s stably, in place, like [slices.SortStableFunc] but on all the
 // CPU's cores, whatever the engine. It calls compare from several goroutines at once.
 func SortFunc[T any](ctx context.Context, s []T, compare func(a, b T) int, options ...Option) error {
-	return sort(ctx, "merge.SortFunc", cpuOrder(compare), module.Host(s), options)
+	return sort(ctx, "merge.SortFunc", &Order[T]{compare: compare}, module.Host(s), options)
 }
 
 func hosts[S ~[]T, T any](slices ...S) []*module.Buffer[T] {

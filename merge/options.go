@@ -52,7 +52,7 @@ func Descending() Option { return Option{kind: optionDescending} }
 // V is any type, with or without pointers. The option may be repeated, and takes
 // slices through [module.Host].
 func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
-	values := columnOf(dst, sources)
+	values := columnOf(dst, sources, nil)
 	values.gather = gather[V]
 	return Option{kind: optionValues, values: values}
 }

@@ -17,8 +17,8 @@ func init() { engine.WarmWith(kernels.MergeFamilies...) }
 // declares byScoreOrder, for a func byScore(a, b T) int. T holds no pointers, and
 // has at most 1024 bytes. Goroutines and engines share an Order freely.
 type Order[T any] struct {
-	cpu func(descending bool) cpumerge.Order[T] // nil if there is no comparison
-	gpu deviceOrder
+	compare func(a, b T) int
+	family  *engine.Family // nil for SortFunc
 }
 
 // NewOrder is for the code that gen-ptx generates. The family must hold the kernels
@@ -27,26 +27,38 @@ func NewOrder[T any](compare func(a, b T) int, family *module.Family) *Order[T] 
 	if family == nil {
 		return nil // which every call refuses
 	}
-	order := cpuOrder(compare)
-	order.gpu.family = (*engine.Family)(family)
-	return order
+	return &Order[T]{compare, (*engine.Family)(family)}
 }
 
-func cpuOrder[T any](compare func(a, b T) int) *Order[T] {
-	if compare == nil {
-		return &Order[T]{}
-	}
-	return &Order[T]{cpu: func(descending bool) cpumerge.Order[T] { return cpumerge.Func(compare, descending) }}
+// An ordering is an Order, or the natural order of numbers.
+type ordering[T any] interface {
+	valid() bool
+	onCPU(descending bool) cpumerge.Order[T]
+	onGPU() deviceOrder
+}
+
+func (o *Order[T]) valid() bool { return o != nil && o.compare != nil }
+
+func (o *Order[T]) onCPU(descending bool) cpumerge.Order[T] {
+	return cpumerge.Func(o.compare, descending)
+}
+
+func (o *Order[T]) onGPU() deviceOrder { return deviceOrder{family: o.family} }
+
+type natural[K Key] struct{}
+
+func (natural[K]) valid() bool { return true }
+
+func (natural[K]) onCPU(descending bool) cpumerge.Order[K] { return cpumerge.Natural[K](descending) }
+
+func (natural[K]) onGPU() deviceOrder {
+	return deviceOrder{builtin: true, kind: kinds[keybits.Of[K]().Kind]}
 }
 
 var kinds = [...]kernels.MergeKind{
 	keybits.Unsigned: kernels.MergeKindUnsigned,
 	keybits.Signed:   kernels.MergeKindSigned,
 	keybits.Float:    kernels.MergeKindFloat,
-}
-
-func natural[K Key]() *Order[K] {
-	return &Order[K]{cpumerge.Natural[K], deviceOrder{builtin: true, kind: kinds[keybits.Of[K]().Kind]}}
 }
 
 // A deviceOrder names an order's kernels. The zero value is an order without any.

@@ -14,29 +14,36 @@ const (
 	splitBytes = 8 * maxWays
 )
 
+// Measured on an H200, with the merge and mergesort cases of tools/bench.
 const (
-	scratchAlign = 256
-
-	// Up to this many tiles, a pass is faster if its blocks search for their own
-	// splits than with one more launch. Measured on an H200.
+	// Up to this many tiles, a four-way pass is faster if its blocks search for their
+	// own splits than with one more launch.
 	selfSearchTiles = 256
+	// A two-way block spreads its first search over up to this many tiles.
+	maxBlockTiles = 16
+)
 
-	// What tests use instead of that, and of the kernels' tiles.
+// What tests use instead of those, and of the kernels' tiles.
+const (
 	smallSelfSearchTiles = 8
+	smallBlockTiles      = 3
 	smallTile            = 64
 )
 
-// A plan says how the GPU carries out a request.
+const scratchAlign = 256
+
+// A plan says how the GPU carries out a request. Every pass merges runs four by four,
+// but for a last one that has only one or two.
 type plan struct {
 	kernels         *kernels.Merge
 	sortShift       int // log2 of the elements that a block sorts
-	mergeShift      int // and of those that it merges
+	mergeShift      int // and of those that it merges at a time
 	selfSearchTiles int
-	levels          int // of two-way merges; a four-way pass does two
+	levels          int // log2 of the number of runs
 	passes          int // of merging
 
 	// Scratch holds the splits, and then a spare copy of each column.
-	spares       []int
+	spares       int // the offset of the first
 	scratchBytes int
 }
 
@@ -45,56 +52,55 @@ func newPlan(e *engine.Engine, r *request) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	p := plan{kernels: k, selfSearchTiles: selfSearchTiles}
-
-	sortTile, mergeTile := (*engine.Kernels)(k).Constant("sort_tile"), k.MergeTile()
-	if r.movesValues() {
-		sortTile, mergeTile = (*engine.Kernels)(k).Constant("sort_tile_with_values"), k.MergeTileWithValues()
-	}
-	if e.Config().SmallMergeTiles {
-		sortTile, mergeTile, p.selfSearchTiles = min(sortTile, 2*smallTile), min(mergeTile, smallTile), smallSelfSearchTiles
-	}
-	p.sortShift, p.mergeShift = log2(sortTile), log2(mergeTile)
-
-	needSpares := false
-	if r.sorting {
-		p.levels = log2(tiles(r.op.N, p.sortShift))
-		p.passes = (p.levels + 1) / 2
+	p, small := plan{kernels: k, selfSearchTiles: selfSearchTiles}, e.Config().SmallMergeTiles
+	tileShift := func(plain, withValues string) int {
 		if r.movesValues() {
-			p.passes |= 1 // values cannot be sorted in place, so the first launch must write the spares
+			plain = withValues
+		}
+		tile := (*engine.Kernels)(k).Constant(plain)
+		if small {
+			tile = min(tile, smallTile)
+		}
+		return log2(tile)
+	}
+	if p.mergeShift = tileShift("merge_tile", "merge_tile_with_values"); small {
+		p.selfSearchTiles = smallSelfSearchTiles
+	}
+
+	var needSpares bool
+	if r.sorting {
+		p.sortShift = tileShift("sort_tile", "sort_tile_with_values")
+		p.levels = log2(tiles(r.op.N, p.sortShift))
+		p.passes = divideUp(p.levels, 2)
+		if r.movesValues() {
+			p.passes |= 1 // values cannot be sorted in place, so the tiles must be sorted into the spares
 		}
 		needSpares = p.passes > 0
 	} else {
-		p.levels = max(log2(len(r.filledRuns())), 1)
-		p.passes = (p.levels + 1) / 2
+		p.levels = log2(len(r.filledRuns(make([]span, 0, usualRuns))))
+		p.passes = max(divideUp(p.levels, 2), 1)
 		needSpares = p.passes > 1
 	}
 
-	// In a launch, each group of runs may end in a partial tile.
-	if most := tiles(r.op.N, p.mergeShift) + min(len(r.keys().runs), maxRuns)/2; most > p.selfSearchTiles {
-		p.reserve(most * splitBytes)
+	// Each group of a launch may end in a partial tile.
+	if most := tiles(r.op.N, p.mergeShift) + min(len(r.keys().runs), maxRuns)/maxWays; p.fourWay(0) && most > p.selfSearchTiles {
+		p.spares = aligned(most * splitBytes)
 	}
-	if needSpares {
-		for _, c := range r.columns {
-			p.spares = append(p.spares, p.reserve(r.op.N*c.dst.ElemSize()))
-		}
+	if p.scratchBytes = p.spares; needSpares {
+		p.scratchBytes = p.spare(r, len(r.columns))
 	}
 	return p, nil
 }
 
-// reserve returns the offset of more scratch.
-func (p *plan) reserve(bytes int) int {
-	offset := (p.scratchBytes + scratchAlign - 1) &^ (scratchAlign - 1)
-	p.scratchBytes = offset + bytes
-	return offset
-}
+func (p *plan) fourWay(pass int) bool { return p.levels-2*pass >= 2 }
 
-// ways returns how many runs the given pass merges into one.
-func (p *plan) ways(pass int) int {
-	if p.levels-2*pass >= 2 {
-		return maxWays
+// spare returns the offset in scratch of the copy of column c.
+func (p *plan) spare(r *request, c int) int {
+	offset := p.spares
+	for _, earlier := range r.columns[:c] {
+		offset += aligned(r.op.N * earlier.dst.ElemSize())
 	}
-	return 2
+	return offset
 }
 
 // movesValues reports whether any value has bytes to move.
@@ -107,16 +113,20 @@ func (r *request) movesValues() bool {
 	return false
 }
 
-// A span is a run of n elements: one of the caller's, or else in a pass's output.
-type span struct{ input, n int }
+// A span is a run of n elements, from begin in the concatenation of all runs.
+type span struct {
+	input    int // which of the caller's it is, if any
+	begin, n int
+}
 
-// filledRuns returns a merge's inputs, bar the empty ones.
-func (r *request) filledRuns() []span {
-	spans := make([]span, 0, len(r.keys().runs))
+// filledRuns appends a merge's inputs to spans, bar the empty ones.
+func (r *request) filledRuns(spans []span) []span {
+	begin := 0
 	for i, run := range r.keys().runs {
 		if run.Len() > 0 {
-			spans = append(spans, span{i, run.Len()})
+			spans = append(spans, span{i, begin, run.Len()})
 		}
+		begin += run.Len()
 	}
 	return spans
 }
@@ -124,4 +134,8 @@ func (r *request) filledRuns() []span {
 // log2 rounds up.
 func log2(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 
-func tiles(n, shift int) int { return (n + 1<<shift - 1) >> shift }
+func divideUp(a, b int) int { return (a + b - 1) / b }
+
+func tiles(n, shift int) int { return divideUp(n, 1<<shift) }
+
+func aligned(bytes int) int { return divideUp(bytes, scratchAlign) * scratchAlign }

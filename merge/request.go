@@ -3,6 +3,7 @@ package merge
 import (
 	"math"
 	"strconv"
+	"sync"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/module"
@@ -16,6 +17,29 @@ type request struct {
 	order      deviceOrder
 	columns    []column // the keys, then each array of values
 	measure    *int     // of MeasureScratch
+
+	columnRoom [usualColumns]column
+	runRoom    [usualRuns]*engine.Buffer
+}
+
+// A small merge takes a few microseconds, in which allocations would show. So
+// requests are reused, and have room for this much.
+const (
+	usualColumns = 2
+	usualRuns    = 4
+)
+
+var requests = sync.Pool{New: func() any { return new(request) }}
+
+func newRequest[T any](op engine.Op, dst *module.Buffer[T], runs []*module.Buffer[T]) *request {
+	r := requests.Get().(*request)
+	r.op, r.columns = op, append(r.columnRoom[:0], columnOf(dst, runs, r.runRoom[:0]))
+	return r
+}
+
+func (r *request) release() {
+	*r = request{}
+	requests.Put(r)
 }
 
 // A column is the keys, or one array of values: where they go, and where from.
@@ -25,12 +49,11 @@ type column struct {
 	gather func(c column, origins []int) // moves values on the host
 }
 
-func columnOf[T any](dst *module.Buffer[T], runs []*module.Buffer[T]) column {
-	c := column{dst: (*engine.Buffer)(dst), runs: make([]*engine.Buffer, len(runs))}
-	for i, run := range runs {
-		c.runs[i] = (*engine.Buffer)(run)
+func columnOf[T any](dst *module.Buffer[T], runs []*module.Buffer[T], room []*engine.Buffer) column {
+	for _, run := range runs {
+		room = append(room, (*engine.Buffer)(run))
 	}
-	return c
+	return column{dst: (*engine.Buffer)(dst), runs: room}
 }
 
 func (r *request) keys() column { return r.columns[0] }
@@ -83,8 +106,10 @@ func (r *request) name(c, run int) string {
 	switch {
 	case r.sorting:
 		name = "keys"
-	case run != output:
+	case run >= usualRuns:
 		name = "input " + strconv.Itoa(run)
+	case run != output:
+		name = [usualRuns]string{"input 0", "input 1", "input 2", "input 3"}[run]
 	}
 	if c > 0 {
 		return "value array " + strconv.Itoa(c) + " of " + name
@@ -92,9 +117,8 @@ func (r *request) name(c, run int) string {
 	return name
 }
 
-// operands lists each column's dst and then its runs.
-func (r *request) operands() []engine.Operand {
-	list := make([]engine.Operand, 0, r.operand(len(r.columns), output))
+// operands appends to list each column's dst, and then its runs.
+func (r *request) operands(list []engine.Operand) []engine.Operand {
 	written := engine.Write
 	if r.sorting {
 		written |= engine.Read

@@ -18,22 +18,25 @@ const (
 	mergeThreshold = math.MaxInt
 )
 
-func merge[T any](ctx context.Context, name string, order *Order[T], dst *module.Buffer[T], runs []*module.Buffer[T], options []Option) error {
-	r := request{op: engine.Op{Name: name, N: dst.Len(), Threshold: mergeThreshold}, columns: []column{columnOf(dst, runs)}}
-	return run(ctx, &r, order, options)
+func merge[T any](ctx context.Context, name string, order ordering[T], dst *module.Buffer[T], runs []*module.Buffer[T], options []Option) error {
+	r := newRequest(engine.Op{Name: name, N: dst.Len(), Threshold: mergeThreshold}, dst, runs)
+	defer r.release()
+	return run(ctx, r, order, options)
 }
 
-func sort[T any](ctx context.Context, name string, order *Order[T], keys *module.Buffer[T], options []Option) error {
-	r := request{op: engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold}, columns: []column{columnOf(keys, nil)}, sorting: true}
-	return run(ctx, &r, order, options)
+func sort[T any](ctx context.Context, name string, order ordering[T], keys *module.Buffer[T], options []Option) error {
+	r := newRequest(engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold}, keys, nil)
+	defer r.release()
+	r.sorting = true
+	return run(ctx, r, order, options)
 }
 
 // run checks a request and hands it to the engine, which picks a back end.
-func run[T any](ctx context.Context, r *request, order *Order[T], options []Option) error {
-	if order == nil || order.cpu == nil {
+func run[T any](ctx context.Context, r *request, order ordering[T], options []Option) error {
+	if !order.valid() {
 		return r.invalid("the order or comparison is nil, or was not generated")
 	}
-	r.order = order.gpu
+	r.order = order.onGPU()
 	if err := r.apply(options); err != nil {
 		return err
 	}
@@ -52,7 +55,7 @@ func run[T any](ctx context.Context, r *request, order *Order[T], options []Opti
 	if r.order == (deviceOrder{}) {
 		gpu = nil
 	}
-	err = engine.Run(ctx, r.op, r.operands(), func() error { return onCPU(ctx, r, order.cpu(r.descending)) }, gpu)
+	err = engine.Run(ctx, r.op, r.operands(make([]engine.Operand, 0, usualColumns*(1+usualRuns))), func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }, gpu)
 	// Even a sort that failed leaves the origins beside the keys, so the values
 	// follow them, unless they came back from the device incomplete.
 	if err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack) {
@@ -70,7 +73,7 @@ func (r *request) holdPointers() (held []column, origins []int, err error) {
 	if !slices.ContainsFunc(r.columns[1:], hasPointers) {
 		return nil, nil, nil
 	}
-	if _, err := engine.Check(r.op, r.operands()); err != nil {
+	if _, err := engine.Check(r.op, r.operands(nil)); err != nil {
 		return nil, nil, err
 	}
 	carried := []column{r.keys()}
@@ -152,7 +155,7 @@ func (r *request) onGPU(call *engine.Call) error {
 
 // measureScratch reports what onGPU would ask for.
 func (r *request) measureScratch() error {
-	e, err := engine.Check(r.op, r.operands())
+	e, err := engine.Check(r.op, r.operands(nil))
 	if err != nil {
 		return err
 	}

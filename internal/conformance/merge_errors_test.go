@@ -84,7 +84,9 @@ func TestMergeBadArguments(t *testing.T) {
 	})
 }
 
-func TestMergeRefusesAnOrderFromTheFuture(t *testing.T) {
+func TestMergeRefusesAnOrderFromTheFuture(t *testing.T) { t.Run("standin", testFutureOrder) }
+
+func testFutureOrder(t *testing.T) {
 	source, err := os.ReadFile(filepath.Join(rowSources, "zorder_ptx.go"))
 	require.NoError(t, err)
 	manifest := regexp.MustCompile("(?s)order16Family = .*?`(.*?)`").FindSubmatch(source)[1]
@@ -98,7 +100,9 @@ func TestMergeRefusesAnOrderFromTheFuture(t *testing.T) {
 }
 
 // An interruption comes at each stage of a sort in turn.
-func TestMergeSortFuncInterrupted(t *testing.T) {
+func TestMergeSortFuncInterrupted(t *testing.T) { t.Run("cpu", testInterruptions) }
+
+func testInterruptions(t *testing.T) {
 	const n = 20_000
 	input := make([]string, n)
 	for i, key := range shuffled(n) {
@@ -132,7 +136,9 @@ func TestMergeSortFuncInterrupted(t *testing.T) {
 	}
 }
 
-func TestMergeRouting(t *testing.T) {
+func TestMergeRouting(t *testing.T) { t.Run("standin", testMergeRouting) }
+
+func testMergeRouting(t *testing.T) {
 	d := standin.New(t, standin.Config{SourceDirs: []string{rowSources}})
 	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: d.Path()})
 	keys := sortcase.Iota[uint8](1 << 20)
@@ -141,7 +147,7 @@ func TestMergeRouting(t *testing.T) {
 	assert.Empty(t, d.Calls(), "a merge of slices, or a small sort, must not start CUDA")
 
 	require.NoError(t, merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, 1<<16), rows.SmallOrder, merge.On(e)))
-	assert.Equal(t, []string{"order3.sort_tiles", "order3.merge_tiles"}, d.Launches())
+	assert.Equal(t, []string{"order3.sort_tiles", "order3.merge_four"}, d.Launches())
 }
 
 func TestMergeSurvivesEveryDriverFailure(t *testing.T) {

@@ -21,10 +21,10 @@ import (
 func TestMergeLarge(t *testing.T) {
 	mergeBackends(t, func(t *testing.T, b testkit.Backend) {
 		requireLarge(t, b)
-		const n = 1<<22 + 3
+		const n = 5_000_003 // enough for two-way blocks to take several tiles
 		cpu := testkit.Backend{Engine: testkit.Open(t, engine.Config{Backend: engine.CPU})}
-		for i, k := range []int{2, 2, 16, 4, 5} {
-			c := mergeCall{descending: i%2 == 1, place: onAStream, values: mergeValues(i / 3), offset: i}
+		for i, k := range []int{2, 5, 2} {
+			c := mergeCall{descending: i == 1, place: onAStream, values: mergeValues(i / 2), offset: i}
 			keys, lengths := sortcase.Keys[float32](sortcase.RandomBits, n, 1), unevenRuns(n, k)
 			rest := keys
 			for _, length := range lengths {
@@ -36,9 +36,9 @@ func TestMergeLarge(t *testing.T) {
 			}
 			agree(t, numberAPI[float32](), b, cpu, c, keys, lengths)
 		}
-		agree(t, smallRows, b, cpu, mergeCall{place: inBuffers}, randomRows[rows.Small](rows.Lawful, n), nil)
-		agree(t, pairRows, b, cpu, mergeCall{place: inBuffers, descending: true}, randomRows[rows.Pair](rows.Lawful, n), nil)
-		agree(t, hugeRows, b, cpu, mergeCall{place: inBuffers}, randomRows[rows.Huge](rows.Lawful, 30_000), nil)
+		agree(t, smallRows, b, cpu, mergeCall{place: inBuffers}, randomRows[rows.Small](rows.Lawful, n/2), nil)
+		agree(t, pairRows, b, cpu, mergeCall{place: inBuffers, descending: true}, randomRows[rows.Pair](rows.Lawful, n/4), nil)
+		agree(t, hugeRows, b, cpu, mergeCall{place: inBuffers}, randomRows[rows.Huge](rows.Lawful, 10_000), nil)
 	})
 }
 

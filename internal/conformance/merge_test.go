@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"math"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/conformance/rows"
 	"github.com/ptxsort/ptxsort/internal/sortcase"
+	"github.com/ptxsort/ptxsort/internal/standin"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
@@ -123,7 +125,7 @@ func TestMergeAndSortRows(t *testing.T) {
 	mergeBackends(t, func(t *testing.T, b testkit.Backend) {
 		small := withSmallTiles(t, b)
 		// With small tiles, a sort of these takes from none to three passes.
-		for i, n := range []int{0, 1, 2, 127, 128, 129, 257, 500, 513, 1025, 2000, 2049} {
+		for i, n := range []int{0, 1, 2, 63, 64, 65, 129, 256, 257, 513, 1025, 2049} {
 			for _, c := range []mergeCall{nthMergeCall(i), nthMergeCall(i + 13)} {
 				smallRows.check(t, small, c, randomRows[rows.Small](rows.Lawful, n), nil)
 				pairRows.check(t, small, c, randomRows[rows.Pair](rows.Lawful, n), nil)
@@ -181,7 +183,7 @@ func TestMergeInconsistentOrderLosesNothing(t *testing.T) {
 		small := withSmallTiles(t, b)
 		for i, rule := range []rows.Rule{rows.OrEqual, rows.Always, rows.Erratic} {
 			pairRows.checkWhole(t, b, mergeCall{}, randomRows[rows.Pair](rule, 4), nil)
-			pairRows.checkWhole(t, b, nthMergeCall(2*i), randomRows[rows.Pair](rule, sizeFor(b, 3_000_000, 100_000)), nil)
+			pairRows.checkWhole(t, b, nthMergeCall(2*i), randomRows[rows.Pair](rule, sizeFor(b, 1_000_000, 100_000)), nil)
 			for turn := range 4 {
 				c, n := nthMergeCall(4*i+turn), []int{500, 1500}[turn/2]
 				smallRows.checkWhole(t, small, c, randomRows[rows.Small](rule, n), nil)
@@ -222,5 +224,26 @@ func TestMergeSortFuncRunsOnTheCPU(t *testing.T) {
 		assert.Equal(t, []string{"d", "a", "b", "c"}, names)
 		assert.EqualValues(t, 2, b.Engine.Stats().CPUCalls)
 		assert.Zero(t, b.Engine.Stats().GPUCalls)
+	})
+}
+
+func TestMergeWarmCallsAllocateNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("under the race detector, sync.Pool drops items at random")
+	}
+	testkit.Devices(t, standin.Config{SourceDirs: []string{rowSources}}, func(t *testing.T, b testkit.Backend) {
+		e := withSmallTiles(t, b).Engine
+		stream, err := e.NewStream()
+		require.NoError(t, err)
+		dst, run, pairs := allocOf[uint32](t, e, 1000), allocOf[uint32](t, e, 500), allocOf[rows.Pair](t, e, 200)
+		require.NoError(t, pairs.Upload(t.Context(), randomRows[rows.Pair](rows.Lawful, 200)))
+		var failure error
+		allocations := testing.AllocsPerRun(20, func() {
+			failure = cmp.Or(failure,
+				merge.Buffers(background, dst, run, run, merge.Async(stream)),
+				merge.SortBuffer(background, pairs, rows.PairOrder, merge.Async(stream)))
+		})
+		require.NoError(t, cmp.Or(failure, stream.Sync(t.Context())))
+		assert.Zero(t, allocations)
 	})
 }

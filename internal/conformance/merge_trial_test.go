@@ -236,7 +236,13 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 	for _, at := range positions.result() {
 		origins = append(origins, int(at))
 	}
-	require.True(t, slices.Equal(sortcase.Iota[int](n), slices.Sorted(slices.Values(origins))), "values were lost")
+	seen := make([]bool, n)
+	for _, at := range origins {
+		if at >= n || seen[at] {
+			require.FailNow(t, "values were lost")
+		}
+		seen[at] = true
+	}
 	require.NoError(t, diffBits(sortcase.Gather(input, origins), got), "keys and values parted")
 	for _, check := range checks {
 		require.NoError(t, check(origins))

@@ -31,24 +31,28 @@ struct BlockMerge {
 
   PTXSORT_DEVICE Item* items(u32 at = 0) { return reinterpret_cast<Item*>(memory + at); }
 
+  // order merges two or four runs, or sorts one span that starts at byte 0.
   template <class Less>
-  PTXSORT_DEVICE bool merge(const Span (&runs)[maxWays], Less less) {
+  PTXSORT_DEVICE bool order(const Span (&runs)[2], Less less) { return step(runs[0], runs[1], threadIdx.x, less); }
+
+  template <class Less>
+  PTXSORT_DEVICE bool order(const Span (&runs)[4], Less less) {
     u32 low = runs[0].count + runs[1].count, high = runs[2].count + runs[3].count;
     u32 lowThreads = divideUp<u32>(low, vt);
     bool isHigh = threadIdx.x >= lowThreads, sound = true;
     Span a = isHigh ? runs[2] : runs[0], b = isHigh ? runs[3] : runs[1];
     u32 thread = threadIdx.x - (isHigh ? lowThreads : 0);
 #pragma unroll 1
-    for (int steps = high > 0 ? 2 : 1; steps > 0; steps--) {
+    for (int steps = 2; steps > 0; steps--) {
       sound &= step(a, b, thread, less);
       a = {0, low}, b = {lowThreads * vt * size, high}, thread = threadIdx.x;
     }
     return sound;
   }
 
-  // sort sorts the first count items.
   template <class Less>
-  PTXSORT_DEVICE bool sort(u32 count, Less less) {
+  PTXSORT_DEVICE bool order(const Span (&unsorted)[1], Less less) {
+    u32 count = unsorted[0].count;
     auto span = [&](u32 thread, u32 threads) {
       u32 first = lesser(thread * vt, count);
       return Span{first * size, lesser(threads * vt, count - first)};

@@ -5,14 +5,22 @@
 
 namespace ptxsort::merge {
 using Merging = MergeShape<sizeof(Order::Element)>;
-using Merger = Agent<Order, Merging>;
+using TwoWayMerger = TwoWay<Order, Merging>;
+using FourWayMerger = FourWay<Order, Merging>;
 }  // namespace ptxsort::merge
 
 PTXSORT_CONSTANT(format, ptxsort::merge::formatVersion);
 PTXSORT_CONSTANT(element_bytes, sizeof(ptxsort::merge::Order::Element));
 PTXSORT_CONSTANT(merge_tile, ptxsort::merge::Merging::tile);
 PTXSORT_CONSTANT(merge_tile_with_values, ptxsort::merge::Merging::indirectTile);
-PTXSORT_CONSTANT(merge_tiles_shared, sizeof(ptxsort::merge::Merger));
+PTXSORT_CONSTANT(resident_blocks, ptxsort::merge::Merging::residentBlocks);
+PTXSORT_CONSTANT(merge_two_shared, sizeof(ptxsort::merge::TwoWayMerger));
+PTXSORT_CONSTANT(merge_four_shared, sizeof(ptxsort::merge::FourWayMerger));
+
+extern "C" __global__ void __launch_bounds__(ptxsort::merge::Merging::nt, ptxsort::merge::Merging::residentBlocks)
+merge_two(const __grid_constant__ ptxsort::merge::Pair pair) {
+  ptxsort::shared<ptxsort::merge::TwoWayMerger>().run(pair);
+}
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::searchThreads)
 find_splits(const __grid_constant__ ptxsort::merge::Pass pass) {
@@ -20,6 +28,6 @@ find_splits(const __grid_constant__ ptxsort::merge::Pass pass) {
 }
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::Merging::nt, ptxsort::merge::Merging::residentBlocks)
-merge_tiles(const __grid_constant__ ptxsort::merge::Pass pass) {
-  ptxsort::shared<ptxsort::merge::Merger>().mergeTile(pass);
+merge_four(const __grid_constant__ ptxsort::merge::Pass pass) {
+  ptxsort::shared<ptxsort::merge::FourWayMerger>().run(pass);
 }

@@ -24,7 +24,7 @@ struct Order {
 
 namespace ptxsort::merge {
 using Sorting = SortShape<sizeof(Order::Element)>;
-using Sorter = Agent<Order, Sorting>;
+using Sorter = TileSort<Order, Sorting>;
 }  // namespace ptxsort::merge
 
 PTXSORT_CONSTANT(sort_tile, ptxsort::merge::Sorting::tile);
@@ -32,6 +32,6 @@ PTXSORT_CONSTANT(sort_tile_with_values, ptxsort::merge::Sorting::indirectTile);
 PTXSORT_CONSTANT(sort_tiles_shared, sizeof(ptxsort::merge::Sorter));
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::Sorting::nt, ptxsort::merge::Sorting::residentBlocks)
-sort_tiles(const __grid_constant__ ptxsort::merge::Pass pass) {
-  ptxsort::shared<ptxsort::merge::Sorter>().sortTile(pass);
+sort_tiles(const __grid_constant__ ptxsort::merge::Pair pair) {
+  ptxsort::shared<ptxsort::merge::Sorter>().run(pair);
 }

@@ -35,6 +35,6 @@ template <int bytes> using MergeShape = Shape<bytes, 128, 128, 768>;
 template <int bytes> using SortShape = Shape<bytes, 256, 128, 768>;
 #endif
 
-constexpr int searchThreads = 64;
+constexpr int searchThreads = 64;  // of find_splits, which has a warp for each tile
 
 }  // namespace ptxsort::merge

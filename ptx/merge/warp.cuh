@@ -1,38 +1,35 @@
 // Searches for splits in global memory. All 32 lanes make each call together.
 //
 // They probe at multiples of a power of two, so that the searches of a pass share
-// all but their last probes through the cache. Whatever less answers, a result
-// lies inside the runs and adds up to the rank. Two results may cross, though.
+// many probes through the cache. Whatever less answers, a result lies inside the
+// runs and adds up to the rank. Two results may cross, though.
 #pragma once
 #include "../common/warp.cuh"
 #include "copy.cuh"
-#include "pass.cuh"
+#include "group.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::merge {
 
 PTXSORT_DEVICE u32 bitLength(u64 x) { return 64 - __clzll(x); }
 
-// splitTwo returns the split after `rank` elements of the merge of two runs. Each
-// team of neighbouring lanes makes a search of its own, with a probe for each lane.
-template <u32 lanes, class Key, class Less>
-PTXSORT_DEVICE Split splitTwo(const Group<Key>& group, u64 rank, bool descending, Less less) {
-  static_assert(lanes == 4 || lanes == 32);
-  constexpr u32 bits = lanes == 4 ? 2 : 5;
-  u32 member = laneIndex() % lanes, team = allLanes >> (32 - lanes) << (laneIndex() - member);
-  u64 lo = rank - lesser(rank, group.end.taken[1]), hi = lesser(rank, group.end.taken[0]);
-  u64 taken = 0;
-  for (u32 shift = divideUp(warpMax(bitLength(hi)), bits) * bits; shift > 0;) {
-    shift -= bits;
-    u64 i = taken + (u64(member + 1) << shift) - 1;
-    bool take = member + 1 < lanes && i < hi;
+// splitTwo returns how many of the first `rank` elements of the merge of a and b
+// come from a. With a probe for each lane, a trip to memory gains five bits.
+template <class Key, class Index, class Less>
+PTXSORT_DEVICE Index splitTwo(const Key* a, Index aCount, const Key* b, Index bCount, Index rank, bool descending, Less less) {
+  Index lo = rank - lesser(rank, bCount), hi = lesser(rank, aCount), taken = 0;
+  if (lo == hi) return lo;
+  for (u32 shift = divideUp(bitLength(hi), 5u) * 5; shift > 0;) {
+    shift -= 5;
+    Index i = taken + (Index(laneIndex() + 1) << shift) - 1;
+    bool take = laneIndex() < 31 && i < hi;
     if (take && i >= lo) {
-      const Key *a = group.keys[0] + i, *b = group.keys[1] + (rank - 1 - i);
-      take = !less(*(descending ? a : b), *(descending ? b : a));
+      const Key *x = a + i, *y = b + (rank - 1 - i);
+      take = !less(*(descending ? x : y), *(descending ? y : x));
     }
-    taken += u64(__popc(__ballot_sync(allLanes, take) & team)) << shift;
+    taken += Index(__popc(__ballot_sync(allLanes, take))) << shift;
   }
-  return {{taken, rank - taken}};
+  return taken;
 }
 
 // Sample is a key as lanes pass it around: itself if it is narrow, else its address.
@@ -122,16 +119,6 @@ PTXSORT_DEVICE Split splitFour(const Group<Key>& group, u64 rank, bool descendin
     for (u32 q = 0; q < maxWays; q++) rank -= split.taken[q] = lesser(rank, group.end.taken[q]);
   }
   return split;
-}
-
-// findSplit returns where a tile of the group starts. For two ways, each team of
-// twoWayLanes lanes may ask for a different one.
-template <class Order, u32 twoWayLanes>
-PTXSORT_DEVICE Split findSplit(const Pass& pass, const Group<typename Order::Element>& group, u32 tile) {
-  u64 rank = u64(tile) << pass.tileShift;
-  return Order::visit(pass.kind, [&](auto less) {
-    return pass.ways == 2 ? splitTwo<twoWayLanes>(group, rank, pass.descending, less) : splitFour(group, rank, pass.descending, less);
-  });
 }
 
 }  // namespace ptxsort::merge

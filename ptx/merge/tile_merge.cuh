@@ -1,0 +1,137 @@
+// One block's work on one tile: load, merge or sort, store.
+//
+// An Order has an Element type, and a function visit(kind, f) that calls f with its less.
+#pragma once
+#include "block.cuh"
+#include "copy.cuh"
+#include "tile.cuh"
+#include "tuning.cuh"
+
+namespace ptxsort::merge {
+
+// Direct moves narrow keys, without values, through registers at every step.
+template <class Order, class Shape, int ways>
+struct Direct {
+  using Key = typename Order::Element;
+  using Item = Bytes<sizeof(Key)>;
+  static constexpr int nt = Shape::nt;
+
+  BlockMerge<Item, nt, Shape::vt> block;
+
+  // load starts to load the pieces, each at the alignment that it has in global memory.
+  PTXSORT_DEVICE void load(const Job& job, const Tile<Key, ways>& tile, Span (&runs)[ways]) {
+    u32 at = 0;
+#pragma unroll
+    for (int i = 0; i < ways; i++) {
+      u32 q = job.descending ? ways - 1 - i : i;
+      if (ways > 1) at = (at + 15) / 16 * 16 + (u32(u64(tile.keys[q])) & (16 - alignof(Item)));
+      runs[i] = {at, tile.count(q)};
+      Copy<nt, alignof(Key)>(block.items(at), tile.keys[q], runs[i].count * sizeof(Key)).load();
+      at += (runs[i].count + block.fence) * sizeof(Key);
+    }
+    if (threadIdx.x < block.fence) {
+      Key real = *tile.key(0);
+#pragma unroll
+      for (int i = 0; i < ways; i++) reinterpret_cast<Key*>(block.items(runs[i].at))[runs[i].count + threadIdx.x] = real;
+    }
+  }
+
+  // The inner loop has no time to ask for the direction. A stable descending
+  // result is the stable ascending one of the reversed input, reversed.
+  PTXSORT_DEVICE void finish(const Job& job, const Tile<Key, ways>& tile, const Span (&runs)[ways]) {
+    awaitLoads();
+    if (job.descending) {
+#pragma unroll
+      for (int i = 0; i < ways; i++) block.reverse(runs[i]);
+      __syncthreads();
+    }
+    bool sound = Order::visit(job.kind, [&](auto less) {
+      return block.order(runs, [=](Item a, Item b) { return less(a.template as<Key>(), b.template as<Key>()); });
+    });
+
+    Key* out = static_cast<Key*>(job.keysOut) + tile.out;
+    if (__syncthreads_and(sound)) {
+      if (job.descending) block.reverse({0, tile.count()});
+      Copy<nt, alignof(Key)>(out, block.items(), tile.count() * sizeof(Key)).store();
+    } else if (out != tile.keys[0]) {
+#pragma unroll 1
+      for (u32 i = threadIdx.x; i < tile.count(); i += nt) __builtin_memcpy(out + i, tile.key(i), sizeof(Key));
+    }
+  }
+};
+
+// Indirect leaves the keys where it loaded them and orders their positions, by
+// which it then gathers keys and values of any size.
+template <class Order, class Shape, int ways>
+struct Indirect {
+  using Key = typename Order::Element;
+  static constexpr int nt = Shape::nt;
+  // Wide rows are padded, lest the same field of every row fall in the same banks.
+  static constexpr u32 stride = sizeof(Key) + (!Shape::direct && sizeof(Key) % 16 == 0 ? 8 : 0);
+
+  BlockMerge<u16, nt, Shape::indirectVt> block;
+  alignas(16) u8 rows[Shape::indirectTile * stride];
+
+  PTXSORT_DEVICE void run(const Job& job, const Tile<Key, ways>& tile) {
+    u32 count = tile.count();
+    u16* position = block.items();
+    auto row = [&](u32 i) { return reinterpret_cast<Key*>(rows + i * stride); };
+    auto keepOrder = [&] {
+      for (u32 i = threadIdx.x; i < count + block.fence; i += nt) position[i] = u16(i < count ? i : 0);
+      __syncthreads();
+    };
+
+    Span runs[ways];
+    u64 keyAddresses = stride, valueAddresses = u64(job.valuesOut);
+#pragma unroll
+    for (int q = 0; q < ways; q++) {
+      runs[q] = {tile.begin[q] * block.size, tile.count(q)};
+      keyAddresses |= u64(tile.keys[q]), valueAddresses |= u64(tile.values[q]);
+    }
+    copyRows<nt>(count, sizeof(Key), keyAddresses, row, [&](u32 i) { return tile.key(i); });
+    keepOrder();
+
+    bool sound = Order::visit(job.kind, [&](auto less) {
+      return block.order(runs, [&](u16 a, u16 b) { return less(*row(job.descending ? b : a), *row(job.descending ? a : b)); });
+    });
+    if (!__syncthreads_and(sound)) keepOrder();
+
+    if (job.keysOut)
+      copyRows<nt>(count, sizeof(Key), stride | u64(job.keysOut),
+                   [&](u32 i) { return static_cast<Key*>(job.keysOut) + tile.out + i; },
+                   [&](u32 i) { return row(position[i]); });
+    if (job.valueBytes != 0)
+      copyRows<nt>(count, job.valueBytes, valueAddresses,
+                   [&](u32 i) { return static_cast<u8*>(job.valuesOut) + (tile.out + i) * job.valueBytes; },
+                   [&](u32 i) { return tile.value(position[i], job.valueBytes); });
+  }
+};
+
+// TileMerge merges a tile's two or four pieces, or sorts its only one.
+template <class Order, class Shape, int ways>
+union TileMerge {
+  using Key = typename Order::Element;
+  static_assert(sizeof(Key) <= maxElementBytes, "the element is too large for the merge kernels");
+
+  typename Choose<Shape::direct, Direct<Order, Shape, ways>, u8>::Type direct;
+  Indirect<Order, Shape, ways> indirect;
+
+  // run writes the tile in its input order if the order proves inconsistent. It calls
+  // meanwhile before its first barrier, when the keys may be on their way. All
+  // threads call it together, after a barrier.
+  template <class Meanwhile>
+  PTXSORT_DEVICE void run(const Job& job, const Tile<Key, ways>& tile, Meanwhile meanwhile) {
+    if constexpr (Shape::direct) {
+      if (job.valueBytes == 0) {
+        Span runs[ways];
+        direct.load(job, tile, runs);
+        meanwhile();
+        return direct.finish(job, tile, runs);
+      }
+    }
+    meanwhile();
+    indirect.run(job, tile);
+  }
+};
+
+}  // namespace ptxsort::merge
