@@ -1,7 +1,8 @@
 package main
 
 import (
-	_ "embed"
+	"bytes"
+	"embed"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -24,28 +25,24 @@ type benchCase struct {
 	runs       int // the sorted runs that a merge takes
 	key, value element
 	input      peer.Input
+	order      peer.Order
 	fromFile   bool // the keys and their number come from -keys
 	n          int
 	target     float64 // 0 for a case outside the table
 }
 
-var inputs = map[string]peer.Input{
-	"uniform":    peer.Uniform,
-	"normal":     peer.Normal,
-	"zipf":       peer.Zipf,
-	"few-unique": peer.FewUnique,
-	"sorted":     peer.Sorted,
-	"equal":      peer.Equal,
-	"and3":       peer.And3,
-	"narrow":     peer.Narrow,
-}
+const tableNames = "targets, shapes or sizes"
 
-//go:embed targets.tsv
-var targetsTSV string
+//go:embed tables/*.tsv
+var tables embed.FS
 
-// table returns the cases that have targets.
-func table() ([]benchCase, error) {
-	r := csv.NewReader(strings.NewReader(targetsTSV))
+// table returns the cases of one of the files in tables/.
+func table(name string) ([]benchCase, error) {
+	text, err := tables.ReadFile("tables/" + name + ".tsv")
+	if err != nil {
+		return nil, errors.New("there is none: want " + tableNames)
+	}
+	r := csv.NewReader(bytes.NewReader(text))
 	r.Comma, r.Comment, r.FieldsPerRecord = '\t', '#', 2
 	rows, err := r.ReadAll()
 	if err != nil {
@@ -65,10 +62,10 @@ func table() ([]benchCase, error) {
 
 // selectCases returns the cases that the arguments ask for, in their order. An argument is a
 // pattern for the leading fields of names in the table, or the whole name of any other case.
-func selectCases(args []string) ([]benchCase, error) {
-	all, err := table()
+func selectCases(tableName string, args []string) ([]benchCase, error) {
+	all, err := table(tableName)
 	if err != nil {
-		return nil, fmt.Errorf("targets.tsv: %w", err)
+		return nil, fmt.Errorf("table %q: %w", tableName, err)
 	}
 	if len(args) == 0 {
 		return all, nil
@@ -128,15 +125,55 @@ func parseCase(name string) (benchCase, error) {
 	return c, nil
 }
 
-func (c *benchCase) setOperation(op, types string) error {
+// setOperation takes an operation with its options, as in sort,desc,bits=4-20.
+func (c *benchCase) setOperation(field, types string) error {
+	words := strings.Split(field, ",")
+	if err := c.setAlgorithm(words[0], types); err != nil {
+		return err
+	}
+	c.order.Hi = 8 * c.key.size
+	for _, option := range words[1:] {
+		if err := c.setOption(option); err != nil {
+			return fmt.Errorf("option %q: %w", option, err)
+		}
+	}
+	return nil
+}
+
+func (c *benchCase) setOption(option string) error {
+	bits, isBits := strings.CutPrefix(option, "bits=")
+	switch typ := c.key.typ; {
+	case c.algorithm != peer.RadixSort:
+		return errors.New("only a radix sort takes options")
+	case option == "desc":
+		if typ != peer.U32 && typ != peer.U64 && typ != peer.F32 {
+			return errors.New("CUB is built in descending order for u32, u64 and f32 only")
+		}
+		c.order.Descending = true
+	case isBits:
+		from, to, _ := strings.Cut(bits, "-")
+		lo, errLo := strconv.Atoi(from)
+		hi, errHi := strconv.Atoi(to)
+		if errLo != nil || errHi != nil || lo >= hi || hi > 8*c.key.size || typ == peer.F32 || typ == peer.F64 {
+			return errors.New("want integer keys, and bits=LO-HI with LO < HI <= their width")
+		}
+		c.order.Lo, c.order.Hi = lo, hi
+	default:
+		return errors.New("want desc or bits=LO-HI")
+	}
+	return nil
+}
+
+func (c *benchCase) setAlgorithm(op, types string) error {
 	var err error
 	switch op {
 	case "sort":
 		c.key, err = lookUp("key type", numbers, types)
-	case "pairs":
+	case "pairs", "argsort":
+		c.order.Argsort = op == "argsort"
 		key, value, ok := strings.Cut(types, "+")
 		if !ok {
-			return fmt.Errorf("pairs takes two types, as in u64+u32, not %q", types)
+			return fmt.Errorf("%s takes two types, as in u64+u32, not %q", op, types)
 		}
 		if c.key, err = lookUp("key type", numbers, key); err == nil {
 			c.value, err = lookUp("value type", values, value)
@@ -146,7 +183,7 @@ func (c *benchCase) setOperation(op, types string) error {
 		c.key, err = lookUp("mergesort type", compared, types)
 	default:
 		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
-			return fmt.Errorf("%w, mergesort, pairs, sort", err)
+			return fmt.Errorf("%w, argsort, mergesort, pairs, sort", err)
 		}
 		c.algorithm = peer.Merge
 		c.key, err = lookUp("key type", numbers, types)
@@ -157,7 +194,7 @@ func (c *benchCase) setOperation(op, types string) error {
 var mergeRuns = map[string]int{"merge": 2, "merge4": 4, "merge8": 8, "merge16": 16, "merge32": 32, "merge64": 64}
 
 func (c *benchCase) setInput(name string) (err error) {
-	c.input, err = lookUp("input", inputs, name)
+	c.input, err = lookUp("input", peer.Inputs, name)
 	return err
 }
 
@@ -180,6 +217,9 @@ func (c *benchCase) setCount(n int) error {
 	c.n = n
 	return nil
 }
+
+// bytes is the size of the case's arrays.
+func (c *benchCase) bytes() int { return c.n * (c.key.size + c.value.size) }
 
 // runStart returns the index at which run r of a merge's input starts.
 func (c *benchCase) runStart(r int) int { return c.n * r / c.runs }

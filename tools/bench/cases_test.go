@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,13 +19,13 @@ func TestParseCase(t *testing.T) {
 		runs, n              int
 	}
 	for name, want := range map[string]fields{
-		"sort/u32/uniform/0":         {peer.RadixSort, peer.U32, 4, 0, peer.Uniform, 0, 1},
-		"sort/i8/few-unique/30":      {peer.RadixSort, peer.I8, 1, 0, peer.FewUnique, 0, 1 << 30},
-		"sort/f64/normal/n=1000":     {peer.RadixSort, peer.F64, 8, 0, peer.Normal, 0, 1000},
-		"pairs/i16+u64/zipf/12":      {peer.RadixSort, peer.I16, 2, 8, peer.Zipf, 0, 4096},
-		"merge/f32/sorted/1":         {peer.Merge, peer.F32, 4, 0, peer.Sorted, 2, 2},
-		"merge16/u64/narrow/20":      {peer.Merge, peer.U64, 8, 0, peer.Narrow, 16, 1 << 20},
-		"mergesort/row16/uniform/26": {peer.MergeSort, peer.Row16, 16, 0, peer.Uniform, 0, 1 << 26},
+		"sort/u32/uniform/0":         {peer.RadixSort, peer.U32, 4, 0, peer.Inputs["uniform"], 0, 1},
+		"sort/i8/few-unique/30":      {peer.RadixSort, peer.I8, 1, 0, peer.Inputs["few-unique"], 0, 1 << 30},
+		"sort/f64/normal/n=1000":     {peer.RadixSort, peer.F64, 8, 0, peer.Inputs["normal"], 0, 1000},
+		"pairs/i16+u64/zipf/12":      {peer.RadixSort, peer.I16, 2, 8, peer.Inputs["zipf"], 0, 4096},
+		"merge/f32/sorted/1":         {peer.Merge, peer.F32, 4, 0, peer.Inputs["sorted"], 2, 2},
+		"merge16/u64/narrow/20":      {peer.Merge, peer.U64, 8, 0, peer.Inputs["narrow"], 16, 1 << 20},
+		"mergesort/row16/uniform/26": {peer.MergeSort, peer.Row16, 16, 0, peer.Inputs["uniform"], 0, 1 << 26},
 	} {
 		c, err := parseCase(name)
 		require.NoError(t, err)
@@ -39,7 +40,7 @@ func TestSelectCases(t *testing.T) {
 		{[]string{"*/*/narrow"}, []string{"sort/u64/narrow/28", "pairs/u64+u32/narrow/28"}},
 		{[]string{"pairs/u64+u64", "sort/u8/equal/5", "sort/u16/file"}, []string{"pairs/u64+u64/uniform/28", "sort/u8/equal/5", "sort/u16/file"}},
 	} {
-		cases, err := selectCases(test.args)
+		cases, err := selectCases("targets", test.args)
 		require.NoError(t, err)
 		var names []string
 		for _, c := range cases {
@@ -50,12 +51,12 @@ func TestSelectCases(t *testing.T) {
 }
 
 func TestOnlyTheTableHasTargets(t *testing.T) {
-	cases, err := selectCases([]string{"sort/u32/uniform/28", "sort/u32/uniform/27"})
+	cases, err := selectCases("targets", []string{"sort/u32/uniform/28", "sort/u32/uniform/27"})
 	require.NoError(t, err)
 	assert.Equal(t, 1.85, cases[0].target)
 	assert.Zero(t, cases[1].target)
 
-	cases, err = selectCases(nil)
+	cases, err = selectCases("targets", nil)
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)
 	for _, c := range cases {
@@ -81,11 +82,38 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"sort/u32/uniform/n=0":          `size "n=0"`,
 		"sort/u32/uniform/n=1073741825": "up to 2^30",
 		"merge16/u32/uniform/3":         "8 keys are too few for 16 runs",
+		"sort,up/u32/uniform/10":        "want desc or bits=LO-HI",
+		"sort,desc/i8/uniform/10":       "for u32, u64 and f32 only",
+		"merge,desc/u32/uniform/10":     "only a radix sort",
+		"sort,bits=4-33/u32/uniform/10": "LO < HI <= their width",
+		"sort,bits=-4-8/u32/uniform/10": "LO < HI <= their width",
+		"sort,bits=0-8/f32/uniform/10":  "want integer keys",
 		"-tsv":                          "flags come before cases",
 		"topk/*":                        "matches no case",
 		"sort/[":                        "syntax error in pattern",
 	} {
-		_, err := selectCases([]string{arg})
+		_, err := selectCases("targets", []string{arg})
 		assert.ErrorContains(t, err, cause, arg)
 	}
+}
+
+func TestOptionsReachBothSides(t *testing.T) {
+	c, err := parseCase("argsort,desc,bits=4-20/u32+u64/runs/10")
+	require.NoError(t, err)
+	assert.Equal(t, peer.Order{Lo: 4, Hi: 20, Descending: true, Argsort: true}, new(rig).job(c).Order)
+	assert.Len(t, radixOptions(c), 2)
+}
+
+func TestEveryTableParses(t *testing.T) {
+	files, err := tables.ReadDir("tables")
+	require.NoError(t, err)
+	for _, file := range files {
+		name := strings.TrimSuffix(file.Name(), ".tsv")
+		cases, err := selectCases(name, nil)
+		require.NoError(t, err)
+		assert.NotEmpty(t, cases, name)
+		assert.Contains(t, tableNames, name)
+	}
+	_, err = selectCases("chairs", nil)
+	assert.ErrorContains(t, err, tableNames)
 }

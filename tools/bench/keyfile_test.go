@@ -18,7 +18,7 @@ func writeKeys(t *testing.T, data []byte) string {
 
 func TestKeyFileSizesItsCases(t *testing.T) {
 	want := []byte("0123456789abcdef")
-	cases, err := selectCases([]string{"sort/u8/file", "pairs/f64+u32/file", "sort/u32/uniform/10"})
+	cases, err := selectCases("targets", []string{"sort/u8/file", "pairs/f64+u32/file", "sort/u32/uniform/10"})
 	require.NoError(t, err)
 	got, err := loadKeys(writeKeys(t, want), cases)
 	require.NoError(t, err)
@@ -42,7 +42,7 @@ func TestBadKeyFilesAreRefused(t *testing.T) {
 		{"sort/f32/file", writeKeys(t, []byte{0, 0, 0x80, 0x7f, 0, 0, 0xc0, 0x7f}), "key 1 is NaN"},
 		{"sort/f64/file", writeKeys(t, []byte{0, 0, 0, 0, 0, 0, 0xf8, 0xff}), "key 0 is NaN"},
 	} {
-		cases, err := selectCases([]string{test.name})
+		cases, err := selectCases("targets", []string{test.name})
 		require.NoError(t, err)
 		_, err = loadKeys(test.path, cases)
 		assert.ErrorContains(t, err, test.cause)

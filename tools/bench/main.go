@@ -19,10 +19,13 @@ name of the form operation/type/input/log2(n). With none, the whole table runs.
 `
 
 var (
-	tsv    = flag.Bool("tsv", false, "print tab-separated case, ours_us, peer_us and ratio")
-	list   = flag.Bool("list", false, "print the cases' names and run nothing")
-	keys   = flag.String("keys", "", "raw little-endian `file` of keys, for cases named operation/type/file")
-	trials = flag.Int("trials", 0, "timed trials of each case (default 7, or 51 below 2^24 elements)")
+	tsv     = flag.Bool("tsv", false, "print tab-separated case, ours_us, peer_us and ratio")
+	list    = flag.Bool("list", false, "print the cases' names and run nothing")
+	keys    = flag.String("keys", "", "raw little-endian `file` of keys, for cases named operation/type/file")
+	from    = flag.String("table", "targets", "the `table` of cases: "+tableNames)
+	textDir = flag.String("text", "", "`directory` whose files the trigram input is drawn from (default: the benchmark's own source)")
+	svg     = flag.String("plot", "", "draw throughput against size into this SVG `file`")
+	trials  = flag.Int("trials", 0, "timed trials of each case (default 7, or 51 below 2^24 elements)")
 )
 
 func main() {
@@ -41,7 +44,7 @@ func run() error {
 	if *trials < 0 {
 		return fmt.Errorf("-trials %d is negative", *trials)
 	}
-	cases, err := selectCases(flag.Args())
+	cases, err := selectCases(*from, flag.Args())
 	if err != nil {
 		return err
 	}
@@ -55,10 +58,14 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	text, err := loadText(*textDir)
+	if err != nil {
+		return err
+	}
 
 	// CUDA's runtime sets itself up anew on each thread, which would count against CUB.
 	runtime.LockOSThread()
-	rig, err := openRig(cases, fileKeys)
+	rig, err := openRig(cases, fileKeys, text)
 	if err != nil {
 		return err
 	}
@@ -68,13 +75,18 @@ func run() error {
 	if *tsv {
 		out = tsvReport{os.Stdout}
 	}
-	return measureAll(out, rig.machine, cases, func(c benchCase) (result, error) {
-		race, err := rig.setUp(c)
-		if err != nil {
-			return result{}, err
+	var curves chart
+	err = measureAll(out, rig.machine, cases, func(c benchCase) (result, error) {
+		r, err := rig.measure(c, cmp.Or(*trials, trialsFor(c.n)))
+		if err == nil {
+			curves.add(c, r)
 		}
-		return race.measure(cmp.Or(*trials, trialsFor(c.n)))
+		return r, err
 	})
+	if *svg != "" {
+		err = errors.Join(err, curves.save(*svg, rig.machine))
+	}
+	return err
 }
 
 // measureAll reports each case that succeeds, and returns the errors of the others.

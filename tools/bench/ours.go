@@ -53,23 +53,37 @@ var (
 func number[K radix.Key](typ peer.Type) element {
 	return element{typ, int(unsafe.Sizeof(K(0))), func(r *rig, c benchCase) (func() error, error) {
 		keys, err := module.Borrow[K](r.engine, r.ours.keys.addr, c.n)
+		options := append(radixOptions(c), radix.Async(r.stream))
 		switch {
 		case err != nil:
 			return nil, err
 		case c.algorithm == peer.Merge:
 			return bindMerge(r, c, keys)
 		case c.value.size == 4:
-			return bindPairs[uint32](r, keys)
+			return bindPairs[uint32](r, c, keys, options)
 		case c.value.size == 8:
-			return bindPairs[uint64](r, keys)
+			return bindPairs[uint64](r, c, keys, options)
 		}
-		return func() error { return radix.SortBuffer(context.Background(), keys, radix.Async(r.stream)) }, nil
+		return func() error { return radix.SortBuffer(context.Background(), keys, options...) }, nil
 	}}
 }
 
-func bindPairs[V any, K radix.Key](r *rig, keys *module.Buffer[K]) (func() error, error) {
+func radixOptions(c benchCase) (options []radix.Option) {
+	if c.order.Descending {
+		options = append(options, radix.Descending())
+	}
+	if c.order.Hi-c.order.Lo < 8*c.key.size {
+		options = append(options, radix.Bits(c.order.Lo, c.order.Hi))
+	}
+	return options
+}
+
+func bindPairs[V radix.Integer, K radix.Key](r *rig, c benchCase, keys *module.Buffer[K], options []radix.Option) (func() error, error) {
 	values, err := module.Borrow[V](r.engine, r.ours.values.addr, keys.Len())
-	return func() error { return radix.SortPairsBuffer(context.Background(), keys, values, radix.Async(r.stream)) }, err
+	if c.order.Argsort {
+		return func() error { return radix.ArgsortBuffer(context.Background(), values, keys, options...) }, err
+	}
+	return func() error { return radix.SortPairsBuffer(context.Background(), keys, values, options...) }, err
 }
 
 func bindMerge[K merge.Key](r *rig, c benchCase, keys *module.Buffer[K]) (func() error, error) {

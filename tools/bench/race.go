@@ -20,7 +20,10 @@ type race struct {
 }
 
 // A result holds the median times of a case.
-type result struct{ ours, peer time.Duration }
+type result struct {
+	ours, peer time.Duration
+	copy       time.Duration // of a large case's arrays, within the device
+}
 
 func (r result) ratio() float64 { return float64(r.peer) / float64(r.ours) }
 
@@ -28,9 +31,12 @@ func (r result) ratio() float64 { return float64(r.peer) / float64(r.ours) }
 // grow the pools.
 const warmUps = 2
 
+// large is the fewest elements of a large case.
+const large = 1 << 24
+
 // trialsFor gives more trials to small cases, which are quick and noisy.
 func trialsFor(n int) int {
-	if n < 1<<24 {
+	if n < large {
 		return 51
 	}
 	return 7

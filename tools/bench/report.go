@@ -40,11 +40,15 @@ func (t *tableReport) begin(machine string, cases []benchCase) {
 			t.targets++
 		}
 	}
-	fmt.Fprintf(t.w, "%s\n\n%-*s %10s %10s %7s %7s\n", machine, t.width, "case", "ours µs", "CUB µs", "ratio", "target")
+	fmt.Fprintf(t.w, "%s\n\n%-*s %10s %10s %7s %7s %7s\n", machine, t.width, "case", "ours µs", "peer µs", "copies", "ratio", "target")
 }
 
 func (t *tableReport) add(c benchCase, r result) {
-	fmt.Fprintf(t.w, "%-*s %10.1f %10.1f %7.2f", t.width, c.name, micros(r.ours), micros(r.peer), r.ratio())
+	copies := "-"
+	if r.copy > 0 {
+		copies = fmt.Sprintf("%.1f", float64(r.ours)/float64(r.copy))
+	}
+	fmt.Fprintf(t.w, "%-*s %10.1f %10.1f %7s %7.2f", t.width, c.name, micros(r.ours), micros(r.peer), copies, r.ratio())
 	switch {
 	case c.target == 0:
 		fmt.Fprintf(t.w, " %7s\n", "-")

@@ -14,13 +14,13 @@ import (
 // the one named by fail.
 func reportOn(t *testing.T, r report, fail string) error {
 	t.Helper()
-	cases, err := selectCases([]string{"sort/u32/uniform/10", "sort/u64/uniform/12", "sort/u8/equal/3"})
+	cases, err := selectCases("targets", []string{"sort/u32/uniform/10", "sort/u64/uniform/12", "sort/u8/equal/3"})
 	require.NoError(t, err)
 	return measureAll(r, "Some GPU, CUB 3.2.0", cases, func(c benchCase) (result, error) {
 		if c.name == fail {
 			return result{}, errors.New("keys differ")
 		}
-		return result{ours: 10 * time.Microsecond, peer: 15500 * time.Nanosecond}, nil
+		return result{ours: 10 * time.Microsecond, peer: 15500 * time.Nanosecond, copy: time.Duration(c.n>>12) * 4 * time.Microsecond}, nil
 	})
 }
 
@@ -29,10 +29,10 @@ func TestTableReport(t *testing.T) {
 	require.NoError(t, reportOn(t, &tableReport{w: &out}, ""))
 	assert.Equal(t, `Some GPU, CUB 3.2.0
 
-case                   ours µs     CUB µs   ratio  target
-sort/u32/uniform/10       10.0       15.5    1.55    1.00  met
-sort/u64/uniform/12       10.0       15.5    1.55    3.00  short
-sort/u8/equal/3           10.0       15.5    1.55       -
+case                   ours µs    peer µs  copies   ratio  target
+sort/u32/uniform/10       10.0       15.5       -    1.55    1.00  met
+sort/u64/uniform/12       10.0       15.5     2.5    1.55    3.00  short
+sort/u8/equal/3           10.0       15.5       -    1.55       -
 
 1 of 2 targets met
 `, out.String())

@@ -20,7 +20,7 @@ type rig struct {
 	start, stop *module.Event
 
 	ours, peer, spare arrays // CUB alone uses spare; our scratch comes from the engine's pool
-	temp, file        region
+	temp, file, text  region
 }
 
 // arrays is one side's operands. A merge's output takes the place of values.
@@ -34,8 +34,8 @@ type region struct {
 
 func (r *region) need(bytes int) { r.bytes = max(r.bytes, bytes) }
 
-// openRig opens the first GPU, with memory for any of the cases and a copy of fileKeys.
-func openRig(cases []benchCase, fileKeys []byte) (_ *rig, err error) {
+// openRig opens the first GPU, with memory for any of the cases and copies of fileKeys and text.
+func openRig(cases []benchCase, fileKeys, text []byte) (_ *rig, err error) {
 	r := new(rig)
 	if r.engine, err = module.Open(module.GPU(0)); err != nil {
 		return nil, err
@@ -58,21 +58,23 @@ func openRig(cases []benchCase, fileKeys []byte) (_ *rig, err error) {
 	if r.stop, err = r.engine.NewEvent(); err != nil {
 		return nil, err
 	}
-	if err := r.allocate(cases, len(fileKeys)); err != nil {
+	r.file.need(len(fileKeys))
+	r.text.need(len(text))
+	if err := r.allocate(cases); err != nil {
 		return nil, err
 	}
-	if fileKeys == nil {
-		return r, nil
-	}
-	file, err := module.Borrow[byte](r.engine, r.file.addr, len(fileKeys))
-	if err != nil {
-		return nil, err
-	}
-	return r, file.Upload(context.Background(), fileKeys)
+	return r, errors.Join(upload(r, r.file, fileKeys), upload(r, r.text, text))
 }
 
-func (r *rig) allocate(cases []benchCase, fileBytes int) error {
-	r.file.need(fileBytes)
+func upload[T any](r *rig, to region, data []T) error {
+	buffer, err := module.Borrow[T](r.engine, to.addr, len(data))
+	if err != nil {
+		return err
+	}
+	return buffer.Upload(context.Background(), data)
+}
+
+func (r *rig) allocate(cases []benchCase) error {
 	for _, c := range cases {
 		for _, a := range []*arrays{&r.ours, &r.peer, &r.spare} {
 			a.keys.need(c.n * c.key.size)
@@ -92,7 +94,7 @@ func (r *rig) allocate(cases []benchCase, fileBytes int) error {
 			r.temp.need(bytes)
 		}
 	}
-	for _, region := range []*region{&r.ours.keys, &r.ours.values, &r.peer.keys, &r.peer.values, &r.spare.keys, &r.spare.values, &r.temp, &r.file} {
+	for _, region := range []*region{&r.ours.keys, &r.ours.values, &r.peer.keys, &r.peer.values, &r.spare.keys, &r.spare.values, &r.temp, &r.file, &r.text} {
 		region.need(1) // CUB takes a null temp for a query, and does nothing
 		buffer, err := module.Alloc[byte](r.engine, region.bytes)
 		if err != nil {
@@ -116,6 +118,31 @@ func (r *rig) setUp(c benchCase) (race, error) {
 	}, nil
 }
 
+// measure runs a case, and times a copy of its arrays if it is large.
+func (r *rig) measure(c benchCase, trials int) (result, error) {
+	race, err := r.setUp(c)
+	if err != nil {
+		return result{}, err
+	}
+	res, err := race.measure(trials)
+	if err != nil || c.n < large {
+		return res, err
+	}
+	copies := make([]time.Duration, 3)
+	for i := range copies {
+		copies[i], err = r.time(func() error {
+			return errors.Join(
+				r.cub.Copy(r.spare.keys.addr, r.peer.keys.addr, c.n*c.key.size),
+				r.cub.Copy(r.spare.values.addr, r.peer.values.addr, c.n*c.value.size))
+		})
+		if err != nil {
+			return result{}, err
+		}
+	}
+	res.copy = median(copies)
+	return res, nil
+}
+
 // job returns CUB's side of c.
 func (r *rig) job(c benchCase) peer.Job {
 	return peer.Job{
@@ -123,6 +150,7 @@ func (r *rig) job(c benchCase) peer.Job {
 		Keys:        c.key.array(r.peer.keys.addr, c.n),
 		Values:      r.peer.values.addr,
 		ValueBytes:  c.value.size,
+		Order:       c.order,
 		Runs:        c.runs,
 		Out:         r.peer.values.addr,
 		SpareKeys:   r.spare.keys.addr,
@@ -151,7 +179,7 @@ func (r *rig) prepare(c benchCase, a arrays, seed int) error {
 	if c.fromFile {
 		err = r.cub.Copy(a.keys.addr, r.file.addr, c.n*c.key.size)
 	} else {
-		err = r.cub.Generate(c.key.array(a.keys.addr, c.n), c.input, seed)
+		err = r.cub.Generate(c.key.array(a.keys.addr, c.n), c.input, seed, peer.Array{Addr: r.text.addr, Type: peer.U8, N: r.text.bytes})
 	}
 	if c.value.size != 0 {
 		err = errors.Join(err, r.cub.Iota(c.value.array(a.values.addr, c.n)))

@@ -4,7 +4,7 @@
 package peer
 
 /*
-#include "peer.h"
+#include "inputs.h"
 
 static int linked(void) { return peer_open != 0; }
 */
@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
@@ -38,17 +39,17 @@ const (
 // Input is a distribution of keys.
 type Input C.peer_input
 
-// The distributions, which data.cu defines.
-const (
-	Uniform   Input = C.PEER_UNIFORM
-	Normal    Input = C.PEER_NORMAL
-	Zipf      Input = C.PEER_ZIPF
-	FewUnique Input = C.PEER_FEW_UNIQUE
-	Sorted    Input = C.PEER_SORTED
-	Equal     Input = C.PEER_EQUAL
-	And3      Input = C.PEER_AND3
-	Narrow    Input = C.PEER_NARROW
-)
+// Inputs holds the distributions by name.
+var Inputs = func() map[string]Input {
+	inputs := map[string]Input{}
+	for i, name := range strings.Fields(C.PEER_INPUT_NAMES) {
+		inputs[name] = Input(i)
+	}
+	return inputs
+}()
+
+// MinText is the fewest bytes of text that [Stream.Generate] takes.
+const MinText = C.PEER_EXCERPT + 2
 
 // Open binds the calling thread to the GPU, and returns the GPU's name and CUB's version.
 // Nothing else in the package may be called unless it has succeeded.
@@ -73,9 +74,9 @@ type Array struct {
 	N    int
 }
 
-// Generate fills a from a distribution. Equal seeds give equal keys.
-func (s Stream) Generate(a Array, input Input, seed int) error {
-	return check("generating keys", C.peer_generate(C.uintptr_t(s), C.uint64_t(a.Addr), C.peer_type(a.Type), C.int(a.N), C.peer_input(input), C.uint64_t(seed)))
+// Generate fills a from a distribution, which may draw on text. Equal seeds give equal keys.
+func (s Stream) Generate(a Array, input Input, seed int, text Array) error {
+	return check("generating keys", C.peer_generate(C.uintptr_t(s), C.uint64_t(a.Addr), C.peer_type(a.Type), C.int(a.N), C.peer_input(input), C.uint64_t(seed), C.uint64_t(text.Addr), C.size_t(text.N)))
 }
 
 // Iota fills a with 0, 1, 2, ...
@@ -106,6 +107,13 @@ const (
 	Merge                      // merges the runs of Keys into Out, using SpareKeys if there are more than two
 )
 
+// Order is how a radix sort orders its keys.
+type Order struct {
+	Lo, Hi     int  // the bits that count
+	Descending bool // only for U32, U64 and F32
+	Argsort    bool // the keys are only read, and Values gets their order
+}
+
 // Job is one call of CUB.
 type Job struct {
 	Algorithm  Algorithm
@@ -114,6 +122,7 @@ type Job struct {
 	ValueBytes int // 0, 4 or 8
 	Runs       int // a power of two; run r starts at N*r/Runs
 	Out        driver.DevicePtr
+	Order      Order
 
 	SpareKeys, SpareValues driver.DevicePtr
 	Temp                   driver.DevicePtr
@@ -148,7 +157,18 @@ func (j Job) inC(s Stream) *C.peer_job {
 		spare_values: C.uint64_t(j.SpareValues),
 		temp:         C.uint64_t(j.Temp),
 		temp_bytes:   C.size_t(j.TempBytes),
+		lo_bit:       C.int(j.Order.Lo),
+		hi_bit:       C.int(j.Order.Hi),
+		descending:   flag(j.Order.Descending),
+		argsort:      flag(j.Order.Argsort),
 	}
+}
+
+func flag(set bool) C.int {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 func (a Algorithm) call(job *C.peer_job) error {

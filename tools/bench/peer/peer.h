@@ -1,4 +1,4 @@
-// The C face of the peer: CUB's operations, and the kernels that make and compare their data.
+// The C face of the peer: CUB's operations, and the kernels that number and compare their data.
 //
 // Addresses are device addresses. Every function that takes a stream only enqueues on it, unless
 // it says otherwise, and every int result is a cudaError_t.
@@ -20,11 +20,6 @@ typedef enum {
   PEER_ROW16,  // two uint64 words, ordered by the first and then by the second
 } peer_type;
 
-typedef enum {
-  PEER_UNIFORM, PEER_NORMAL, PEER_ZIPF, PEER_FEW_UNIQUE,
-  PEER_SORTED, PEER_EQUAL, PEER_AND3, PEER_NARROW,
-} peer_input;
-
 // The operands of one CUB operation. As in CUB, a call with no temp only sets temp_bytes.
 typedef struct {
   uintptr_t stream;
@@ -36,6 +31,9 @@ typedef struct {
   uint64_t spare_keys, spare_values;
   uint64_t temp;
   size_t temp_bytes;
+  int lo_bit, hi_bit;  // radix sort
+  int descending;      // radix sort of PEER_U32, PEER_U64 or PEER_F32
+  int argsort;         // radix sort: the keys are only read, and values gets their order
 } peer_job;
 
 // Binds the calling thread to the first GPU's primary context, and describes the GPU and CUB.
@@ -46,7 +44,6 @@ PEER_API int peer_radix_sort(peer_job* job);  // keys and values, in place
 PEER_API int peer_merge_sort(peer_job* job);  // keys, in place; PEER_U32 or PEER_ROW16
 PEER_API int peer_merge(peer_job* job);       // the runs in keys, to out
 
-PEER_API int peer_generate(uintptr_t stream, uint64_t keys, peer_type type, int n, peer_input input, uint64_t seed);
 PEER_API int peer_iota(uintptr_t stream, uint64_t values, peer_type type, int n);
 PEER_API int peer_copy(uintptr_t stream, uint64_t dst, uint64_t src, size_t bytes);
 
