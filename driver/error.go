@@ -1,9 +1,6 @@
 package driver
 
-import (
-	"errors"
-	"fmt"
-)
+import "fmt"
 
 // An Error is a failed CUDA call. It wraps its [Code], so that both
 // errors.Is(err, driver.OutOfMemory) and errors.As(err, &code) work.
@@ -108,12 +105,4 @@ var codes = map[Code]struct {
 	900: {name: "STREAM_CAPTURE_UNSUPPORTED", meaning: "a stream in this process is being captured"},
 	911: {name: "EXTERNAL_DEVICE", sticky: true},
 	999: {name: "UNKNOWN", sticky: true},
-}
-
-// ready turns the outcome of a query into its answer.
-func ready(err error) (bool, error) {
-	if errors.Is(err, NotReady) {
-		return false, nil
-	}
-	return err == nil, err
 }

@@ -101,11 +101,29 @@ func (l *Library) get(s symbol, args ...uintptr) (uint64, error) {
 //go:uintptrescapes
 func (l *Library) callPointers(s symbol, args ...uintptr) error { return l.invoke(s, args) }
 
-func (l *Library) invoke(s symbol, args []uintptr) error {
-	code := CallNeedsNewerDriver
-	if entry := l.entries[s]; entry != 0 {
-		code = Code(callC(entry, args)) // the register's upper half is undefined
+// query calls s, which asks whether a handle's work is done. Callers poll, so
+// "not yet" allocates no error.
+func (l *Library) query(s symbol, handle uintptr) (bool, error) {
+	f := frames.Get().(*frame)
+	defer frames.Put(f)
+	f.args[0] = handle
+	code := l.result(s, f.args[:1])
+	if code == NotReady {
+		return false, nil
 	}
+	return code == 0, failure(s, code)
+}
+
+func (l *Library) invoke(s symbol, args []uintptr) error { return failure(s, l.result(s, args)) }
+
+func (l *Library) result(s symbol, args []uintptr) Code {
+	if l.entries[s] == 0 {
+		return CallNeedsNewerDriver
+	}
+	return Code(callC(l.entries[s], args)) // the register's upper half is undefined
+}
+
+func failure(s symbol, code Code) error {
 	if code == 0 {
 		return nil
 	}

@@ -23,7 +23,7 @@ func (l *Library) SyncStream(s Stream) error { return l.call(cuStreamSynchronize
 
 // StreamDone reports whether s has finished its work.
 func (l *Library) StreamDone(s Stream) (bool, error) {
-	return ready(l.call(cuStreamQuery, uintptr(s)))
+	return l.query(cuStreamQuery, uintptr(s))
 }
 
 // WaitEvent makes later work on s wait for the latest recording of e.
@@ -62,7 +62,7 @@ func (l *Library) SyncEvent(e Event) error { return l.call(cuEventSynchronize, u
 
 // EventDone reports whether e has completed. One never recorded has.
 func (l *Library) EventDone(e Event) (bool, error) {
-	return ready(l.call(cuEventQuery, uintptr(e)))
+	return l.query(cuEventQuery, uintptr(e))
 }
 
 // Elapsed returns the time between two completed events.

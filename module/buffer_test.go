@@ -108,12 +108,14 @@ func TestMemoryLimit(t *testing.T) {
 }
 
 func TestFullDeviceCarriesItsCode(t *testing.T) {
-	e := testkit.StandIn(t, standin.Config{Memory: 4096}, engine.Config{}).Engine
-	made(module.Alloc[byte](e, 4000))
+	b := testkit.StandIn(t, standin.Config{Memory: 4096}, engine.Config{})
+	e, neighbour := b.Engine, testkit.Open(t, b.Config)
+	made(module.Alloc[byte](e, 1000))
+	made(module.Alloc[byte](neighbour, 3000))
 	err := errOf(module.Alloc[byte](e, 100))
 	assertFails(t, err, module.ErrOutOfMemory, "100 bytes")
 	assert.ErrorIs(t, err, driver.OutOfMemory)
-	assert.Equal(t, 4000, e.Stats().DeviceBytes)
+	assert.Equal(t, 1000, e.Stats().DeviceBytes)
 }
 
 func TestBorrowedThingsOutliveTheBorrower(t *testing.T) {

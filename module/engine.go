@@ -65,10 +65,14 @@ type Stats struct {
 	Fallbacks    int64  // operations sent to the CPU because the GPU failed
 	LastGPUError error  // why the GPU could not start, or the cause of the latest fallback
 
+	Waiting     int   // calls that are waiting now, for their turn or for memory
+	MemoryWaits int64 // calls that lacked memory, and waited for others to return it
+
 	DeviceBytes       int   // held on the GPU now: buffers and scratch
 	IdleBytes         int   // of those, scratch that is kept for the next call
 	PeakDeviceBytes   int   // the most ever held
 	DeviceAllocations int64 // allocations on the GPU so far
+	PinnedBytes       int   // page-locked on the host now: buffers, and staging for large copies
 }
 
 // Stats returns the engine's counters. It never starts CUDA.

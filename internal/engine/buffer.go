@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"reflect"
@@ -45,26 +46,36 @@ func Host[T any](s []T) *Buffer {
 	return &both.Buffer
 }
 
-// Alloc allocates n elements on the GPU.
+// Alloc allocates n elements on the GPU. It waits for the memory of running calls.
 func (e *Engine) Alloc(elem reflect.Type, n int) (*Buffer, error) {
-	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, g *gpu) (err error) {
-		if b.addr, err = g.pool.alloc(b.size()); err == nil {
-			b.resource.own(func() error { return g.pool.free(b.addr, b.size()) })
+	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, g *gpu) error {
+		if err := g.pool.couldFit(b.size()); err != nil {
+			return err
 		}
-		return err
+		ctx := context.Background()
+		return g.inTurn(ctx, func() error {
+			defer g.line.leave()
+			return g.collect(ctx, func(bool) (err error) {
+				if b.addr, err = g.pool.allocBuffer(b.size()); err == nil {
+					b.resource.own(func() error { return g.pool.freeBuffer(b.addr, b.size()) })
+				}
+				return err
+			})
+		})
 	})
 }
 
 // Pinned allocates n elements of page-locked host memory.
 func (e *Engine) Pinned(elem reflect.Type, n int) (*Buffer, error) {
 	return e.newBuffer(pinnedKind, elem, n, func(b *Buffer, g *gpu) error {
-		memory, err := g.lib.AllocPinned(b.size())
-		if err != nil {
-			return fmt.Errorf("pinning %d bytes: %w", b.size(), err)
-		}
-		b.host = unsafe.Pointer(&memory[0])
-		b.resource.own(func() error { return g.lib.FreePinned(memory) })
-		return nil
+		return g.inTurn(context.Background(), func() error {
+			memory, err := g.pin(b.size())
+			if err == nil {
+				b.host = unsafe.Pointer(&memory[0])
+				b.resource.own(func() error { return g.unpin(memory) })
+			}
+			return err
+		})
 	})
 }
 
@@ -100,7 +111,7 @@ func (e *Engine) newBuffer(k kind, elem reflect.Type, n int, back func(*Buffer, 
 	b := &Buffer{resource: &resource{engine: e, gpu: g}, kind: k, elem: elem, len: n}
 	switch size := b.size(); {
 	case g != nil && size > 0:
-		if err := g.do(func() error { return back(b, g) }); err != nil {
+		if err := back(b, g); err != nil {
 			return nil, err
 		}
 	case size > maxHostBytes:

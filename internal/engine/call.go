@@ -1,7 +1,8 @@
 package engine
 
 import (
-	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -22,7 +23,10 @@ type Call struct {
 	stream      Stream
 	addrs       []driver.DevicePtr // of the operands
 	blocks      []block
-	scratchUsed int // of the caller's
+	scratchUsed int   // of the caller's
+	needs       []int // the sizes of the blocks that the rehearsal asked for
+	handedOut   int   // of the blocks
+	refused     bool  // the pool had no block to give
 }
 
 var calls = sync.Pool{New: func() any { return new(Call) }}
@@ -48,7 +52,7 @@ func (c *Call) end() {
 	clear(c.operands)
 	clear(c.held)
 	clear(c.blocks)
-	*c = Call{operands: c.operands[:0], held: c.held[:0], addrs: c.addrs[:0], blocks: c.blocks[:0]}
+	*c = Call{operands: c.operands[:0], held: c.held[:0], addrs: c.addrs[:0], blocks: c.blocks[:0], needs: c.needs[:0]}
 	calls.Put(c)
 }
 
@@ -57,7 +61,7 @@ func (c *Call) Addr(operand int) driver.DevicePtr { return c.addrs[operand] }
 
 // Scratch returns size bytes of dirty device memory, aligned to 256, for work
 // on the call's stream. It may be called several times. Ask before enqueueing
-// anything, so that a lack of memory leaves the operands as they were.
+// anything that writes an operand: after a lack of memory the call starts again.
 func (c *Call) Scratch(size int) (driver.DevicePtr, error) {
 	own := c.op.Scratch
 	if own == nil || size == 0 {
@@ -71,91 +75,23 @@ func (c *Call) Scratch(size int) (driver.DevicePtr, error) {
 	return start, nil
 }
 
+// pooled returns the call's next block: one that was collected for it, or else a
+// new one, for which it does not wait.
 func (c *Call) pooled(size int) (driver.DevicePtr, error) {
-	if size == 0 {
+	switch {
+	case size == 0:
 		return 0, nil
-	}
-	b, err := c.stream.resource.gpu.pool.get(size, c.stream.resource)
-	if err != nil {
-		return 0, err
-	}
-	c.blocks = append(c.blocks, b)
-	return b.addr, nil
-}
-
-// onGPU runs the operation with g's context current. Host operands are not
-// written until the device has finished without error.
-func (c *Call) onGPU(ctx context.Context, g *gpu, enqueue func(*Call) error) (err error) {
-	s := c.op.Stream
-	if s == nil {
-		if s, err = g.takeStream(c.Engine); err != nil {
-			return err
+	case c.stream.rehearsal:
+		c.needs = append(c.needs, size)
+		return scratchAlign, nil // any address that is aligned and not null
+	case c.handedOut == len(c.blocks) || c.blocks[c.handedOut].size < size:
+		b, err := c.stream.resource.gpu.pool.get(size, c.op.Stream.lifetime(), false)
+		if err != nil {
+			c.refused = errors.Is(err, ErrOutOfMemory)
+			return 0, err
 		}
-		defer g.putStream(s)
+		c.blocks = slices.Insert(c.blocks, c.handedOut, b)
 	}
-	c.stream = Stream{resource: s.resource, handle: s.handle, entered: true}
-	c.Stream = &c.stream
-
-	busy := s // while queued work may use the blocks
-	defer func() {
-		for _, b := range c.blocks {
-			g.pool.put(b, busy)
-		}
-	}()
-	if err = c.stage(); err == nil {
-		err = enqueue(c)
-	}
-	if c.op.Stream != nil {
-		return err
-	}
-	if err := s.finish(err); err != nil {
-		return err
-	}
-	busy = nil
-	return c.unstage(ctx)
-}
-
-// stage gives every operand a place on the device, and enqueues the uploads.
-func (c *Call) stage() (err error) {
-	for _, o := range c.operands {
-		addr := o.Buffer.addr
-		if !o.Buffer.OnDevice() {
-			if o.Buffer.HasPointers() {
-				return Invalidf("%s: %v holds Go pointers, which cannot go to the GPU", o.Name, o.Buffer.elem)
-			}
-			if addr, err = c.pooled(o.Buffer.size()); err != nil {
-				return err
-			}
-		}
-		c.addrs = append(c.addrs, addr)
-	}
-	for i, o := range c.operands {
-		if o.Access&Read != 0 && !o.Buffer.OnDevice() {
-			if err := c.stream.upload(c.addrs[i], o.Buffer.Bytes()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// unstage writes the results back to the host: all of them, or after a
-// cancellation none. Once a device operand has changed it is too late to
-// cancel, because the host's values must stay beside its keys.
-func (c *Call) unstage(ctx context.Context) error {
-	committed := false
-	for _, o := range c.operands {
-		committed = committed || o.Access&Write != 0 && o.Buffer.OnDevice()
-	}
-	if err := ctx.Err(); err != nil && !committed {
-		return err
-	}
-	for i, o := range c.operands {
-		if o.Access&Write != 0 && !o.Buffer.OnDevice() {
-			if err := c.stream.writeBack(o.Buffer.Bytes(), c.addrs[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	c.handedOut++
+	return c.blocks[c.handedOut-1].addr, nil
 }

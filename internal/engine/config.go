@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 )
 
 // A Backend says where an engine runs its operations.
@@ -35,6 +36,9 @@ type Config struct {
 	TightScratch     bool   // pooled blocks have no spare bytes that could hide an overrun
 	SmallMergeTiles  bool   // small inputs reach every path of package merge
 	Limits           Limits
+
+	ChunkBytes int           // of a staged copy, so that small inputs are staged
+	IdlePeriod time.Duration // between the sweeps that free idle memory
 }
 
 // Limits overrides the thresholds of the radix planner, so that tests reach

@@ -153,7 +153,7 @@ func (e *Engine) gpu() (*gpu, error) {
 	if g := e.started.Load(); g != nil || e.absent != nil {
 		return g, e.absent
 	}
-	g, err := startGPU(&e.config)
+	g, err := startGPU(e)
 	if err != nil {
 		if errors.Is(err, ErrNoGPU) {
 			e.absent = err

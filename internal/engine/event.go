@@ -72,12 +72,14 @@ func (ev *Event) Sync(ctx context.Context) error {
 	if err := alive(ctx); err != nil {
 		return err
 	}
-	return ev.lifetime().use("the event", func(g *gpu) error {
-		if g == nil {
-			return nil
-		}
+	if err := ev.lifetime().enter("the event"); err != nil {
+		return err
+	}
+	defer ev.resource.leave()
+	if g := ev.resource.gpu; g != nil {
 		return g.await(ctx, ev.handle)
-	})
+	}
+	return nil
 }
 
 // Since waits for both events, and returns the time from start to ev.
@@ -85,27 +87,27 @@ func (ev *Event) Since(ctx context.Context, start *Event) (elapsed time.Duration
 	if err := alive(ctx); err != nil {
 		return 0, err
 	}
-	err = ev.lifetime().use("the event", func(g *gpu) (err error) {
-		if err := start.lifetime().enterOn(ev.resource.engine, "the start event"); err != nil {
-			return err
+	if err := ev.lifetime().enter("the event"); err != nil {
+		return 0, err
+	}
+	defer ev.resource.leave()
+	if err := start.lifetime().enterOn(ev.resource.engine, "the start event"); err != nil {
+		return 0, err
+	}
+	defer start.resource.leave()
+	g, from, to := ev.resource.gpu, start.recorded.Load(), ev.recorded.Load()
+	if from == nil || to == nil {
+		return 0, Invalidf("an event was never recorded")
+	}
+	if g == nil {
+		return to.Sub(*from), nil
+	}
+	for _, event := range [...]driver.Event{start.handle, ev.handle} {
+		if err := g.await(ctx, event); err != nil {
+			return 0, err
 		}
-		defer start.resource.leave()
-		from, to := start.recorded.Load(), ev.recorded.Load()
-		if from == nil || to == nil {
-			return Invalidf("an event was never recorded")
-		}
-		if g == nil {
-			elapsed = to.Sub(*from)
-			return nil
-		}
-		for _, event := range [...]driver.Event{start.handle, ev.handle} {
-			if err := g.await(ctx, event); err != nil {
-				return err
-			}
-		}
-		elapsed, err = g.lib.Elapsed(start.handle, ev.handle)
-		return err
-	})
+	}
+	err = g.briefly(ctx, func() (err error) { elapsed, err = g.lib.Elapsed(start.handle, ev.handle); return err })
 	return elapsed, err
 }
 
@@ -117,23 +119,4 @@ func (ev *Event) lifetime() *resource {
 		return nil
 	}
 	return ev.resource
-}
-
-// await waits for event, or for ctx. The driver's own wait cannot be
-// interrupted, so it polls: without pause while a sleep would be a large part
-// of the wait, and then with sleeps. It needs the context current.
-func (g *gpu) await(ctx context.Context, event driver.Event) error {
-	if ctx.Done() == nil {
-		return g.lib.SyncEvent(event)
-	}
-	const spin, nap = 5 * time.Millisecond, 200 * time.Microsecond
-	for began := time.Now(); ctx.Err() == nil; {
-		if done, err := g.lib.EventDone(event); done || err != nil {
-			return err
-		}
-		if time.Since(began) > spin {
-			time.Sleep(nap)
-		}
-	}
-	return ctx.Err()
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,6 +27,7 @@ type Device struct {
 // A gpu is an engine's hold on a device's primary context.
 type gpu struct {
 	Device
+	engine  *Engine
 	lib     *driver.Library
 	device  driver.Device
 	context driver.Context
@@ -33,16 +35,38 @@ type gpu struct {
 
 	lost  atomic.Pointer[error] // the first sticky error
 	owned sync.Map              // *resource → the func() error that frees it
-	pool  pool
+
+	pool    pool
+	line    line
+	lanes   lanePool
+	pinned  pinnings
+	sweeper sweeper
+
+	// These bound the threads that are in the driver.
+	turns, pollers semaphore
+	freeing        sync.Mutex
+	waiting        atomic.Int32 // calls, for a turn or for memory
+
+	rehearsals resource // of the stream that rehearsals use
 
 	mu   sync.Mutex
 	idle []*Stream // the streams of synchronous calls
 }
 
-func startGPU(config *Config) (*gpu, error) {
-	g := &gpu{log: config.Logger}
+func newGPU(e *Engine) *gpu {
+	config := &e.config
+	g := &gpu{engine: e, log: config.Logger, turns: make(semaphore, maxTurns), pollers: make(semaphore, maxPollers)}
 	g.pool = pool{gpu: g, limit: config.MemoryLimit, tight: config.TightScratch}
+	g.line = line{head: make(semaphore, 1), left: make(chan struct{}, 1)}
+	g.lanes = lanePool{gpu: g, chunk: cmp.Or(config.ChunkBytes, chunkBytes), places: make(semaphore, lanesPerEngine)}
+	g.rehearsals = resource{engine: e, gpu: g}
+	g.pinned.sizes = map[uintptr]int{}
+	g.sweeper.init(cmp.Or(config.IdlePeriod, idlePeriod), g.sweep)
+	return g
+}
 
+func startGPU(e *Engine) (*gpu, error) {
+	g, config := newGPU(e), &e.config
 	var err error
 	if config.DriverPath == "" {
 		g.lib, err = driver.Load()
@@ -97,9 +121,10 @@ func (g *gpu) describe(ordinal int) error {
 // stop frees everything, and lets go of the context without resetting it. No
 // call may be running. A lost device fails all of this, which is not news.
 func (g *gpu) stop() error {
+	defer g.sweeper.timer.Stop()
 	wasLost := g.lost.Load() != nil
 	err := g.bracket(func() error {
-		errs := []error{persist(g.lib.SyncContext), g.pool.trim()}
+		errs := []error{persist(g.lib.SyncContext), g.pool.trim(), g.lanes.trim()}
 		for _, free := range g.owned.Range {
 			errs = append(errs, free.(func() error)())
 		}

@@ -18,6 +18,8 @@ type Operand struct {
 	Access Access
 }
 
+func (o Operand) onHost() bool { return !o.Buffer.OnDevice() }
+
 // Check makes the checks of [Run] without running anything, and returns the
 // engine that Run would use. Its errors carry op's name.
 func Check(op Op, operands []Operand) (*Engine, error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -20,6 +21,7 @@ type pool struct {
 	mu          sync.Mutex
 	idle        []block
 	held, peak  int
+	buffers     int // of held: users' buffers, which no call can wait for
 	allocations int64
 }
 
@@ -30,18 +32,24 @@ type block struct {
 	size   int
 	stream *resource    // nil once nothing uses the block
 	done   driver.Event // made on first need
+	stale  bool         // idle since the last sweep
 }
 
-// get returns a block of at least size bytes, for work on stream.
-func (p *pool) get(size int, stream *resource) (block, error) {
-	b, stale, err := p.search(size, stream)
+// get returns a block of size bytes, or more unless exact is set. Work queued on
+// stream, if that is not nil, may still be using it.
+func (p *pool) get(size int, stream *resource, exact bool) (block, error) {
+	rounded, slack := p.roundUp(size), p.slack(size)
+	if exact || p.tight {
+		rounded, slack = size, 0
+	}
+	b, replaced, err := p.search(size, slack, stream)
 	if b.addr != 0 || err != nil {
 		return b, err
 	}
-	if err := p.discard(stale); err != nil {
+	if err := p.discard(replaced); err != nil {
 		return block{}, err
 	}
-	b.size = p.roundUp(size)
+	b.size = rounded
 	b.addr, err = p.alloc(b.size)
 	if errors.Is(err, ErrOutOfMemory) && b.size > size {
 		b.size = size
@@ -52,14 +60,15 @@ func (p *pool) get(size int, stream *resource) (block, error) {
 
 // search takes the best fit from the pool. If there is none, it takes the
 // unused blocks that are too small instead: the new block replaces them, so
-// that growing inputs leave no trail of blocks behind.
-func (p *pool) search(size int, stream *resource) (fit block, stale []block, err error) {
+// that growing inputs leave no trail of blocks behind. While other calls run,
+// the much smaller ones stay for those.
+func (p *pool) search(size, slack int, stream *resource) (fit block, replaced []block, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	best := -1
 	for i := range p.idle {
 		b := &p.idle[i]
-		if b.size < size || b.size-size > p.slack(size) || best >= 0 && b.size >= p.idle[best].size {
+		if b.size < size || b.size-size > slack || best >= 0 && b.size >= p.idle[best].size {
 			continue
 		}
 		if b.stream != stream {
@@ -76,14 +85,24 @@ func (p *pool) search(size int, stream *resource) (fit block, stale []block, err
 		p.idle = slices.Delete(p.idle, best, best+1)
 		return fit, nil, nil
 	}
-	p.idle = slices.DeleteFunc(p.idle, func(b block) bool {
-		drop := b.size < size && p.poll(&b) == nil && b.stream == nil
-		if drop {
-			stale = append(stale, b)
+	alone := p.gpu.line.holders.Load() <= 1
+	return block{}, p.remove(func(b *block) bool {
+		return b.size < size && (alone || b.size >= size/2) && p.poll(b) == nil && b.stream == nil
+	}), nil
+}
+
+// remove takes out the idle blocks that unwanted picks. It needs mu held.
+func (p *pool) remove(unwanted func(*block) bool) (removed []block) {
+	kept := p.idle[:0]
+	for i := range p.idle {
+		if b := &p.idle[i]; unwanted(b) {
+			removed = append(removed, *b)
+		} else {
+			kept = append(kept, *b)
 		}
-		return drop
-	})
-	return block{}, stale, nil
+	}
+	p.idle = kept
+	return removed
 }
 
 // poll frees b from its stream, if that has finished with it.
@@ -100,10 +119,7 @@ func (p *pool) poll(b *block) error {
 
 // slack is how many bytes a block may have beyond the size asked for.
 func (p *pool) slack(size int) int {
-	switch {
-	case p.tight:
-		return 0
-	case p.limit != 0:
+	if p.limit != 0 {
 		return size / 8
 	}
 	return size
@@ -112,16 +128,13 @@ func (p *pool) slack(size int) int {
 // roundUp adds at most a sixteenth, and at most 2 MiB, so that inputs of
 // nearly one size share a block.
 func (p *pool) roundUp(size int) int {
-	if p.tight {
-		return size
-	}
 	step := min(1<<bits.Len(uint(size/32)), 2<<20)
 	return max(size, (size+step-1)&-step)
 }
 
 // put gives b back. Unless busy is nil, work queued there may still use b.
 func (p *pool) put(b block, busy *Stream) {
-	b.stream = nil
+	b.stream, b.stale = nil, false
 	if busy != nil {
 		var err error
 		if b.done == 0 {
@@ -140,6 +153,24 @@ func (p *pool) put(b block, busy *Stream) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, b)
+	p.gpu.sweeper.arm()
+}
+
+// sweep frees the blocks that were idle at the last sweep too.
+func (p *pool) sweep() error {
+	p.mu.Lock()
+	stale := p.remove(func(b *block) (stale bool) {
+		stale, b.stale = b.stale, true
+		return stale && p.poll(b) == nil && b.stream == nil
+	})
+	p.mu.Unlock()
+	return p.discard(stale)
+}
+
+func (p *pool) anyIdle() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.idle) > 0
 }
 
 // trim frees every block that no call holds, waiting for those still in use.
@@ -200,10 +231,6 @@ func (p *pool) tryAlloc(size int) (driver.DevicePtr, error) {
 		p.mu.Unlock()
 		return 0, fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, held, p.limit)
 	}
-	if size > p.gpu.Memory {
-		p.mu.Unlock()
-		return 0, fmt.Errorf("%w: %d bytes are needed, and the GPU has %d", ErrOutOfMemory, size, p.gpu.Memory)
-	}
 	p.held += size // reserved, so that the driver's slow call needs no lock
 	p.mu.Unlock()
 
@@ -228,6 +255,48 @@ func (p *pool) free(addr driver.DevicePtr, size int) error {
 	defer p.mu.Unlock()
 	p.held -= size
 	return nil
+}
+
+// allocBuffer is alloc for a user's buffer, which freeBuffer frees.
+func (p *pool) allocBuffer(size int) (driver.DevicePtr, error) {
+	addr, err := p.alloc(size)
+	if err == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.buffers += size
+	}
+	return addr, err
+}
+
+func (p *pool) freeBuffer(addr driver.DevicePtr, size int) error {
+	err := p.free(addr, size)
+	if err == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.buffers -= size
+	}
+	return err
+}
+
+// couldFit refuses a size that no waiting would make room for. It does not need
+// the context.
+func (p *pool) couldFit(size int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.limit != 0 && size > p.limit-p.buffers:
+		return fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, p.buffers, p.limit)
+	case size > p.gpu.Memory-p.buffers:
+		return fmt.Errorf("%w: %d bytes are needed, and the GPU has %d, of which %d are in use", ErrOutOfMemory, size, p.gpu.Memory, p.buffers)
+	}
+	return nil
+}
+
+// capacity is the most that one call can get, given the device's free bytes.
+func (p *pool) capacity(free int) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return max(min(free+p.held, cmp.Or(p.limit, p.gpu.Memory))-p.buffers, 0)
 }
 
 func (p *pool) report(s *Stats) {

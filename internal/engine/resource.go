@@ -64,6 +64,10 @@ func (r *resource) close(drain bool) error {
 		if !owned || g.lost.Load() != nil {
 			return nil
 		}
+		if drain { // the wait spins, so it gets only one thread
+			g.freeing.Lock()
+			defer g.freeing.Unlock()
+		}
 		return g.do(func() error {
 			if drain {
 				if err := g.lib.SyncContext(); err != nil {

@@ -24,6 +24,10 @@ type Op struct {
 // and only enqueues on the call's stream. A nil gpu means CPU work on any
 // engine. If gpu fails, cpu may still be called, on untouched operands.
 //
+// gpu may be called more than once: to learn how much memory it needs, Run
+// rehearses it on a stream that ignores everything. So it must do nothing but
+// plan, ask for scratch and enqueue.
+//
 // The functions and the operands are arguments of their own, rather than fields
 // of Op, so that they stay on the caller's stack.
 func Run(ctx context.Context, op Op, operands []Operand, cpu func() error, gpu func(*Call) error) error {
@@ -85,7 +89,7 @@ func (c *Call) runGPU(ctx context.Context, enqueue func(*Call) error, reason str
 		return err
 	}
 	c.Engine.trace(ctx, &c.op, "gpu", reason)
-	if err := g.do(func() error { return c.onGPU(ctx, g, enqueue) }); err != nil {
+	if err := c.onGPU(ctx, g, enqueue); err != nil {
 		return err
 	}
 	c.Engine.counts.gpu.Add(1)

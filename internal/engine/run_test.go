@@ -45,7 +45,7 @@ func (x exchange) run(ctx context.Context, a, b *engine.Buffer) error {
 			return err
 		}
 		err = errors.Join(c.Stream.CopyOnDevice(spare, c.Addr(0), size), c.Stream.CopyOnDevice(c.Addr(0), c.Addr(1), size))
-		if x.midway != nil {
+		if x.midway != nil && c.Stream.Handle() != 0 { // not in a rehearsal
 			x.midway()
 		}
 		return errors.Join(err, c.Stream.CopyOnDevice(c.Addr(1), spare, size))

@@ -15,10 +15,14 @@ type Stats struct {
 	Fallbacks    int64
 	LastGPUError error
 
+	Waiting     int
+	MemoryWaits int64
+
 	DeviceBytes       int
 	IdleBytes         int
 	PeakDeviceBytes   int
 	DeviceAllocations int64
+	PinnedBytes       int
 }
 
 type counts struct {
@@ -43,7 +47,8 @@ func (e *Engine) Stats() Stats {
 		s.LastGPUError = *err
 	}
 	if g := e.started.Load(); g != nil {
-		s.GPU = g.Name
+		s.GPU, s.PinnedBytes = g.Name, g.pinned.total()
+		s.Waiting, s.MemoryWaits = int(g.waiting.Load()), g.line.waits.Load()
 		g.pool.report(&s)
 	}
 	return s

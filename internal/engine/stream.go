@@ -15,6 +15,8 @@ type Stream struct {
 	// and the context current for it, so that launches need not, and so that a
 	// concurrent Close cannot stop an operation halfway.
 	entered bool
+	// rehearsal marks the stream of a rehearsal, which ignores all work.
+	rehearsal bool
 }
 
 // NewStream creates a stream.
@@ -80,24 +82,29 @@ func (s *Stream) Sync(ctx context.Context) error {
 	if err := alive(ctx); err != nil {
 		return err
 	}
-	return s.use(func(g *gpu) error {
-		if g == nil {
-			return nil
-		}
-		if ctx.Done() == nil {
-			return g.lib.SyncStream(s.handle)
-		}
-		// An event, because the stream may never be idle if others keep it fed.
-		event, err := g.lib.CreateEvent(driver.EventDisableTiming)
-		if err != nil {
+	if err := s.lifetime().enter("the stream"); err != nil {
+		return err
+	}
+	defer s.resource.leave()
+	g := s.resource.gpu
+	if g == nil {
+		return nil
+	}
+	// An event, because the stream may never be idle if others keep it fed.
+	var event driver.Event
+	err := g.briefly(ctx, func() (err error) {
+		if event, err = g.lib.CreateEvent(driver.EventDisableTiming); err != nil {
 			return err
 		}
-		defer func() { g.note(g.lib.DestroyEvent(event)) }()
-		if err := g.lib.RecordEvent(event, s.handle); err != nil {
-			return err
-		}
-		return g.await(ctx, event)
+		return g.lib.RecordEvent(event, s.handle)
 	})
+	if err == nil {
+		err = g.await(ctx, event)
+	}
+	if event != 0 && g.lost.Load() == nil {
+		g.note(g.briefly(context.WithoutCancel(ctx), func() error { return g.lib.DestroyEvent(event) }))
+	}
+	return err
 }
 
 // Memset enqueues setting size bytes of device memory to value.
@@ -129,7 +136,10 @@ func (s *Stream) Address(b *Buffer) (driver.DevicePtr, error) {
 // use calls f while the stream is open, in the GPU's context. If the engine
 // has no GPU, f gets nil.
 func (s *Stream) use(f func(*gpu) error) error {
-	if s != nil && s.entered {
+	switch {
+	case s != nil && s.rehearsal:
+		return nil
+	case s != nil && s.entered:
 		return f(s.resource.gpu)
 	}
 	return s.lifetime().use("the stream", f)
@@ -148,30 +158,6 @@ func (s *Stream) useGPU(amount int, f func(*gpu) error) error {
 	})
 }
 
-// drain waits for the stream whatever the caller's context says, as it must
-// before memory that queued work uses is handed on. It repeats a wait that fails
-// but still reports it, since the failure may be the work's. It needs the
-// context current.
-func (s *Stream) drain() error {
-	g := s.resource.gpu
-	err := g.lib.SyncStream(s.handle)
-	if err != nil {
-		g.note(persist(func() error { return g.lib.SyncStream(s.handle) }))
-	}
-	return err
-}
-
-// finish drains the stream after an attempt to enqueue, even a failed one, and
-// returns the first error.
-func (s *Stream) finish(enqueued error) error {
-	drained := s.drain()
-	if enqueued != nil {
-		s.resource.gpu.note(drained)
-		return enqueued
-	}
-	return drained
-}
-
 func (s *Stream) lifetime() *resource {
 	if s == nil {
 		return nil
@@ -181,7 +167,7 @@ func (s *Stream) lifetime() *resource {
 
 // takeStream returns a stream for a synchronous call, which putStream takes
 // back. It needs the context current.
-func (g *gpu) takeStream(e *Engine) (*Stream, error) {
+func (g *gpu) takeStream() (*Stream, error) {
 	g.mu.Lock()
 	if last := len(g.idle) - 1; last >= 0 {
 		defer g.mu.Unlock()
@@ -190,7 +176,7 @@ func (g *gpu) takeStream(e *Engine) (*Stream, error) {
 		return s, nil
 	}
 	g.mu.Unlock()
-	s := &Stream{resource: &resource{engine: e, gpu: g}}
+	s := &Stream{resource: &resource{engine: g.engine, gpu: g}}
 	return s, s.create()
 }
 

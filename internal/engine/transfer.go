@@ -9,33 +9,30 @@ import (
 	"github.com/ptxsort/ptxsort/driver"
 )
 
-// upload enqueues a copy of src, which must stay as it is until the stream is
-// drained. It needs the context current.
-func (s *Stream) upload(dst driver.DevicePtr, src []byte) error {
-	if len(src) == 0 {
+// upload copies src, or enqueues that, so src must stay as it is until the stream
+// is drained. No queued work may use dst. It needs the context current.
+func (s *Stream) upload(ctx context.Context, dst driver.DevicePtr, src []byte) error {
+	g := s.resource.gpu
+	if len(src) == 0 || g.stage(ctx, src, dst, (*staging).upload) {
 		return nil
 	}
-	return s.resource.gpu.lib.CopyToDevice(dst, src, s.handle)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return g.lib.CopyToDevice(dst, src, s.handle)
 }
 
 // writeBack overwrites dst, which may hold the only copy of the caller's data.
 // So it heeds no cancellation and repeats a copy that fails, and when it returns
-// the device has finished with dst. It needs the context current.
+// the device has finished with dst. No queued work may write src. It needs the
+// context current.
 func (s *Stream) writeBack(dst []byte, src driver.DevicePtr) error {
-	if len(dst) == 0 {
+	g := s.resource.gpu
+	if len(dst) == 0 || g.stage(context.Background(), dst, src, (*staging).download) {
 		return nil
 	}
-	g := s.resource.gpu
-	err := persist(func() error {
-		copied := g.lib.CopyToHost(dst, src, s.handle)
-		waited := g.lib.SyncStream(s.handle)
-		if copied != nil {
-			return copied
-		}
-		return waited
-	})
+	err := persist(func() error { return s.finish(g.lib.CopyToHost(dst, src, s.handle)) })
 	if err != nil {
-		g.note(s.drain())
 		return fmt.Errorf("%w: %w", ErrWriteBack, g.classify(err))
 	}
 	return nil
@@ -59,8 +56,8 @@ func Transfer(ctx context.Context, dst, src *Buffer) error {
 		return nil
 	}
 	g := device.resource.gpu
-	return g.do(func() error {
-		s, err := g.takeStream(device.resource.engine)
+	return g.inTurn(ctx, func() error {
+		s, err := g.takeStream()
 		if err != nil {
 			return err
 		}
@@ -68,7 +65,7 @@ func Transfer(ctx context.Context, dst, src *Buffer) error {
 		if device == src {
 			return s.writeBack(dst.Bytes(), src.addr)
 		}
-		return s.finish(s.upload(dst.addr, src.Bytes()))
+		return s.finish(s.upload(ctx, dst.addr, src.Bytes()))
 	})
 }
 
