@@ -24,7 +24,7 @@ func (c *Call) onGPU(ctx context.Context, g *gpu, enqueue func(*Call) error) err
 		defer g.line.leave()
 		defer c.giveBack(g, nil)
 		if err := g.collect(ctx, func(alone bool) error { return c.take(g, alone) }); err != nil {
-			return err
+			return tooLarge(err)
 		}
 		return c.perform(ctx, g, enqueue)
 	})
@@ -60,7 +60,7 @@ func (c *Call) rehearse(g *gpu, enqueue func(*Call) error) error {
 	for _, size := range c.needs {
 		total += size
 	}
-	return g.pool.couldFit(total)
+	return tooLarge(g.pool.couldFit(total))
 }
 
 // take gets the blocks that the call still lacks. A call that is alone begins

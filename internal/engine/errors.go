@@ -15,6 +15,18 @@ var (
 	ErrWriteBack   = errors.New("write-back failed, so the output is incomplete")
 )
 
+// ErrTooLarge marks the ErrOutOfMemory of a call that would not fit on the device
+// even alone. Its operands are untouched.
+var ErrTooLarge = errors.New("too large for the GPU")
+
+// tooLarge makes a lack of memory match ErrTooLarge too.
+func tooLarge(err error) error {
+	if errors.Is(err, ErrOutOfMemory) {
+		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return err
+}
+
 // Invalidf returns an error that matches ErrInvalid.
 func Invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrInvalid, fmt.Errorf(format, args...))

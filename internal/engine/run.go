@@ -16,6 +16,7 @@ type Op struct {
 	Scratch   *Buffer // the caller's, used instead of the pool's
 	N         int     // the number of elements; with 0, Run only checks
 	Threshold int     // the least N for which host operands repay the trip to the GPU
+	Divisible bool    // the caller can work in pieces, so ErrTooLarge does not send it to the CPU
 }
 
 // Run checks an operation's arguments, and runs one of its two functions.
@@ -67,7 +68,8 @@ func (c *Call) route(ctx context.Context, cpu func() error, gpu func(*Call) erro
 		return c.fallBack(ctx, cpu, err)
 	}
 	err := c.runGPU(ctx, gpu, "large input")
-	if err != nil && ctx.Err() == nil && recoverable(err) {
+	divide := c.op.Divisible && errors.Is(err, ErrTooLarge)
+	if err != nil && !divide && ctx.Err() == nil && recoverable(err) {
 		return c.fallBack(ctx, cpu, err)
 	}
 	return err

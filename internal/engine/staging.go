@@ -14,14 +14,14 @@ import (
 // thread, at a fifth of the bus's speed. So large copies are staged: several
 // goroutines each take a lane, and move chunks through it.
 //
-// Tuned on an H100 with PCIe 5 and 16 cores, by BenchmarkHostCall.
+// Tuned on an H100 with PCIe 5 and 16 cores, where 1 GiB moves at 44 GB/s each
+// way. Chunks of 4 MiB came down slower, and staging first won at about 2 MiB.
 const (
-	chunkBytes     = 4 << 20
-	smallestShare  = 16 // the smallest chunk is this part of the largest
-	stagedFrom     = 4  // the smallest chunks in the smallest staged copy
-	lanesPerCopy   = 8
-	lanesPerEngine = 16 // enough for one copy each way
-	chunksPerLane  = 4
+	chunkBytes     = 2 << 20 // also the smallest copy that is staged
+	chunkSteps     = 8       // smaller copies have smaller chunks, in this many steps
+	chunksPerLane  = 4       // at least, so that both slots of a lane have work
+	lanesPerCopy   = 12
+	lanesPerEngine = 16 // 64 MiB of pinned memory
 )
 
 // A staging is one staged copy.
@@ -44,13 +44,14 @@ type staging struct {
 // up. Either way the device has finished with both sides. It needs the context
 // current.
 func (g *gpu) stage(ctx context.Context, host []byte, device driver.DevicePtr, move func(*staging, *lane) (int, error)) bool {
-	smallest := g.lanes.chunk / smallestShare
-	if len(host) < stagedFrom*smallest || g.pinned.holds(host) {
+	if len(host) < g.lanes.chunk || g.pinned.holds(host) {
 		return false
 	}
-	workers := min(lanesPerCopy, runtime.GOMAXPROCS(0), len(host)/smallest)
+	step := g.lanes.chunk / chunkSteps
+	steps := len(host) / step
+	workers := min(lanesPerCopy, runtime.GOMAXPROCS(0), steps)
 	s := &staging{gpu: g, host: host, device: device}
-	s.chunk = min(max(len(host)/(workers*chunksPerLane)/smallest, 1)*smallest, g.lanes.chunk)
+	s.chunk = step * min(max(steps/(workers*chunksPerLane), 1), chunkSteps)
 	s.open, s.close = context.WithCancel(ctx)
 	defer s.close()
 

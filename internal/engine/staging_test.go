@@ -47,15 +47,15 @@ func calls(d *standin.Driver, name string) int {
 
 func TestStagedCopiesOfEverySize(t *testing.T) {
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
-		chunk := 4 << 20
+		chunk := 2 << 20
 		if !b.RealGPU {
 			chunk, b.Config.ChunkBytes = smallChunk, smallChunk
 		}
 		e, ctx := testkit.Open(t, b.Config), t.Context()
-		require.NoError(t, on(e).noisy(ctx, t, chunk/32))
+		require.NoError(t, on(e).noisy(ctx, t, chunk-1))
 		assert.Zero(t, e.Stats().PinnedBytes, "a small copy needs no lane")
 
-		for _, n := range []int{chunk/4 - 1, chunk / 4, chunk/4 + 1, chunk, 3*chunk + 1, 17*chunk - 1} {
+		for _, n := range []int{chunk, chunk + 1, 3*chunk + 1, 17*chunk - 1, 49 * chunk} {
 			require.NoError(t, on(e).noisy(ctx, t, n))
 
 			buf, err := module.Alloc[byte](e, n)
@@ -91,7 +91,7 @@ func TestPinnedMemoryIsNotStaged(t *testing.T) {
 // Lanes race for chunks, so the order of the calls varies. The sweep goes on
 // until a run no longer reaches the one that is to fail.
 func TestEachDriverCallOfAStagedCopyFailing(t *testing.T) {
-	const n = 3 * smallChunk
+	const n = smallChunk + 1
 	for _, code := range []driver.Code{304, driver.IllegalAddress} {
 		for i, reached := 0, true; reached; i++ {
 			reached = false
