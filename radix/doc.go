@@ -42,6 +42,11 @@
 // arrays also need room for their own copy on the device. Scratch comes from
 // the engine's pool unless the call has [Scratch].
 //
+// Host arrays that the device's free memory or the engine's limit cannot hold
+// are sorted in pieces, on the GPU and with the same result. That needs one more
+// copy of each array on the host, and for an argsort a second copy of the keys.
+// [Progress] follows such a long call.
+//
 // Values that hold Go pointers never reach the device. An index travels in
 // their place, and the host then permutes them, through one copy of the widest.
 //

@@ -14,6 +14,7 @@ type Option struct {
 	stream  *engine.Stream
 	scratch *engine.Buffer
 	size    *int
+	report  func(float64)
 	values  column
 	lo, hi  int
 }
@@ -28,6 +29,7 @@ const (
 	optionAsync
 	optionScratch
 	optionMeasureScratch
+	optionProgress
 )
 
 var optionNames = [...]string{
@@ -38,6 +40,7 @@ var optionNames = [...]string{
 	optionAsync:          "Async",
 	optionScratch:        "Scratch",
 	optionMeasureScratch: "MeasureScratch",
+	optionProgress:       "Progress",
 }
 
 // On runs the call on e, to which its buffers and stream must belong.
@@ -92,6 +95,18 @@ func MeasureScratch(bytes *int) Option {
 	return Option{kind: optionMeasureScratch, size: bytes}
 }
 
+// Progress has the call report how much of its work is done: 0 first, then
+// rising fractions, and 1 if it succeeds. Fractions between come from large
+// sorts on the CPU and from sorts in pieces, at most a hundred of them. A sort
+// that the GPU takes whole has none.
+//
+// report runs on the calling goroutine while the sort goes on, so it must not
+// touch the arrays. It may cancel the context. It is an error with [Async] or
+// [MeasureScratch].
+func Progress(report func(done float64)) Option {
+	return Option{kind: optionProgress, report: report}
+}
+
 // apply records the options in r, bar the values, which it appends to columns.
 func (r *request) apply(options []Option, columns []column) ([]column, error) {
 	var seen [len(optionNames)]bool
@@ -120,10 +135,15 @@ func (r *request) apply(options []Option, columns []column) ([]column, error) {
 			r.op.Scratch, isNil = o.scratch, o.scratch == nil
 		case optionMeasureScratch:
 			r.measure, isNil = o.size, o.size == nil
+		case optionProgress:
+			r.report, isNil = o.report, o.report == nil
 		}
 		if isNil {
 			return nil, r.invalid("the argument of option %s is nil", optionNames[o.kind])
 		}
+	}
+	if r.report != nil && (r.op.Stream != nil || r.measure != nil) {
+		return nil, r.invalid("option Progress does not apply to a call that returns without having sorted")
 	}
 	if r.keys.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
 		return nil, r.invalid("the caller's scratch needs keys in a buffer from Alloc or Borrow, not on the host")

@@ -9,6 +9,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/progress"
 	"github.com/ptxsort/ptxsort/module"
 )
 
@@ -25,8 +26,10 @@ type request struct {
 	op      engine.Op
 	order   keybits.Order
 	keys    *engine.Buffer
-	index   *engine.Buffer // of an argsort
-	measure *int           // of MeasureScratch
+	index   *engine.Buffer  // of an argsort
+	measure *int            // of MeasureScratch
+	report  func(float64)   // of Progress
+	meter   *progress.Meter // what report is told of
 }
 
 // A column is an array of values.
@@ -64,7 +67,29 @@ func (r *request) sort(ctx context.Context, options []Option, values ...column) 
 	if r.order.Lo == r.order.Hi {
 		r.op.N = 0 // nothing moves
 	}
+	if r.report != nil {
+		return r.watch(ctx, slices.Clone(columns))
+	}
+	return r.dispatch(ctx, columns)
+}
 
+// watch is dispatch with reports of progress. It takes a copy of the request,
+// which would otherwise move to the heap in every call.
+func (r request) watch(ctx context.Context, columns []column) error {
+	if _, err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
+		return err
+	}
+	if ctx == nil {
+		return r.invalid("the context is nil")
+	}
+	return progress.Watch(ctx, 2*r.op.N, r.report, func(ctx context.Context, meter *progress.Meter) error {
+		r.meter = meter
+		return r.dispatch(ctx, columns)
+	})
+}
+
+// dispatch runs a request whose options and lengths are checked.
+func (r *request) dispatch(ctx context.Context, columns []column) error {
 	switch {
 	case !slices.ContainsFunc(columns, column.hasPointers):
 		return r.run(ctx, columns)
@@ -126,6 +151,9 @@ func (r *request) argsort(ctx context.Context, options []Option, index *engine.B
 		return r.invalid("an index of %v cannot hold the positions of %d keys", index.Type(), r.op.N)
 	}
 	r.index = index
+	if r.report != nil {
+		return r.watch(ctx, nil)
+	}
 	return r.run(ctx, nil)
 }
 

@@ -2,6 +2,8 @@ package radix
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
@@ -19,13 +21,18 @@ func (r *request) run(ctx context.Context, columns []column) error {
 	if r.measure != nil {
 		return r.measureScratch(operands, columns)
 	}
-	return engine.Run(ctx, r.op, operands,
+	r.op.Divisible = !slices.ContainsFunc(operands, func(o engine.Operand) bool { return o.Buffer.OnDevice() })
+	err := engine.Run(ctx, r.op, operands,
 		func() error { return r.onCPU(ctx, columns) },
 		func(call *engine.Call) error { return r.onGPU(call, columns) })
+	if r.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
+		return r.inPieces(ctx, slices.Clone(columns))
+	}
+	return err
 }
 
 func (r *request) onCPU(ctx context.Context, columns []column) error {
-	keys := cpuradix.Keys{Data: r.keys.Pointer(), N: r.op.N, Order: r.order}
+	keys := cpuradix.Keys{Data: r.keys.Pointer(), N: r.op.N, Order: r.order, Meter: r.meter}
 	if r.index != nil {
 		return cpuradix.Argsort(ctx, r.index.Pointer(), r.index.ElemSize(), keys)
 	}

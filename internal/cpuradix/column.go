@@ -53,7 +53,7 @@ func gather[V any, I Position](c Column, index []I) {
 		before = make([]V, n)
 	} else {
 		var s *Scratch
-		before, s = borrow[V](n)
+		before, s = Borrow[V](n)
 		defer s.Release()
 	}
 	workers := parallel.Workers(n, grain)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 // Keys is an array of N keys, and the order to give them.
@@ -25,6 +26,7 @@ type Keys struct {
 	Data  unsafe.Pointer
 	N     int
 	Order keybits.Order
+	Meter *progress.Meter // counts each key twice
 }
 
 // Sort sorts the keys, and moves the values with them. The only error is the
@@ -62,7 +64,7 @@ func Argsort(ctx context.Context, index unsafe.Pointer, indexSize int, keys Keys
 var maxNarrow uint64 = math.MaxUint32
 
 func newSorter[W keybits.Word](keys Keys) sorter[W] {
-	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain)}
+	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain), keys.Meter}
 }
 
 func (s sorter[W]) sort(ctx context.Context, values []Column) error {
@@ -126,14 +128,32 @@ func argsort[I Position, W keybits.Word](ctx context.Context, s sorter[W], out u
 // Identity returns the permutation 0, 1, ..., n-1, valid until the scratch is
 // released.
 func Identity[I Position](n int) ([]I, *Scratch) {
-	index, scratch := borrow[I](n)
-	parallel.Ranges(parallel.Workers(n, grain), n, func(_, lo, hi int) {
+	index, scratch := Borrow[I](n)
+	number(index)
+	return index, scratch
+}
+
+// Number fills index, an array of n integers of the given size, with 0, 1, ...
+func Number(index unsafe.Pointer, size, n int) {
+	switch size {
+	case 1:
+		number(unsafe.Slice((*uint8)(index), n))
+	case 2:
+		number(unsafe.Slice((*uint16)(index), n))
+	case 4:
+		number(unsafe.Slice((*uint32)(index), n))
+	default:
+		number(unsafe.Slice((*uint64)(index), n))
+	}
+}
+
+func number[W keybits.Word](index []W) {
+	parallel.Ranges(parallel.Workers(len(index), grain), len(index), func(_, lo, hi int) {
 		part := index[lo:hi]
 		for i := range part {
-			part[i] = I(lo + i)
+			part[i] = W(lo + i)
 		}
 	})
-	return index, scratch
 }
 
 // store writes index to out, an array of W.

@@ -16,7 +16,7 @@ import (
 )
 
 func keysOf[K keybits.Number](keys []K, order keybits.Order) Keys {
-	return Keys{unsafe.Pointer(unsafe.SliceData(keys)), len(keys), order}
+	return Keys{Data: unsafe.Pointer(unsafe.SliceData(keys)), N: len(keys), Order: order}
 }
 
 func columnOf[V any](values []V, pointers bool) Column {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 // These are variables so that tests can reach every path with few keys.
@@ -37,8 +38,9 @@ type job[W keybits.Word, P payload] struct {
 // sort leaves the rows at home: sorted, unless ctx is done on return.
 //
 // It splits them by their leading digit until a bucket fits in the cache, so
-// that only those passes go to main memory.
-func (j job[W, P]) sort(ctx context.Context, workers int) {
+// that only those passes go to main memory. The meter counts the rows after
+// the first split, and again as each of its buckets is done.
+func (j job[W, P]) sort(ctx context.Context, workers int, meter *progress.Meter) {
 	src, dst := j.home, j.spare
 	if j.away {
 		src, dst = dst, src
@@ -65,16 +67,17 @@ func (j job[W, P]) sort(ctx context.Context, workers int) {
 	}
 	starts := partition(dst, src, s.digit(cut, hi), workers)
 	j.away = !j.away
+	meter.Add(n)
 	if cut == lo {
 		j.comeHome(workers)
 		return
 	}
-	j.sortBuckets(ctx, starts, workers)
+	j.sortBuckets(ctx, starts, workers, meter)
 }
 
 // sortBuckets sorts each range between starts. Those that would keep one
 // worker busy long after the others are shared among all, one after another.
-func (j job[W, P]) sortBuckets(ctx context.Context, starts []int, workers int) {
+func (j job[W, P]) sortBuckets(ctx context.Context, starts []int, workers int, meter *progress.Meter) {
 	bucket := func(b int) (_ job[W, P], workersNeeded int) {
 		lo, hi := starts[b], starts[b+1]
 		part := job[W, P]{j.home.slice(lo, hi), j.spare.slice(lo, hi), j.away, j.mask}
@@ -86,12 +89,14 @@ func (j job[W, P]) sortBuckets(ctx context.Context, starts []int, workers int) {
 	buckets := len(starts) - 1
 	parallel.Tasks(workers, buckets, func(_, b int) {
 		if part, needed := bucket(b); needed == 1 {
-			part.sort(ctx, 1)
+			part.sort(ctx, 1, nil)
+			meter.Add(len(part.home.ranks))
 		}
 	})
 	for b := range buckets {
 		if part, needed := bucket(b); needed > 1 {
-			part.sort(ctx, needed)
+			part.sort(ctx, needed, nil)
+			meter.Add(len(part.home.ranks))
 		}
 	}
 }

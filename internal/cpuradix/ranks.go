@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 // sorter sorts one array of keys by way of their ranks.
@@ -13,6 +14,7 @@ type sorter[W keybits.Word] struct {
 	keys    []W
 	order   keybits.Order
 	workers int
+	meter   *progress.Meter
 }
 
 // ranker keeps the bits outside the order's range, so that it can be undone.
@@ -55,7 +57,7 @@ func sortInPlace[W keybits.Word, P payload](ctx context.Context, s sorter[W], pa
 
 // sortCopy sorts the payloads as if beside the keys, which it only reads.
 func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], payloads []P) error {
-	ranks, scratch := borrow[W](len(s.keys))
+	ranks, scratch := Borrow[W](len(s.keys))
 	defer scratch.Release()
 	parallel.Ranges(s.workers, len(ranks), func(_, lo, hi int) {
 		part := ranks[lo:hi]
@@ -71,11 +73,11 @@ func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], paylo
 }
 
 func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data rows[W, P]) error {
-	ranks, rankScratch := borrow[W](len(s.keys))
+	ranks, rankScratch := Borrow[W](len(s.keys))
 	defer rankScratch.Release()
-	payloads, payloadScratch := borrow[P](len(s.keys))
+	payloads, payloadScratch := Borrow[P](len(s.keys))
 	defer payloadScratch.Release()
-	job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}.sort(ctx, s.workers)
+	job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}.sort(ctx, s.workers, s.meter)
 	return ctx.Err()
 }
 

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sync"
 	"unsafe"
+
+	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
 // Scratch is pooled memory that the collector does not scan. Reuse matters:
@@ -14,9 +16,9 @@ type Scratch struct{ words []uint64 }
 // sort does not keep a large sort's memory alive.
 var scratchPools [bits.UintSize]sync.Pool
 
-// borrow returns n elements with arbitrary contents, valid until the scratch
+// Borrow returns n elements with arbitrary contents, valid until the scratch
 // is released. T must hold no Go pointers.
-func borrow[T any](n int) ([]T, *Scratch) {
+func Borrow[T any](n int) ([]T, *Scratch) {
 	var element T
 	if unsafe.Sizeof(element) == 0 || n == 0 {
 		return make([]T, n), nil
@@ -27,6 +29,13 @@ func borrow[T any](n int) ([]T, *Scratch) {
 		s = &Scratch{make([]uint64, words)}
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&s.words[0])), n), s
+}
+
+// Clone returns a copy of data, valid until the scratch is released.
+func Clone(data []byte) ([]byte, *Scratch) {
+	clone, scratch := Borrow[byte](len(data))
+	parallel.Ranges(parallel.Workers(len(data), 8*grain), len(data), func(_, lo, hi int) { copy(clone[lo:hi], data[lo:hi]) })
+	return clone, scratch
 }
 
 // Release gives the memory back to the pool.
