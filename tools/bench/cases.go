@@ -22,7 +22,8 @@ const maxLog2 = 30
 type benchCase struct {
 	name       string
 	algorithm  peer.Algorithm
-	runs       int // the sorted runs that a merge takes
+	contest    contest // of a case on Go slices
+	runs       int     // the sorted runs that a merge takes
 	key, value element
 	input      peer.Input
 	order      peer.Order
@@ -31,7 +32,7 @@ type benchCase struct {
 	target     float64 // 0 for a case outside the table
 }
 
-const tableNames = "targets, shapes or sizes"
+const tableNames = "targets, shapes, sizes or routing"
 
 //go:embed tables/*.tsv
 var tables embed.FS
@@ -145,6 +146,10 @@ func (c *benchCase) setOption(option string) error {
 	switch typ := c.key.typ; {
 	case c.algorithm != peer.RadixSort:
 		return errors.New("only a radix sort takes options")
+	case c.contest.against(standardLibrary):
+		return errors.New("slices.Sort takes no options")
+	case option == "argsort" && c.contest.rivals != nil && c.value.size != 0:
+		c.order.Argsort = true
 	case option == "desc":
 		if typ != peer.U32 && typ != peer.U64 && typ != peer.F32 {
 			return errors.New("CUB is built in descending order for u32, u64 and f32 only")
@@ -166,6 +171,12 @@ func (c *benchCase) setOption(option string) error {
 
 func (c *benchCase) setAlgorithm(op, types string) error {
 	var err error
+	if contest, ok := contests[op]; ok {
+		c.contest, op = contest, "sort"
+		if strings.Contains(types, "+") && !contest.against(standardLibrary) {
+			op = "pairs"
+		}
+	}
 	switch op {
 	case "sort":
 		c.key, err = lookUp("key type", numbers, types)
@@ -183,7 +194,7 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		c.key, err = lookUp("mergesort type", compared, types)
 	default:
 		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
-			return fmt.Errorf("%w, argsort, mergesort, pairs, sort", err)
+			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, sort", err)
 		}
 		c.algorithm = peer.Merge
 		c.key, err = lookUp("key type", numbers, types)

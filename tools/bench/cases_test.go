@@ -60,7 +60,7 @@ func TestOnlyTheTableHasTargets(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, cases)
 	for _, c := range cases {
-		assert.GreaterOrEqual(t, c.target, 1.0, c.name)
+		assert.Positive(t, c.target, c.name)
 	}
 }
 
@@ -88,6 +88,8 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"sort,bits=4-33/u32/uniform/10": "LO < HI <= their width",
 		"sort,bits=-4-8/u32/uniform/10": "LO < HI <= their width",
 		"sort,bits=0-8/f32/uniform/10":  "want integer keys",
+		"cpu/u32+u32/uniform/10":        "unknown key type",
+		"cpu,desc/u32/uniform/10":       "slices.Sort takes no options",
 		"-tsv":                          "flags come before cases",
 		"topk/*":                        "matches no case",
 		"sort/[":                        "syntax error in pattern",

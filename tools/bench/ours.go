@@ -18,6 +18,8 @@ type element struct {
 	size int
 	// bind returns the call that is our side of a case with keys of this type.
 	bind func(*rig, benchCase) (func() error, error)
+	// measureHost runs a case on Go slices. Only numbers have it.
+	measureHost func(r *rig, c benchCase, trials int) (result, error)
 }
 
 func (e element) array(addr driver.DevicePtr, n int) peer.Array {
@@ -65,6 +67,11 @@ func number[K radix.Key](typ peer.Type) element {
 			return bindPairs[uint64](r, c, keys, options)
 		}
 		return func() error { return radix.SortBuffer(context.Background(), keys, options...) }, nil
+	}, func(r *rig, c benchCase, trials int) (result, error) {
+		if c.value.size == 8 {
+			return measureHost[K, uint64](r, c, trials)
+		}
+		return measureHost[K, uint32](r, c, trials)
 	}}
 }
 
@@ -107,5 +114,5 @@ func ordered[T any](typ peer.Type, order **merge.Order[T]) element {
 	return element{typ, int(unsafe.Sizeof(*new(T))), func(r *rig, c benchCase) (func() error, error) {
 		keys, err := module.Borrow[T](r.engine, r.ours.keys.addr, c.n)
 		return func() error { return merge.SortBuffer(context.Background(), keys, *order, merge.Async(r.stream)) }, err
-	}}
+	}, nil}
 }

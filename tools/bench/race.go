@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A side is one contestant's part in a case. Both functions only enqueue.
+// A side is one contestant's part in a case. On device data, both functions only enqueue.
 type side struct {
 	prepare func(seed int) error // makes the input; equal seeds make equal inputs on both sides
 	run     func() error         // what is timed
@@ -17,6 +17,7 @@ type race struct {
 	ours, peer side
 	time       func(run func() error) (time.Duration, error) // times run from an idle device, and waits
 	compare    func() error                                  // fails if the two outputs differ
+	slowPeer   bool                                          // the peer runs once, so every trial has the first one's seed
 }
 
 // A result holds the median times of a case.
@@ -49,7 +50,14 @@ func (r race) measure(trials int) (result, error) {
 	var times [2][]time.Duration
 	for trial := range warmUps + trials {
 		for _, i := range []int{trial % 2, 1 - trial%2} {
-			if err := sides[i].prepare(trial); err != nil {
+			seed := trial
+			if r.slowPeer {
+				if seed = 0; i == 1 && trial > 0 {
+					times[i] = append(times[i], times[i][0])
+					continue
+				}
+			}
+			if err := sides[i].prepare(seed); err != nil {
 				return result{}, err
 			}
 			t, err := r.time(sides[i].run)

@@ -65,3 +65,13 @@ func TestMismatchFailsTheCase(t *testing.T) {
 	_, err := r.measure(3)
 	assert.ErrorIs(t, err, mismatch)
 }
+
+func TestASlowPeerRunsOnce(t *testing.T) {
+	var log []string
+	r := scriptedRace(&log, []time.Duration{9, 9, 3}, []time.Duration{70})
+	r.slowPeer = true
+	got, err := r.measure(1)
+	require.NoError(t, err)
+	assert.Equal(t, result{ours: 3, peer: 70}, got)
+	assert.Equal(t, strings.Fields("ours0 timed peer0 timed compare ours0 timed compare ours0 timed compare"), log)
+}

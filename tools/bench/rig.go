@@ -21,6 +21,7 @@ type rig struct {
 
 	ours, peer, spare arrays // CUB alone uses spare; our scratch comes from the engine's pool
 	temp, file, text  region
+	rooms             [2][2]room // for each side's keys and values on the host
 }
 
 // arrays is one side's operands. A merge's output takes the place of values.
@@ -120,6 +121,9 @@ func (r *rig) setUp(c benchCase) (race, error) {
 
 // measure runs a case, and times a copy of its arrays if it is large.
 func (r *rig) measure(c benchCase, trials int) (result, error) {
+	if c.contest.rivals != nil {
+		return c.key.measureHost(r, c, trials)
+	}
 	race, err := r.setUp(c)
 	if err != nil {
 		return result{}, err

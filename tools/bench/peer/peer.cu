@@ -18,5 +18,5 @@ int peer_radix_sort(peer_job* job) {
 }
 
 int peer_copy(uintptr_t stream, uint64_t dst, uint64_t src, size_t bytes) {
-  return cudaMemcpyAsync((void*)dst, (void*)src, bytes, cudaMemcpyDeviceToDevice, cudaStream_t(stream));
+  return cudaMemcpyAsync((void*)dst, (void*)src, bytes, cudaMemcpyDefault, cudaStream_t(stream));
 }

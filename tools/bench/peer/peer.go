@@ -13,7 +13,9 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
@@ -87,6 +89,27 @@ func (s Stream) Iota(a Array) error {
 // Copy copies within the device.
 func (s Stream) Copy(dst, src driver.DevicePtr, bytes int) error {
 	return check("copying keys", C.peer_copy(C.uintptr_t(s), C.uint64_t(dst), C.uint64_t(src), C.size_t(bytes)))
+}
+
+// Upload hands src straight to CUDA's runtime, which has read it on return.
+func (s Stream) Upload(dst driver.DevicePtr, src []byte) error {
+	return withAddress(src, func(addr driver.DevicePtr) error { return s.Copy(dst, addr, len(src)) })
+}
+
+// Download hands dst straight to CUDA's runtime, which waits for the stream and then fills it.
+func (s Stream) Download(dst []byte, src driver.DevicePtr) error {
+	return withAddress(dst, func(addr driver.DevicePtr) error { return s.Copy(addr, src, len(dst)) })
+}
+
+// withAddress gives f the place of host memory in the address space that it shares with the device.
+func withAddress(host []byte, f func(driver.DevicePtr) error) error {
+	if len(host) == 0 {
+		return nil
+	}
+	var pinner runtime.Pinner
+	pinner.Pin(&host[0])
+	defer pinner.Unpin()
+	return f(driver.DevicePtr(uintptr(unsafe.Pointer(&host[0]))))
 }
 
 // FirstDifference waits for the stream, and returns the first index at which a differs from the
