@@ -76,23 +76,19 @@ func joined(runs []span) []span {
 
 // mergeTwo merges the last one or two runs.
 func (l *launcher) mergeTwo(s stage) error {
-	device, err := l.call.Engine.Device()
-	if err != nil {
-		return err
-	}
-	// Blocks run in waves that fill the GPU, and the last should be as full as the first.
-	all, wave := tiles(l.op.N, l.mergeShift), device.Multiprocessors*l.kernels.ResidentBlocks()
-	blockTiles := divideUp(all, wave*divideUp(all, wave*maxBlockTiles))
-	if l.call.Engine.Config().SmallMergeTiles {
-		blockTiles = smallBlockTiles
-	}
-
-	pair := kernels.MergePair{Job: l.job(l.mergeShift), BlockTiles: uint32(blockTiles)}
+	all := tiles(l.op.N, l.mergeShift)
+	pair := kernels.MergePair{Job: l.job(l.mergeShift), BlockTiles: uint32(l.blockTiles)}
 	for i, run := range s.runs {
 		pair.Length[i] = uint64(run.n)
 	}
 	return l.eachColumn(s, &pair.Job, pair.Keys[:], pair.Values[:], func() error {
-		return l.kernels.MergeTwo(l.call.Stream, divideUp(all, blockTiles), pair)
+		if l.splitPair && pair.Splits == 0 { // once, for all columns
+			pair.Splits = l.scratch
+			if err := l.kernels.SplitTwo(l.call.Stream, divideUp(all, l.kernels.SplitTwoTiles()), pair); err != nil {
+				return err
+			}
+		}
+		return l.kernels.MergeTwo(l.call.Stream, divideUp(all, l.blockTiles), pair)
 	})
 }
 
@@ -114,9 +110,8 @@ func (l *launcher) mergeFour(s stage, runShift int) error {
 
 	return l.eachColumn(s, &pass.Job, pass.Keys[:], pass.Values[:], func() error {
 		if blocks > l.selfSearchTiles && pass.Splits == 0 { // once, for all columns
-			const warp = 32
 			pass.Splits = l.scratch
-			if err := l.kernels.FindSplits(l.call.Stream, divideUp(blocks, l.kernels.FindSplitsThreads()/warp), pass); err != nil {
+			if err := l.kernels.SplitFour(l.call.Stream, divideUp(blocks, l.kernels.SplitFourTiles()), pass); err != nil {
 				return err
 			}
 		}

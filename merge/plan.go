@@ -19,14 +19,14 @@ const (
 	// Up to this many tiles, a four-way pass is faster if its blocks search for their
 	// own splits than with one more launch.
 	selfSearchTiles = 256
-	// A two-way block spreads its first search over up to this many tiles.
-	maxBlockTiles = 16
+	// Likewise a two-way pass, while one wave of blocks can take it in this many tiles each.
+	maxBlockTiles = 4
 )
 
 // What tests use instead of those, and of the kernels' tiles.
 const (
 	smallSelfSearchTiles = 8
-	smallBlockTiles      = 3
+	smallWave            = 5
 	smallTile            = 64
 )
 
@@ -39,8 +39,10 @@ type plan struct {
 	sortShift       int // log2 of the elements that a block sorts
 	mergeShift      int // and of those that it merges at a time
 	selfSearchTiles int
-	levels          int // log2 of the number of runs
-	passes          int // of merging
+	splitPair       bool // a two-way pass has a launch for its splits
+	blockTiles      int  // of a two-way pass
+	levels          int  // log2 of the number of runs
+	passes          int  // of merging
 
 	// Scratch holds the splits, and then a spare copy of each column.
 	spares       int // the offset of the first
@@ -52,7 +54,15 @@ func newPlan(e *engine.Engine, r *request) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	p, small := plan{kernels: k, selfSearchTiles: selfSearchTiles}, e.Config().SmallMergeTiles
+	device, err := e.Device()
+	if err != nil {
+		return plan{}, err
+	}
+	p, wave := plan{kernels: k, selfSearchTiles: selfSearchTiles}, device.Multiprocessors*k.ResidentBlocks()
+	small := e.Config().SmallMergeTiles
+	if small {
+		p.selfSearchTiles, wave = smallSelfSearchTiles, smallWave
+	}
 	tileShift := func(plain, withValues string) int {
 		if r.movesValues() {
 			plain = withValues
@@ -63,8 +73,10 @@ func newPlan(e *engine.Engine, r *request) (plan, error) {
 		}
 		return log2(tile)
 	}
-	if p.mergeShift = tileShift("merge_tile", "merge_tile_with_values"); small {
-		p.selfSearchTiles = smallSelfSearchTiles
+	p.mergeShift = tileShift("merge_tile", "merge_tile_with_values")
+	all := tiles(r.op.N, p.mergeShift)
+	if p.blockTiles = divideUp(all, wave); p.blockTiles > maxBlockTiles {
+		p.blockTiles, p.splitPair = 1, true
 	}
 
 	var needSpares bool
@@ -83,7 +95,7 @@ func newPlan(e *engine.Engine, r *request) (plan, error) {
 	}
 
 	// Each group of a launch may end in a partial tile.
-	if most := tiles(r.op.N, p.mergeShift) + min(len(r.keys().runs), maxRuns)/maxWays; p.fourWay(0) && most > p.selfSearchTiles {
+	if most := all + min(len(r.keys().runs), maxRuns)/maxWays; p.splitPair || p.fourWay(0) && most > p.selfSearchTiles {
 		p.spares = aligned(most * splitBytes)
 	}
 	if p.scratchBytes = p.spares; needSpares {

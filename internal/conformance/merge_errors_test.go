@@ -90,7 +90,7 @@ func testFutureOrder(t *testing.T) {
 	source, err := os.ReadFile(filepath.Join(rowSources, "zorder_ptx.go"))
 	require.NoError(t, err)
 	manifest := regexp.MustCompile("(?s)order16Family = .*?`(.*?)`").FindSubmatch(source)[1]
-	future := regexp.MustCompile(`(find_splits_threads": \d+,\s*"format": )1`).ReplaceAllString(string(manifest), "${1}99")
+	future := regexp.MustCompile(`(element_bytes": \d+,\s*"format": )1`).ReplaceAllString(string(manifest), "${1}99")
 	order := merge.NewOrder(rows.Compare[rows.Pair], module.NewFamily(os.DirFS(rowSources), future))
 
 	b := testkit.StandIn(t, standin.Config{SourceDirs: []string{rowSources}}, engine.Config{})

@@ -5,77 +5,91 @@
 
 namespace ptxsort::merge {
 
-// searchAncestors has a warp call search(level, share) for each inner split that
-// Tile::place will ask for. That spares a launch. It ends with a barrier.
-template <int nt, class Key, class Search>
-PTXSORT_DEVICE void searchAncestors(const Group<Key>& group, Search search) {
-  for (u32 level = warpIndex(); 1ull << level < group.shares; level += nt / 32)
-    if (u32 share = ancestor(group.share, level); share < group.shares) search(level, share);
-  __syncthreads();
+template <class Order>
+PTXSORT_DEVICE u64 findSplitOfTwo(const Job& job, const Group<typename Order::Element>& group, u64 rank, u32 bits) {
+  return Order::visit(job.kind, [&](auto less) { return splitTwo(group, rank, bits, job.descending, less); });
 }
 
-// TwoWay merges a block's share of two runs, tile after tile. It finds where each
-// tile ends while the one before is loading, among keys that it will soon need.
+// splitPair fills pair.splits. Small teams make few probes, each of which is a trip to DRAM.
+template <class Order>
+PTXSORT_DEVICE void splitPair(const Pair& pair) {
+  Group<typename Order::Element> group(pair);
+  u32 tile = blockIdx.x * pairSplitsPerBlock + threadIdx.x / 4;
+  bool wanted = group.rank(tile) < pair.length[0] + pair.length[1];
+  u64 taken = findSplitOfTwo<Order>(pair.job, group, wanted ? group.rank(tile) : 0, 2);
+  if (wanted && threadIdx.x % 4 == 0) pair.splits[tile] = taken;
+}
+
+// TwoWay merges a block's share of two runs, tile after tile. If it is given no splits,
+// it finds all that it needs at once, beforehand.
 template <class Order, class Shape>
 struct TwoWay {
   using Key = typename Order::Element;
 
   TileMerge<Order, Shape, 2> merger;
   Tile<Key, 2> tiles[2], rest;
-  u64 ancestors[32];
+  u64 found[32 + maxBlockTiles];  // what each split takes from run 0: the ancestors', then each tile's end
 
   PTXSORT_DEVICE void run(const Pair& pair) {
-    const Job& job = pair.job;
     Group<Key> group(pair);
-    searchAncestors<Shape::nt>(group, [&](u32 level, u32 share) {
-      u64 taken = split(job, group.keys, group.end.taken[0], group.end.taken[1], group.rank(share));
-      if (laneIndex() == 0) ancestors[level] = taken;
-    });
-    bool leads = warpIndex() == Shape::nt / 32 - 1;
-    if (leads) {
-      rest.place(job, group, [&](u32 share) {
-        u64 taken = ancestors[__ffs(share) - 1];
+    u32 levels = bitLength(group.shares - 1);
+    if (!pair.splits) search(pair, group, levels);
+    if (warpIndex() == 0) {
+      rest.place(pair.job, group, [&](u32 share) {
+        u64 taken = pair.splits ? pair.splits[share] : found[__ffs(share) - 1];
         return Split{{taken, group.rank(share) - taken}};
       });
       __syncwarp();
-      advance(job, tiles[0]);
+      if (laneIndex() == 0) tiles[0] = cutTile(pair, levels);
     }
-    for (u32 turn = 0;; turn ^= 1) {
+    for (u32 i = 0;; i++) {
       __syncthreads();
-      if (tiles[turn].count() == 0) return;
-      merger.run(job, tiles[turn], [&] {
-        if (leads) advance(job, tiles[turn ^ 1]);
-      });
+      if (tiles[i % 2].count() == 0) return;
+      if (threadIdx.x == Shape::nt - 32) tiles[(i + 1) % 2] = cutTile(pair, levels + i + 1);
+      merger.run(pair.job, tiles[i % 2]);
     }
   }
 
  private:
-  template <class Index>
-  PTXSORT_DEVICE static Index split(const Job& job, const Key* const* keys, Index aCount, Index bCount, Index rank) {
-    return Order::visit(job.kind, [&](auto less) { return splitTwo(keys[0], aCount, keys[1], bCount, rank, job.descending, less); });
+  // search fills found, with as large a team for each split as the block can give. It
+  // ends with a barrier.
+  PTXSORT_DEVICE void search(const Pair& pair, const Group<Key>& group, u32 levels) {
+    u32 searches = levels + pair.blockTiles - 1, bits = 5;
+    while (bits > 2 && searches << bits > Shape::nt) bits--;
+    for (u32 first = warpIndex() * 32 >> bits; first < searches; first += Shape::nt >> bits) {
+      u32 i = first + (laneIndex() >> bits);
+      u64 rank = i < levels ? group.rank(ancestor(group.share, i))
+                            : group.rank(group.share) + (u64(i - levels + 1) << pair.job.tileShift);
+      bool wanted = i < searches && rank < pair.length[0] + pair.length[1];
+      u64 taken = findSplitOfTwo<Order>(pair.job, group, wanted ? rank : 0, bits);
+      if (wanted && laneIndex() % (1u << bits) == 0) found[i] = taken;
+    }
+    __syncthreads();
   }
 
-  // advance has one warp cut the next tile from the rest, so that no two can overlap.
-  PTXSORT_DEVICE void advance(const Job& job, Tile<Key, 2>& next) {
-    u32 count = lesser(rest.count(), 1u << job.tileShift);
-    u32 taken = split(job, rest.keys, rest.count(0), rest.count(1), count);
-    __syncwarp();
-    if (laneIndex() == 0) next = rest.takeFront(job, {taken, count - taken});
+  // cutTile takes the next tile from the rest. It ends at found[end] if it can, and
+  // else as near as it can, so that no two tiles overlap.
+  PTXSORT_DEVICE Tile<Key, 2> cutTile(const Pair& pair, u32 end) {
+    u32 count = lesser(rest.count(), 1u << pair.job.tileShift);
+    u32 least = count - lesser(count, rest.count(1)), most = lesser(count, rest.count(0));
+    u64 before = rest.keys[0] - static_cast<const Key*>(pair.keys[0]);
+    u32 taken = least == most ? least : u32(lesser(greater(found[end], before + least), before + most) - before);
+    return rest.takeFront(pair.job, {taken, count - taken});
   }
 };
 
 template <class Order>
-PTXSORT_DEVICE Split findSplit(const Job& job, const Group<typename Order::Element>& group, u32 share) {
+PTXSORT_DEVICE Split findSplitOfFour(const Job& job, const Group<typename Order::Element>& group, u32 share) {
   return Order::visit(job.kind, [&](auto less) { return splitFour(group, group.rank(share), job.descending, less); });
 }
 
-// findSplits fills pass.splits, with a warp for each tile.
+// splitPass fills pass.splits, with a warp for each tile.
 template <class Order>
-PTXSORT_DEVICE void findSplits(const Pass& pass) {
-  u32 tile = blockIdx.x * (searchThreads / 32) + warpIndex();
+PTXSORT_DEVICE void splitPass(const Pass& pass) {
+  u32 tile = blockIdx.x * passSplitsPerBlock + warpIndex();
   if (tile >= pass.tiles) return;
   Group<typename Order::Element> group(pass, tile);
-  Split split = findSplit<Order>(pass.job, group, group.share);
+  Split split = findSplitOfFour<Order>(pass.job, group, group.share);
   if (laneIndex() == 0) pass.splits[tile] = split;
 }
 
@@ -91,13 +105,7 @@ struct FourWay {
   Tile<Key, 4> tile;
 
   PTXSORT_DEVICE void run(const Pass& pass) {
-    if (!pass.splits) {
-      Group<Key> group(pass, blockIdx.x);
-      searchAncestors<Shape::nt>(group, [&](u32 level, u32 share) {
-        Split split = findSplit<Order>(pass.job, group, share);
-        if (laneIndex() == 0) ancestors[level] = split;
-      });
-    }
+    if (!pass.splits) searchAncestors(pass);
     if (warpIndex() == 0) {
       Group<Key> group(pass, blockIdx.x);
       tile.place(pass.job, group, [&](u32 share) {
@@ -105,7 +113,20 @@ struct FourWay {
       });
     }
     __syncthreads();
-    merger.run(pass.job, tile, [] {});
+    merger.run(pass.job, tile);
+  }
+
+ private:
+  // searchAncestors finds, with a warp for each, the splits that Tile::place will ask
+  // for. That spares small inputs a launch. It ends with a barrier.
+  PTXSORT_DEVICE void searchAncestors(const Pass& pass) {
+    Group<Key> group(pass, blockIdx.x);
+    for (u32 level = warpIndex(); level < bitLength(group.shares - 1); level += Shape::nt / 32) {
+      if (ancestor(group.share, level) >= group.shares) continue;
+      Split split = findSplitOfFour<Order>(pass.job, group, ancestor(group.share, level));
+      if (laneIndex() == 0) ancestors[level] = split;
+    }
+    __syncthreads();
   }
 };
 
@@ -121,7 +142,7 @@ struct TileSort {
     Group<Key> group(pair);
     if (threadIdx.x == 0) tile.cut(pair.job, group, {}, group.end, group.rank(group.share));
     __syncthreads();
-    sorter.run(pair.job, tile, [] {});
+    sorter.run(pair.job, tile);
   }
 };
 

@@ -18,15 +18,16 @@ struct Span {
 // Every run must be followed by `fence` items that are copies of real ones, so that
 // less never sees anything else.
 //
-// All threads make each call together, after a barrier; each call ends with one,
+// All threads make each call together, after a barrier; each order ends with one,
 // and leaves its result at byte 0. A false result in any thread means that the
 // order was inconsistent, and that memory may now hold some items twice.
 template <class Item, int nt, int vt>
 struct BlockMerge {
   static_assert(nt >= 2 * vt);
   static constexpr u32 size = sizeof(Item), fence = vt + 1;
+  static constexpr u32 roomToAlign = 32;
 
-  alignas(16) u8 memory[greater(nt * vt * size, nt * (vt - 1) * size + maxWays * (fence * size + 32))];  // 32: to align a run
+  alignas(16) u8 memory[greater(nt * vt * size, nt * (vt - 1) * size + maxWays * (fence * size + roomToAlign))];
   u32 start[nt];
 
   PTXSORT_DEVICE Item* items(u32 at = 0) { return reinterpret_cast<Item*>(memory + at); }
@@ -101,7 +102,8 @@ struct BlockMerge {
     u32 aAt = sharedAddress(memory) + a.at, bAt = sharedAddress(memory) + b.at;
     start[threadIdx.x] = aAt + taken * size;
     Item mine[vt];
-    u32 stop = serialMerge(mine, aAt + taken * size, aAt + a.count * size, bAt + (rank - taken) * size, bAt + b.count * size, less);
+    u32 stop = serialMerge(mine, aAt + taken * size, aAt + a.count * size,
+                           bAt + (rank - taken) * size, bAt + b.count * size, less);
     __syncthreads();
     put(mine);
     bool sound = rank + vt >= count || stop == start[threadIdx.x + 1];

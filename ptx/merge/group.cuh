@@ -33,7 +33,9 @@ struct Group {
   }
 
  private:
-  PTXSORT_DEVICE u32 tilesOf(const Pass& pass, u64 elements) const { return u32((elements + shareSize - 1) >> pass.job.tileShift); }
+  PTXSORT_DEVICE u32 tilesOf(const Pass& pass, u64 elements) const {
+    return u32((elements + shareSize - 1) >> pass.job.tileShift);
+  }
 
   PTXSORT_DEVICE void cutFromOneRun(const Pass& pass) {
     u64 run = 1ull << pass.runShift, span = run * maxWays;

@@ -14,8 +14,15 @@ PTXSORT_CONSTANT(element_bytes, sizeof(ptxsort::merge::Order::Element));
 PTXSORT_CONSTANT(merge_tile, ptxsort::merge::Merging::tile);
 PTXSORT_CONSTANT(merge_tile_with_values, ptxsort::merge::Merging::indirectTile);
 PTXSORT_CONSTANT(resident_blocks, ptxsort::merge::Merging::residentBlocks);
+PTXSORT_CONSTANT(split_two_tiles, ptxsort::merge::pairSplitsPerBlock);
+PTXSORT_CONSTANT(split_four_tiles, ptxsort::merge::passSplitsPerBlock);
 PTXSORT_CONSTANT(merge_two_shared, sizeof(ptxsort::merge::TwoWayMerger));
 PTXSORT_CONSTANT(merge_four_shared, sizeof(ptxsort::merge::FourWayMerger));
+
+extern "C" __global__ void __launch_bounds__(ptxsort::merge::searchThreads)
+split_two(const __grid_constant__ ptxsort::merge::Pair pair) {
+  ptxsort::merge::splitPair<ptxsort::merge::Order>(pair);
+}
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::Merging::nt, ptxsort::merge::Merging::residentBlocks)
 merge_two(const __grid_constant__ ptxsort::merge::Pair pair) {
@@ -23,8 +30,8 @@ merge_two(const __grid_constant__ ptxsort::merge::Pair pair) {
 }
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::searchThreads)
-find_splits(const __grid_constant__ ptxsort::merge::Pass pass) {
-  ptxsort::merge::findSplits<ptxsort::merge::Order>(pass);
+split_four(const __grid_constant__ ptxsort::merge::Pass pass) {
+  ptxsort::merge::splitPass<ptxsort::merge::Order>(pass);
 }
 
 extern "C" __global__ void __launch_bounds__(ptxsort::merge::Merging::nt, ptxsort::merge::Merging::residentBlocks)

@@ -11,6 +11,7 @@ namespace ptxsort::merge {
 constexpr int formatVersion = 1;
 constexpr int maxWays = 4;   // runs that one pass merges into one
 constexpr int maxRuns = 32;  // runs that one launch can list
+constexpr int maxBlockTiles = 16;
 
 // Split is a point in a merge: how many elements of each run come before it.
 struct alignas(16) Split {
@@ -36,14 +37,15 @@ struct Pair {
   const void* keys[2];
   const void* values[2];
   u64 length[2];
-  u32 blockTiles;  // each block takes this many tiles in a row; 1 in a sort
+  u64* splits;     // where each tile starts in run 0, from split_two; null has each block search for itself
+  u32 blockTiles;  // each block takes this many tiles in a row, up to maxBlockTiles; 1 with splits, or in a sort
 };
 
 // Pass is a launch in which each group of four neighbouring runs becomes one run
 // of the output. Each group is cut into tiles, one for each block.
 struct Pass {
   Job job;
-  Split* splits;  // where each tile starts, from find_splits; null has each block search for itself
+  Split* splits;  // where each tile starts, from split_four; null has each block search for itself
   u32 tiles;      // in all groups together
   u32 runShift;   // not 0: run 0 stands for many runs of 1 << runShift elements, a tile or more
   u64 begin[maxRuns + 1];  // run i fills [begin[i], begin[i+1]) of a concatenation; spare runs are empty

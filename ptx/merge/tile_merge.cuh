@@ -18,7 +18,8 @@ struct Direct {
 
   BlockMerge<Item, nt, Shape::vt> block;
 
-  // load starts to load the pieces, each at the alignment that it has in global memory.
+  // load loads the pieces, each at the alignment that it has in global memory, and
+  // fences them. It ends with a barrier.
   PTXSORT_DEVICE void load(const Job& job, const Tile<Key, ways>& tile, Span (&runs)[ways]) {
     u32 at = 0;
 #pragma unroll
@@ -34,12 +35,14 @@ struct Direct {
 #pragma unroll
       for (int i = 0; i < ways; i++) reinterpret_cast<Key*>(block.items(runs[i].at))[runs[i].count + threadIdx.x] = real;
     }
+    awaitLoads();
   }
 
   // The inner loop has no time to ask for the direction. A stable descending
   // result is the stable ascending one of the reversed input, reversed.
-  PTXSORT_DEVICE void finish(const Job& job, const Tile<Key, ways>& tile, const Span (&runs)[ways]) {
-    awaitLoads();
+  PTXSORT_DEVICE void run(const Job& job, const Tile<Key, ways>& tile) {
+    Span runs[ways];
+    load(job, tile, runs);
     if (job.descending) {
 #pragma unroll
       for (int i = 0; i < ways; i++) block.reverse(runs[i]);
@@ -116,20 +119,11 @@ union TileMerge {
   typename Choose<Shape::direct, Direct<Order, Shape, ways>, u8>::Type direct;
   Indirect<Order, Shape, ways> indirect;
 
-  // run writes the tile in its input order if the order proves inconsistent. It calls
-  // meanwhile before its first barrier, when the keys may be on their way. All
+  // run writes the tile in its input order if the order proves inconsistent. All
   // threads call it together, after a barrier.
-  template <class Meanwhile>
-  PTXSORT_DEVICE void run(const Job& job, const Tile<Key, ways>& tile, Meanwhile meanwhile) {
-    if constexpr (Shape::direct) {
-      if (job.valueBytes == 0) {
-        Span runs[ways];
-        direct.load(job, tile, runs);
-        meanwhile();
-        return direct.finish(job, tile, runs);
-      }
-    }
-    meanwhile();
+  PTXSORT_DEVICE void run(const Job& job, const Tile<Key, ways>& tile) {
+    if constexpr (Shape::direct)
+      if (job.valueBytes == 0) return direct.run(job, tile);
     indirect.run(job, tile);
   }
 };

@@ -13,21 +13,22 @@ namespace ptxsort::merge {
 
 PTXSORT_DEVICE u32 bitLength(u64 x) { return 64 - __clzll(x); }
 
-// splitTwo returns how many of the first `rank` elements of the merge of a and b
-// come from a. With a probe for each lane, a trip to memory gains five bits.
-template <class Key, class Index, class Less>
-PTXSORT_DEVICE Index splitTwo(const Key* a, Index aCount, const Key* b, Index bCount, Index rank, bool descending, Less less) {
-  Index lo = rank - lesser(rank, bCount), hi = lesser(rank, aCount), taken = 0;
-  if (lo == hi) return lo;
-  for (u32 shift = divideUp(bitLength(hi), 5u) * 5; shift > 0;) {
-    shift -= 5;
-    Index i = taken + (Index(laneIndex() + 1) << shift) - 1;
-    bool take = laneIndex() < 31 && i < hi;
+// splitTwo returns how many of the first `rank` elements of the merge of two runs
+// come from the first. Each team of 1 << bits neighbouring lanes makes a search of its
+// own. With a probe for each lane, a trip to memory gains that many bits.
+template <class Key, class Less>
+PTXSORT_DEVICE u64 splitTwo(const Group<Key>& group, u64 rank, u32 bits, bool descending, Less less) {
+  u32 lanes = 1u << bits, member = laneIndex() & (lanes - 1), team = allLanes >> (32 - lanes) << (laneIndex() - member);
+  u64 lo = rank - lesser(rank, group.end.taken[1]), hi = lesser(rank, group.end.taken[0]), taken = 0;
+  for (u32 shift = divideUp(warpMax(bitLength(hi)), bits) * bits; shift > 0;) {
+    shift -= bits;
+    u64 i = taken + (u64(member + 1) << shift) - 1;
+    bool take = member + 1 < lanes && i < hi;
     if (take && i >= lo) {
-      const Key *x = a + i, *y = b + (rank - 1 - i);
-      take = !less(*(descending ? x : y), *(descending ? y : x));
+      const Key *a = group.keys[0] + i, *b = group.keys[1] + (rank - 1 - i);
+      take = !less(*(descending ? a : b), *(descending ? b : a));
     }
-    taken += Index(__popc(__ballot_sync(allLanes, take))) << shift;
+    taken += u64(__popc(__ballot_sync(allLanes, take) & team)) << shift;
   }
   return taken;
 }

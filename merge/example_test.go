@@ -1,0 +1,88 @@
+package merge_test
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/ptxsort/ptxsort/merge"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+var ctx = context.Background()
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func upload[T any](engine *module.Engine, data ...T) *module.Buffer[T] {
+	buffer, err := module.Alloc[T](engine, len(data))
+	check(err)
+	check(buffer.Upload(ctx, data))
+	return buffer
+}
+
+func download[T any](buffer *module.Buffer[T]) []T {
+	data := make([]T, buffer.Len())
+	check(buffer.Download(ctx, data))
+	return data
+}
+
+func ExampleSlices() {
+	dst := make([]int, 5)
+	check(merge.Slices(ctx, dst, []int{1, 4, 9}, []int{2, 7}))
+	fmt.Println(dst)
+	// Output: [1 2 4 7 9]
+}
+
+func ExampleRuns() {
+	dst := make([]float64, 5)
+	check(merge.Runs(ctx, dst, [][]float64{{0.9, 0.2}, {0.5}, {}, {0.7, 0.1}}, merge.Descending()))
+	fmt.Println(dst)
+	// Output: [0.9 0.7 0.5 0.2 0.1]
+}
+
+func ExampleValues() {
+	times, events := make([]int, 4), make([]string, 4)
+	check(merge.Slices(ctx, times, []int{10, 30}, []int{10, 20},
+		merge.Values(module.Host(events), module.Host([]string{"open", "close"}), module.Host([]string{"read", "write"}))))
+	fmt.Println(times, events)
+	// Output: [10 10 20 30] [open read write close]
+}
+
+func ExampleBuffers() {
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	stream, err := engine.NewStream()
+	check(err)
+	dst, err := module.Alloc[int32](engine, 5)
+	check(err)
+
+	check(merge.Buffers(ctx, dst, upload[int32](engine, 1, 4, 9), upload[int32](engine, 2, 7), merge.Async(stream)))
+	check(stream.Sync(ctx))
+	fmt.Println(download(dst))
+	// Output: [1 2 4 7 9]
+}
+
+func ExampleRunBuffers() {
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	dst, err := module.Alloc[int](engine, 5)
+	check(err)
+
+	check(merge.RunBuffers(ctx, dst, []*module.Buffer[int]{upload(engine, 3, 8), upload(engine, 5), upload(engine, 1, 6)}))
+	fmt.Println(download(dst))
+	// Output: [1 3 5 6 8]
+}
+
+func ExampleSortFunc() {
+	words := []string{"pear", "fig", "banana", "kiwi"}
+	check(merge.SortFunc(ctx, words, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+	fmt.Println(words)
+	// Output: [fig pear kiwi banana]
+}
