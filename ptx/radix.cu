@@ -1,8 +1,5 @@
 // The kernels of the radix sort, built once for each KEY_BITS. radix/sort.cuh
 // says how they work together, and package radix launches them.
-//
-// Only the device knows how long a work list is, so a kernel takes any grid and
-// strides over its list.
 #include "common/export.cuh"
 #include "radix/drain.cuh"
 #include "radix/finish.cuh"
@@ -11,74 +8,68 @@
 using namespace ptxsort;
 using namespace ptxsort::radix;
 
+// Only the device knows how long a work list is, so a pass takes any grid, and
+// strides over its list.
 template <class Work>
-PTXSORT_DEVICE void strideOver(const Sort& sort, u32 level, Pass pass, Work work) {
-  for (u32 item = blockIdx.x, items = sort.progress->level[level].items(pass); item < items; item += gridDim.x) {
+PTXSORT_DEVICE void strideOver(u32 items, Work work) {
+  for (u32 item = blockIdx.x; item < items; item += gridDim.x) {
     work(item);
     __syncthreads();
   }
 }
 
+#define PASS(name, Shared)                         \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Shared)); \
+  extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks) name(const __grid_constant__ Sort sort, u32 level)
+
 // The first level's sample takes one block, and starts the sort.
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-sample(const __grid_constant__ Sort sort, u32 level) {
-  if (level == 0) sampleInput(sort);
-  else strideOver(sort, level, Sample, [&](u32 segment) { sampleSegment(sort, level, segment, sort.segment(level, segment)); });
+PASS(sample, SampleShared) {
+  if (level == 0) return sampleInput(sort);
+  strideOver(sort.progress->level[level].segments, [&](u32 item) { sampleSegment(sort, level, item, sort.segment(level, item)); });
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-histogram(const __grid_constant__ Sort sort, u32 level) {
-  strideOver(sort, level, Histogram, [&](u32 chunk) { countChunk(sort, level, chunk); });
+PASS(histogram, HistogramShared) {
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk(sort, level, item); });
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-scan(const __grid_constant__ Sort sort, u32 level) {
-  strideOver(sort, level, Scan, [&](u32 segment) { scanSegment(sort, level, segment); });
+PASS(scan, ScanShared) {
+  strideOver(sort.progress->level[level].segments, [&](u32 item) { scanSegment(sort, level, item); });
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-scatter_stable(const __grid_constant__ Sort sort, u32 level) {
-  strideOver(sort, level, Scatter, [&](u32 span) { scatterSpan<true>(sort, level, span); });
+PASS(scatter_stable, ScatterShared) {
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { scatterChunk<true>(sort, level, item); });
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-scatter_unstable(const __grid_constant__ Sort sort, u32 level) {
-  strideOver(sort, level, Scatter, [&](u32 span) { scatterSpan<false>(sort, level, span); });
+PASS(scatter_unstable, ScatterShared) {
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { scatterChunk<false>(sort, level, item); });
 }
 
-extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)
-drain(const __grid_constant__ Sort sort, u32 level) {
-  drainLevels(sort, level);
+PASS(drain, DrainShared) { drainLevels(sort, level); }
+
+#define FINISH(name, nt, stable)                                                                                    \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Finish<nt, stable>::Shared));                                              \
+  extern "C" __global__ void __launch_bounds__(nt, finishBlocks(nt, stable)) name(const __grid_constant__ Sort sort) { \
+    Finish<nt, stable>::all(sort);                                                                                  \
+  }
+
+FINISH(finish_small_stable, smallFinishThreads, true)
+FINISH(finish_small_unstable, smallFinishThreads, false)
+FINISH(finish_large_stable, largeFinishThreads, true)
+FINISH(finish_large_unstable, largeFinishThreads, false)
+
+PTXSORT_CONSTANT(interleave_shared, sizeof(InterleaveShared));
+extern "C" __global__ void __launch_bounds__(32 * interleaveWarps) interleave(const __grid_constant__ Sort sort) {
+  interleaveRuns(sort);
 }
 
-extern "C" __global__ void __launch_bounds__(finishThreads, finishStableBlocks)
-finish_stable(const __grid_constant__ Sort sort) {
-  finishJobs<true>(sort);
-}
-
-extern "C" __global__ void __launch_bounds__(finishThreads, finishUnstableBlocks)
-finish_unstable(const __grid_constant__ Sort sort) {
-  finishJobs<false>(sort);
-}
-
-extern "C" __global__ void __launch_bounds__(interleaveThreads)
-interleave(const __grid_constant__ Sort sort) {
-  if (u32 at = blockIdx.x * interleaveThreads + threadIdx.x; at < sort.count) interleaveElement(sort, at);
-}
-
-PTXSORT_CONSTANT(sample_shared, sizeof(SampleShared));
-PTXSORT_CONSTANT(histogram_shared, sizeof(HistogramShared));
-PTXSORT_CONSTANT(scan_shared, sizeof(ScanShared));
-PTXSORT_CONSTANT(scatter_stable_shared, sizeof(StableShared));
-PTXSORT_CONSTANT(scatter_unstable_shared, sizeof(UnstableShared));
-PTXSORT_CONSTANT(drain_shared, sizeof(DrainShared));
-PTXSORT_CONSTANT(finish_stable_shared, sizeof(FinishShared<true>));
-PTXSORT_CONSTANT(finish_unstable_shared, sizeof(FinishShared<false>));
-
+// What the planner needs to know.
 PTXSORT_CONSTANT(partition_blocks, partitionBlocks);
-PTXSORT_CONSTANT(stable_tile, stableTile);
-PTXSORT_CONSTANT(unstable_tile, unstableTile);
-PTXSORT_CONSTANT(job_capacity, jobCapacity);
+PTXSORT_CONSTANT(stable_tile, partitionThreads * scatterItems(true));
+PTXSORT_CONSTANT(unstable_tile, partitionThreads * scatterItems(false));
+PTXSORT_CONSTANT(small_job, smallFinishThreads * finishItems);
+PTXSORT_CONSTANT(large_job, largeFinishThreads * finishItems);
+PTXSORT_CONSTANT(interleave_keys, interleaveKeys);
+PTXSORT_CONSTANT(chunk_group, Table::group);
 PTXSORT_CONSTANT(min_bins, minBins);
 PTXSORT_CONSTANT(max_bins, maxBins);
 PTXSORT_CONSTANT(max_levels, maxLevels);

@@ -14,42 +14,37 @@ func init() {
 // gatherBlocks fills a multiprocessor with the gather's threads.
 const gatherBlocks = 8
 
-func (p *plan) spans() int { return divideUp(p.n, p.span) }
+func (p *plan) tiles() int { return divideUp(p.n, p.tile) }
 
 // resident is how many blocks of a level's pass run at once.
 func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
 
-// chunks is how many the histogram cuts the input into. The first level has one
+// chunks is how many a level cuts the input into. The first level has one
 // for each block. Later ones need more, because segments cut them unevenly.
 func (p *plan) chunks(level int) int {
 	if level == 0 {
-		return p.resident()
+		return min(p.resident(), p.tiles())
 	}
-	return 8 * p.resident()
+	return min(8*p.resident(), p.tiles())
 }
 
 // launch enqueues the sort.
 func (p *plan) launch(stream *engine.Stream, scratch driver.DevicePtr) error {
 	args := p.layOut(&arena{scratch})
 	k, s := p.kernels, &args.sort
-	finish := k.FinishUnstable
-	if p.stable {
-		finish = k.FinishStable
-	}
-
 	jobs := p.runs
 	if p.runs == 0 {
 		if err := p.partition(stream, s); err != nil {
 			return err
 		}
-		// A block for each job is faster than fewer that loop. Skew can make more jobs.
-		jobs = divideUp(p.n, p.bucket) * 5 / 4
+		// A block for each job is faster than fewer that loop.
+		jobs = divideUp(p.n, p.bucket)
 	}
-	if err := finish(stream, jobs, *s); err != nil {
+	if err := p.finish(stream, jobs, s); err != nil {
 		return err
 	}
 	if p.runs > 1 {
-		if err := k.Interleave(stream, divideUp(p.n, k.InterleaveThreads()), *s); err != nil {
+		if err := k.Interleave(stream, divideUp(p.n, k.InterleaveKeys()), *s); err != nil {
 			return err
 		}
 	}
@@ -72,26 +67,37 @@ func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort) error {
 	}
 	segments := 1 // the most that the level can have
 	for i := range p.levels {
-		level := uint32(i)
+		level, chunks := uint32(i), p.chunks(i)+segments-1
 		if level > 0 {
 			if err := k.Sample(stream, segments, *s, level); err != nil {
 				return err
 			}
 		}
-		if err := k.Histogram(stream, min(p.chunks(i), p.spans())+segments-1, *s, level); err != nil {
+		if err := k.Histogram(stream, chunks, *s, level); err != nil {
 			return err
 		}
 		if err := k.Scan(stream, segments, *s, level); err != nil {
 			return err
 		}
-		// Blocks that start in order keep neighbouring runs close in time, so
-		// that the L2 cache joins their ends. Blocks that loop drift apart.
-		if err := scatter(stream, p.spans()+segments-1, *s, level); err != nil {
+		if err := scatter(stream, chunks, *s, level); err != nil {
 			return err
 		}
 		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	return k.Drain(stream, min(p.resident(), 2*p.spans()), *s, uint32(p.levels))
+	return k.Drain(stream, min(p.resident(), 2*p.tiles()), *s, uint32(p.levels))
+}
+
+func (p *plan) finish(stream *engine.Stream, blocks int, s *kernels.RadixSort) error {
+	switch k := p.kernels; {
+	case p.largeJobs && p.stable:
+		return k.FinishLargeStable(stream, blocks, *s)
+	case p.largeJobs:
+		return k.FinishLargeUnstable(stream, blocks, *s)
+	case p.stable:
+		return k.FinishSmallStable(stream, blocks, *s)
+	default:
+		return k.FinishSmallUnstable(stream, blocks, *s)
+	}
 }
 
 func (p *plan) gatherValues(stream *engine.Stream, args *arguments) error {

@@ -29,7 +29,7 @@ type deviceSort struct {
 
 // separatePassesFrom is the fewest keys for which each pass gets a launch of its
 // own. Below it, launches cost more than the drain's slower passes.
-const separatePassesFrom = 1 << 21
+const separatePassesFrom = 1 << 23
 
 // A plan is everything about a sort that its size and types decide. What depends
 // on the keys is planned on the device, so that the host never waits for them;
@@ -44,13 +44,15 @@ type plan struct {
 
 // A shape says how the keys are cut up.
 type shape struct {
-	stable   bool // whether the order of ties can be seen
-	jobLimit int  // the most keys that a block finishes
-	runs     int  // the jobs of an input too small to partition, or 0
-	bucket   int  // the mean bucket to aim for
-	binLimit int  // the most bins of a segment
-	span     int  // the keys that one row of counts covers
-	levels   int  // those whose passes are launched one by one; the drain runs the rest
+	stable    bool // whether the order of ties can be seen
+	largeJobs bool // whether the finish takes its larger blocks
+	jobLimit  int  // the most keys that a block finishes
+	runs      int  // the jobs of an input too small to partition, or 0
+
+	bucket   int // the mean bucket to aim for
+	binLimit int // the most bins of a segment
+	tile     int // the keys that a block scatters at a time
+	levels   int // those whose passes are launched one by one; the drain runs the rest
 	seed     uint32
 }
 
@@ -73,50 +75,53 @@ func planSort(e *engine.Engine, s deviceSort) (p plan, err error) {
 	return p, nil
 }
 
-// canCarry reports whether the passes can move values along with their keys.
+// canCarry reports whether the passes can move values along with their keys:
+// at most one array, whose elements are aligned machine words.
 func canCarry(values []deviceArray) bool {
-	for _, v := range values {
-		if v.size > 8 || v.size&(v.size-1) != 0 || int(v.addr)%v.size != 0 {
-			return false
-		}
+	if len(values) != 1 {
+		return len(values) == 0
 	}
-	return len(values) <= len(kernels.RadixSort{}.Values)
+	v := values[0]
+	return v.size <= 8 && v.size&(v.size-1) == 0 && int(v.addr)%v.size == 0
 }
 
 func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
-	h := shape{
-		stable:   !s.order.Injective() || len(s.values) > 0 || s.index.size > 0,
-		jobLimit: cmp.Or(limits.Job, k.JobCapacity()),
-	}
-	if jobs := divideUp(s.n, h.jobLimit); jobs <= cmp.Or(limits.Runs, k.MaxRuns()) {
-		h.runs = jobs
+	h := shape{stable: !s.order.Injective() || len(s.values) > 0 || s.index.size > 0}
+	small, large := cmp.Or(limits.Job, k.SmallJob()), cmp.Or(limits.Job, k.LargeJob())
+	if runs := divideUp(s.n, large); runs <= cmp.Or(limits.Runs, k.MaxRuns()) {
+		h.runs, h.jobLimit, h.largeJobs = runs, large, s.n > small
 		return h
 	}
 
-	// The size of a bucket of uniform keys has a standard deviation of its square
-	// root. The margin around a sampled range can add 2%.
-	h.bucket = h.jobLimit - h.jobLimit/50 - 4*int(math.Sqrt(float64(h.jobLimit)))
+	// Find the levels that even keys need, until their buckets fit a job or their
+	// bits are used up.
 	h.binLimit = cmp.Or(limits.Bins, k.MaxBins())
-	h.seed = cmp.Or(limits.Seed, rand.Uint32())
-
-	h.span = k.UnstableTile()
-	if h.stable {
-		// A span's row takes 4 bytes a bin. Keep it within a 24th of the span's data.
-		size := s.order.Bytes + s.index.size
-		for _, v := range s.values {
-			size += min(v.size, 4)
-		}
-		h.span = k.StableTile() * divideUp(24*4*h.binLimit, k.StableTile()*size)
+	levels, buckets := 0, 1
+	for buckets*bucketFor(large) < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo {
+		levels, buckets = levels+1, buckets*h.binLimit
 	}
-
-	// Launch the levels that even keys need, until their buckets fit a job or
-	// their bits are used up.
 	if s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
-		for buckets := 1; buckets*h.bucket < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo; buckets *= h.binLimit {
-			h.levels++
-		}
+		h.levels = levels
 	}
+
+	// Small jobs are faster, if those levels have the bins for them. Skewed keys
+	// take two and a half times as many as even ones.
+	h.jobLimit = small
+	if h.largeJobs = 2*buckets*bucketFor(small) < 5*s.n; h.largeJobs {
+		h.jobLimit = large
+	}
+	h.bucket = bucketFor(h.jobLimit)
+	h.tile = k.UnstableTile()
+	if h.stable {
+		h.tile = k.StableTile()
+	}
+	h.seed = cmp.Or(limits.Seed, rand.Uint32())
 	return h
 }
+
+// bucketFor returns the mean size at which nearly all buckets of even keys fit a
+// job. Their standard deviation is its square root, and the margin around a
+// sampled range can add 2%.
+func bucketFor(job int) int { return job - job/50 - 4*int(math.Sqrt(float64(job))) }
 
 func divideUp(a, b int) int { return (a + b - 1) / b }

@@ -54,23 +54,19 @@ func (p *plan) layOut(a *arena) (args arguments) {
 	column := func(input, output driver.DevicePtr, size int) kernels.RadixColumn {
 		return kernels.RadixColumn{At: [...]driver.DevicePtr{input, spare(size), output}, Size: uint32(size)}
 	}
-	carry := func(input, output driver.DevicePtr, size int) {
-		s.Values[s.ValueColumns] = column(input, output, size)
-		s.ValueColumns++
-	}
 
 	keysOut := p.keys
 	switch {
 	case p.index.size > 0:
 		keysOut = spare(p.order.Bytes)
-		carry(0, p.index.addr, p.index.size)
+		s.Values = column(0, p.index.addr, p.index.size)
 	case p.gather != nil:
 		args.index.size = 4
 		if uint64(p.n) > math.MaxUint32+1 {
 			args.index.size = 8
 		}
 		args.index.addr = a.take(p.n * args.index.size)
-		carry(0, args.index.addr, args.index.size)
+		s.Values = column(0, args.index.addr, args.index.size)
 		widest := 0
 		for _, v := range p.values {
 			widest = max(widest, v.size)
@@ -78,8 +74,9 @@ func (p *plan) layOut(a *arena) (args arguments) {
 		args.gathered = a.take(p.n * widest)
 	default:
 		s.Start = kernels.RadixPlaceOutput
-		for _, v := range p.values {
-			carry(v.addr, v.addr, v.size)
+		if len(p.values) > 0 {
+			v := p.values[0]
+			s.Values = column(v.addr, v.addr, v.size)
 		}
 	}
 	s.Keys = column(p.keys, keysOut, p.order.Bytes)
@@ -93,16 +90,19 @@ func (p *plan) layOut(a *arena) (args arguments) {
 // inputs.
 func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
-	s.Bucket, s.BinLimit = uint32(p.bucket), uint32(p.binLimit)
-	s.Span, s.Seed = uint32(p.span), p.seed
-	s.ChunkSpans = [...]uint32{uint32(divideUp(p.spans(), p.chunks(0))), uint32(divideUp(p.spans(), p.chunks(1)))}
+	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
+	for level := range s.ChunkLength {
+		s.ChunkLength[level] = uint32(divideUp(p.tiles(), p.chunks(level)) * p.tile)
+	}
 
-	segments := p.mostSegments()
-	// Every segment has splitters, and a last chunk and span that may be short.
-	// Its other chunks and spans are whole.
-	spans, wholeChunks := p.spans()+segments, min(p.chunks(1), p.spans())
-	bins := p.binLimit + segments*k.MinBins() // a segment has that many for each job's worth of keys
-	tableBytes := bins*(max(p.order.Bytes, 4)+8+4) + 4*segments + p.binLimit*(8*wholeChunks+4*p.spans())
+	// A segment's table has splitters and a row of counts for each chunk and each
+	// group of chunks: the first of each, and at most as many more as the whole
+	// input has. Its rows have the least number of bins for each job's worth of
+	// keys, at most.
+	segments, moreChunks := p.mostSegments(), p.chunks(1)
+	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
+	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
+		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
 	// Two neighbouring jobs would not fit one, unless an oversized bucket or the
 	// end of a segment lies between them.
 	jobs := 2*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
@@ -110,8 +110,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
 	s.Segments[1] = a.take(segments * k.SegmentBytes())
-	s.ChunkOwner = a.take(4 * (wholeChunks + segments))
-	s.SpanOwner = a.take(4 * spans)
+	s.ChunkOwner = a.take(4 * (segments + moreChunks))
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
 }

@@ -2,7 +2,8 @@
 // a multiplication. Any others get splitters, which take a search, and make bins
 // of equal count whatever the distribution.
 #pragma once
-#include "sort.cuh"
+#include "table.cuh"
+#include "tile.cuh"
 
 namespace ptxsort::radix {
 
@@ -31,22 +32,16 @@ struct Classifier {
   PTXSORT_DEVICE Classifier(Order order, const Segment& segment, const SplitterTree& tree)
       : order(order), digit(segment.digit), depth(segment.depth), lastBin(segment.bins - 1), tree(tree) {}
 
-  // each calls visit(item, key, bin) with key = keyOf(item), for vt items. It
-  // takes them in groups: enough to overlap the searches and to branch seldom,
-  // few enough to spare the registers.
-  template <int vt, class KeyOf, class Visit>
-  PTXSORT_DEVICE void each(KeyOf keyOf, Visit visit) const {
-    constexpr int group = vt % 8 == 0 ? 8 : 4;
-    static_assert(vt % group == 0);
-    unrolled<vt / group>([&](int g) {
-      Key key[group];
-      Ordinal x[group];
-      u32 bin[group];
-      unrolled<group>([&](int i) { key[i] = keyOf(g * group + i); });
-      withOrdinal(order, [&](auto ordinal) { unrolled<group>([&](int i) { x[i] = ordinal(key[i]); }); });
-      if (depth == 0) unrolled<group>([&](int i) { bin[i] = digit.nearest(x[i]); });
+  // each calls visit(item, bin) for every key.
+  template <int vt, class Visit>
+  PTXSORT_DEVICE void each(const Key (&key)[vt], Visit visit) const {
+    inGroups<vt>([&](int g) {
+      Ordinal x[itemGroup];
+      u32 bin[itemGroup];
+      withOrdinal(order, [&](auto ordinal) { unrolled<itemGroup>([&](int i) { x[i] = ordinal(key[g + i]); }); });
+      if (depth == 0) unrolled<itemGroup>([&](int i) { bin[i] = digit.nearest(x[i]); });
       else search(x, bin);
-      unrolled<group>([&](int i) { visit(g * group + i, key[i], bin[i]); });
+      unrolled<itemGroup>([&](int i) { visit(g + i, bin[i]); });
     });
   }
 

@@ -13,29 +13,27 @@ struct DrainShared {
     SampleShared sample;
     HistogramShared histogram;
     ScanShared scan;
-    StableShared stable;
-    UnstableShared unstable;
+    ScatterShared scatter;
   };
   u32 ticket;
 };
 
-// sharePass has the blocks of the grid run work(item) for every item of a pass,
-// and returns once all are done and their writes are visible. Items go out by
+// share has the blocks of the grid run work(item) for a number of items, and
+// returns once all are done and their writes are visible. Items go out by
 // ticket, so a block only ever waits for blocks that are already running.
 template <class Work>
-PTXSORT_DEVICE void sharePass(Level& level, Pass pass, Work work) {
+PTXSORT_DEVICE void share(Tickets& tickets, u32 items, Work work) {
   u32& ticket = shared<DrainShared>().ticket;
-  const u32 items = level.items(pass);
   for (u32 finished = 0;; finished++) {
-    if (threadIdx.x == 0) ticket = atomicAdd(&level.taken[pass], 1u);
+    if (threadIdx.x == 0) ticket = atomicAdd(&tickets.taken, 1u);
     __syncthreads();
     u32 item = ticket;
     if (item < items) {
       work(item);
     } else if (threadIdx.x == 0) {
       __threadfence();
-      atomicAdd(&level.done[pass], finished);
-      while (*static_cast<volatile u32*>(&level.done[pass]) < items) __nanosleep(100);
+      atomicAdd(&tickets.done, finished);
+      while (*static_cast<volatile u32*>(&tickets.done) < items) __nanosleep(100);
       __threadfence();
     }
     __syncthreads();
@@ -46,12 +44,13 @@ PTXSORT_DEVICE void sharePass(Level& level, Pass pass, Work work) {
 PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
   for (; sort.progress->level[level].segments > 0; level++) {
     Level& lists = sort.progress->level[level];
-    if (level > 0) sharePass(lists, Sample, [&](u32 segment) { sampleSegment(sort, level, segment, sort.segment(level, segment)); });
-    sharePass(lists, Histogram, [&](u32 chunk) { countChunk(sort, level, chunk); });
-    sharePass(lists, Scan, [&](u32 segment) { scanSegment(sort, level, segment); });
-    sharePass(lists, Scatter, [&](u32 span) {
-      if (!sort.stable()) scatterSpan<false>(sort, level, span);
-      else scatterSpan<true>(sort, level, span);
+    const u32 segments = lists.segments;
+    if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item, sort.segment(level, item)); });
+    share(lists.histogram, lists.chunks, [&](u32 item) { countChunk(sort, level, item); });
+    share(lists.scatter, segments + lists.chunks, [&](u32 item) {
+      if (item < segments) scanSegment(sort, level, item);
+      else if (sort.stable()) scatterChunk<true>(sort, level, item - segments);
+      else scatterChunk<false>(sort, level, item - segments);
     });
   }
 }

@@ -5,92 +5,81 @@
 
 namespace ptxsort::radix {
 
-template <bool stable>
-using FinishShared = BucketSort<finishThreads, finishItems, stable>;
-using JobTile = Tile<finishItems, finishThreads>;
-
-constexpr u32 jobCapacity = finishThreads * finishItems;
-
-// A Move is a job as a block carries it out.
-struct Move {
-  u64 begin;
-  JobTile tile;
-  Place from, to;
-};
-
-// moveColumn moves a job's part of a column. Unless the job is settled, it goes
-// by the sources that the bucket sort left, and holds barriers.
-template <class T, bool settled>
-PTXSORT_DEVICE void moveColumn(const Column& column, const Move& move) {
-  T element[finishItems];
-  loadColumn(element, column, move.from, move.begin, move.tile.anew());
-  const JobTile tile = move.tile.anew();
-  if constexpr (!settled) {
-    auto& bucket = shared<FinishShared<true>>();
-    T* stage = reinterpret_cast<T*>(bucket.stage);
-    __syncthreads();
-    tile.each([&](int i) { stage[tile.position(i)] = element[i]; });
-    __syncthreads();
-    tile.each([&](int i) { element[i] = stage[bucket.source[tile.position(i)]]; });
-  }
-  T* out = static_cast<T*>(column.at[move.to]);
-  tile.each([&](int i) { tile.store(out, move.begin, i, element[i]); });
-}
-
-template <bool settled>
-PTXSORT_DEVICE void moveValues(const Sort& sort, const Move& move) {
-#pragma unroll 1
-  for (u32 c = 0; c < sort.valueColumns; c++)
-    withElement(sort.values[c].size, [&](auto zero) { moveColumn<decltype(zero), settled>(sort.values[c], move); });
-}
-
-// finishJob leaves a job in order, in the place to. Shared memory is free again
-// after a further barrier.
-template <bool stable>
-PTXSORT_DEVICE void finishJob(const Sort& sort, Job job, Place to) {
-  auto& bucket = shared<FinishShared<stable>>();
-  const Move move{job.begin, striped<finishThreads, finishItems>(job.count), Place(job.place), to};
-  const bool keepKeys = sort.keepKeys || to != Output;
-  if (job.settled) {
-    if (keepKeys) moveColumn<Key, true>(sort.keys, move);
-    if (stable) moveValues<true>(sort, move);
-    return;
-  }
-
-  const Key* keys = sort.keysAt(move.from) + move.begin;
-  Ordinal items[finishItems];
-  move.tile.load<Ordinal>(items, keys, keys[0]);
-  if (stable) prefetchValues<finishThreads>(sort, move.from, move.begin, job.count);
-  withOrdinal(stable ? sort.order : sort.order.injective(),
-              [&](auto ordinal) { move.tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
-  bucket.sort(items, move.tile);
-
-  // Keys that their ordinals determine need not be read again.
-  if (!stable || (keepKeys && sort.injective)) {
-    withOrdinal(sort.order.injective(), [&](auto ordinal) {
-      const JobTile tile = move.tile.anew();
-      tile.each([&](int i) { tile.store(sort.keysAt(to), move.begin, i, ordinal.key(bucket.ordinal[tile.position(i)])); });
-    });
-  } else if (keepKeys) {
-    moveColumn<Key, false>(sort.keys, move);
-  }
-  if (stable) moveValues<false>(sort, move);
-}
-
 // runLength is the keys in each run but the last, of a sort that has runs.
 PTXSORT_DEVICE u32 runLength(const Sort& sort) { return divideUp(u32(sort.count), sort.runs); }
 
-// finishJobs has the blocks of the grid share out the list of jobs, or the runs.
-template <bool stable>
-PTXSORT_DEVICE void finishJobs(const Sort& sort) {
-  auto run = [&](u32 index) {
-    u32 begin = index * runLength(sort);
-    return Job{begin, lesser(runLength(sort), u32(sort.count) - begin), sort.start, false};
-  };
-  for (u32 index = blockIdx.x, jobs = sort.runs > 0 ? sort.runs : sort.progress->jobs; index < jobs; index += gridDim.x) {
-    finishJob<stable>(sort, sort.runs > 0 ? run(index) : sort.jobs[index], sort.runs > 1 ? Spare : Output);
-    __syncthreads();
+template <int nt, bool stable>
+struct Finish {
+  static constexpr int vt = finishItems;
+  using Shared = BucketSort<nt, vt, stable>;
+
+  // all has the blocks of the grid share out the list of jobs, or the runs.
+  PTXSORT_DEVICE static void all(const Sort& sort) {
+    auto run = [&](u32 index) {
+      u32 begin = index * runLength(sort);
+      return Job{begin, lesser(runLength(sort), u32(sort.count) - begin), sort.start, false};
+    };
+    for (u32 index = blockIdx.x, jobs = sort.runs > 0 ? sort.runs : sort.progress->jobs; index < jobs; index += gridDim.x) {
+      const Job job = sort.runs > 0 ? run(index) : sort.jobs[index];
+      const Finish finish{sort, job.begin, striped<nt, vt>(job.count), Place(job.place), sort.runs > 1 ? Spare : Output};
+      if (job.settled) finish.copy();
+      else finish.sortAndMove();
+      __syncthreads();
+    }
   }
-}
+
+  const Sort& sort;
+  u64 begin;
+  Tile<vt, nt> tile;
+  Place from, to;
+
+  PTXSORT_DEVICE bool keepKeys() const { return !stable || sort.keepKeys || to != Output; }
+
+  PTXSORT_DEVICE void copy() const {
+    if (keepKeys()) move<Key, false>(sort.keys);
+    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero), false>(sort.values); });
+  }
+
+  PTXSORT_DEVICE void sortAndMove() const {
+    auto& bucket = shared<Shared>();
+    const Key* keys = sort.keysAt(from) + begin;
+    Ordinal items[vt];
+    tile.template load<Ordinal>(items, keys, keys[0]);
+#if FPF
+    if (stable) prefetchColumn<nt>(sort.values, from, begin, tile.count);
+#endif
+    withOrdinal(stable ? sort.order : sort.order.injective(),
+                [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
+    bucket.sort(items, tile);
+
+    // Keys that their ordinals determine need not be read again.
+    if (keepKeys() && (!stable || sort.injective)) {
+      Key key[vt];
+      withOrdinal(sort.order.injective(),
+                  [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(bucket.ordinal[tile.position(i)]); }); });
+      tile.store(sort.keysAt(to) + begin, key);
+    } else if (keepKeys()) {
+      move<Key, true>(sort.keys);
+    }
+    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero), true>(sort.values); });
+  }
+
+  // move moves the job's part of a column. To permute it, by the sources that the
+  // bucket sort left, takes barriers.
+  template <class T, bool permute>
+  PTXSORT_DEVICE void move(const Column& column) const {
+    T element[vt];
+    loadColumn(element, column, from, begin, tile.anew());
+    if constexpr (permute) {
+      auto& bucket = shared<Shared>();
+      T* stage = reinterpret_cast<T*>(bucket.stage);
+      __syncthreads();
+      tile.each([&](int i) { stage[tile.position(i)] = element[i]; });
+      __syncthreads();
+      tile.each([&](int i) { element[i] = stage[bucket.source[tile.position(i)]]; });
+    }
+    tile.store(static_cast<T*>(column.at[to]) + begin, element);
+  }
+};
 
 }  // namespace ptxsort::radix

@@ -1,5 +1,5 @@
-// The histogram pass: one read of a chunk of keys, which counts them by bin for
-// each span, and notices whether they are in order already.
+// The histogram pass: one read of a chunk of keys, which counts them by bin,
+// and notices whether they are in order already.
 #pragma once
 #include "classify.cuh"
 #include "tile.cuh"
@@ -30,39 +30,32 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
 PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
-  const u32 owner = sort.chunkOwner[index];
-  Segment& segment = sort.segment(level, owner);
+  const Chunk chunk(sort, level, index);
+  Segment& segment = chunk.segment;
   const Classifier classifier(sort.order, segment, memory.tree);
   const Table table(sort, segment);
-  const u32 chunk = index - segment.firstChunk, firstSpan = chunk * segment.spansPerChunk;
-  const u32 endSpan = lesser(firstSpan + segment.spansPerChunk, segment.spans);
-  u32* spanOwner = sort.spanOwner + segment.firstSpan;
-  const Key* keys = sort.keysAt(segment.place) + segment.begin + u64(firstSpan) * sort.span;
-  u64 left = segment.count - u64(firstSpan) * sort.span;
+  const Key* keys = sort.keysAt(segment.place) + chunk.begin;
+  const u32 followed = u32(lesser<u64>(chunk.count, segment.begin + segment.count - 1 - chunk.begin));  // by a key of the segment
 
-  auto tally = [&](auto tile, const Key* from) {
-    Key key[vt];
-    tile.load(key, from);
-    classifier.each<vt>([&](int i) { return key[i]; },
-                        [&](int i, Key, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); });
-  };
-
-  memory.tree.load(sort, segment);
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
+  memory.tree.load(sort, segment);
+  __syncthreads();
   bool sorted = true;
-  for (u32 span = firstSpan; span < endSpan; span++, keys += sort.span, left -= sort.span) {
-    const u32 count = u32(lesser<u64>(sort.span, left));
-    __syncthreads();  // the counts are cleared, or the last row is written
-    u32 at = 0;
-    for (; at + nt * vt <= count; at += nt * vt) tally(striped<nt, vt>(nt * vt, true), keys + at);
-    if (at < count) tally(striped<nt, vt>(count - at), keys + at);
-    if (sorted) sorted = inOrder(sort.order, keys, u32(lesser<u64>(sort.span, left - 1)));
-    __syncthreads();
-    if (threadIdx.x < table.bins) table.throughSpan(span)[threadIdx.x] = memory.count[threadIdx.x];
-    if (threadIdx.x == 0) spanOwner[span] = owner;
-  }
-  if (threadIdx.x < table.bins) table.ofChunk(chunk)[threadIdx.x] = memory.count[threadIdx.x];
+  auto tally = [&](u32 at, auto tile) {
+    Key key[vt];
+    tile.load(key, keys + at);
+    classifier.each(key, [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); });
+    if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
+  };
+  u32 at = 0;
+  for (; at + nt * vt <= chunk.count; at += nt * vt) tally(at, striped<nt, vt>(nt * vt, true));
+  if (at < chunk.count) tally(at, striped<nt, vt>(chunk.count - at));
+
   if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&segment.unsorted, 1u);
+  if (u32 bin = threadIdx.x; bin < table.bins) {
+    table.ofChunk(chunk.index)[bin] = memory.count[bin];
+    atomicAdd(&table.ofGroup(chunk.index / Table::group)[bin], u64(memory.count[bin]));
+  }
 }
 
 }  // namespace ptxsort::radix

@@ -2,6 +2,7 @@
 // bins, and books its share of the level's other passes.
 #pragma once
 #include "bucket.cuh"
+#include "table.cuh"
 
 namespace ptxsort::radix {
 
@@ -120,16 +121,19 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
   __syncthreads();  // every thread has its copy of the segment
   if (threadIdx.x == 0) {
     Level& totals = sort.progress->level[level];
-    segment.spans = u32(divideUp<u64>(segment.count, sort.span));
-    segment.spansPerChunk = sort.chunkSpans[level > 0];
-    segment.chunks = divideUp(segment.spans, segment.spansPerChunk);
+    // Chunks of equal length, in whole tiles.
+    const u32 tile = partitionThreads * scatterItems(sort.stable());
+    const u64 chunks = divideUp<u64>(segment.count, sort.chunkLength[level > 0]);
+    segment.chunkLength = u32(divideUp(segment.count, chunks * tile)) * tile;
+    segment.chunks = u32(divideUp<u64>(segment.count, segment.chunkLength));
     segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
-    segment.firstSpan = atomicAdd(&totals.spans, segment.spans);
     segment.table = atomicAdd(&totals.tableWords, Table::wordsFor(segment));
     sort.segment(level, index) = booked = segment;
   }
   __syncthreads();
   for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads) sort.chunkOwner[booked.firstChunk + chunk] = index;
+  const Table table(sort, booked);
+  for (u32 at = threadIdx.x; at < table.groups * table.bins; at += partitionThreads) table.ofGroup(0)[at] = 0;
   if (segment.depth > 0) chooseSplitters(sort, booked);
 }
 

@@ -1,5 +1,6 @@
-// The scan pass: one block turns a segment's counts into offsets, one thread for
-// each bin, and plans what becomes of each bucket.
+// The scan pass: one block finds where each of a segment's buckets will lie, one
+// thread for each bin, and plans what becomes of it. It reads only the table, so
+// it may run beside the scatter.
 #pragma once
 #include "../common/memory.cuh"
 #include "classify.cuh"
@@ -8,45 +9,10 @@ namespace ptxsort::radix {
 
 struct ScanShared {
   BlockScan<u64> scan;
-  u64 ofShare[partitionThreads];
   u64 start[partitionThreads + 1];  // of each bin, within the segment
   u16 hop[partitionThreads + 1];
   bool leads[partitionThreads];
 };
-
-// scanChunks turns the chunks' counts into offsets: bin by bin, and within a bin
-// chunk by chunk. It fills in memory.start, and holds barriers. Where bins are
-// few, several threads take a share each of one bin's chunks.
-PTXSORT_DEVICE void scanChunks(ScanShared& memory, const Segment& segment, Table table) {
-  const u32 shares = partitionThreads / table.bins, share = threadIdx.x / table.bins, bin = threadIdx.x % table.bins;
-  const u32 perShare = divideUp(table.chunks, shares), end = lesser((share + 1) * perShare, table.chunks);
-  auto eachChunk = [&](auto visit) {
-    constexpr int batch = 16;  // loads in flight
-    for (u32 first = share * perShare; first < end; first += batch) {
-      u32 count[batch];
-      unrolled<batch>([&](int i) { count[i] = first + i < end ? u32(table.ofChunk(first + i)[bin]) : 0; });
-      unrolled<batch>([&](int i) { visit(first + i, count[i]); });
-    }
-  };
-
-  u64 mine = 0;
-  eachChunk([&](u32, u32 count) { mine += count; });
-  memory.ofShare[threadIdx.x] = mine;
-  __syncthreads();
-  u64 ofBin = 0, earlier = 0;
-  for (u32 s = 0; s < shares; s++) {
-    if (s == share) earlier = ofBin;
-    ofBin += memory.ofShare[s * table.bins + bin];
-  }
-  memory.start[threadIdx.x] = memory.scan.exclusiveSum(share == 0 ? ofBin : 0);
-  if (threadIdx.x == 0) memory.start[partitionThreads] = segment.count;
-  __syncthreads();
-  u64 at = segment.begin + memory.start[bin] + earlier;
-  eachChunk([&](u32 chunk, u32 count) {
-    if (chunk < end) table.ofChunk(chunk)[bin] = at;
-    at += count;
-  });
-}
 
 // joinBins groups neighbouring bins greedily, as many as fit in a job. The
 // thread of a group's first bin gets the bin after the group's last; any other
@@ -95,10 +61,12 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   auto settleWhole = [&](Place place) { settle(sort, segment.begin, bin == 0 ? segment.count : 0, place); };
 
   if (!segment.unsorted) return settleWhole(segment.place);
-  scanChunks(memory, segment, Table(sort, segment));
   const Place place = next(segment.place);
   if (segment.depth == 0 && segment.bounds.width() < segment.bins) return settleWhole(place);
 
+  memory.start[bin] = memory.scan.exclusiveSum(Table(sort, segment).sum(bin).all);
+  if (bin == 0) memory.start[partitionThreads] = segment.count;
+  __syncthreads();
   const u32 end = joinBins(memory, segment.bins, sort.jobLimit);
   const u64 begin = segment.begin + memory.start[bin], count = memory.start[end] - memory.start[bin];
   Range<Ordinal> bounds = segment.bounds;

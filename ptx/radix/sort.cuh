@@ -22,13 +22,9 @@ PTXSORT_DEVICE Place next(Place place) { return place == Spare ? Output : Spare;
 // Column is one array, of keys or of values.
 struct Column {
   void* at[3];  // by Place; a null Input stands for 0, 1, 2, ...
-  u32 size;     // of an element: 1, 2, 4 or 8 bytes
+  u32 size;     // of an element: 1, 2, 4 or 8 bytes; 0 if there is no such array
 };
 
-constexpr int maxValueColumns = 4;
-
-// The scatter takes a segment span by span. The histogram takes it chunk by
-// chunk, a chunk being several spans, so that the scan has few rows to add up.
 struct Segment {
   u64 begin, count;
   Range<Ordinal> bounds;  // no key lies outside them
@@ -38,8 +34,7 @@ struct Segment {
   u16 bins;
   u16 depth;    // of the tree of splitters that decides the bins, or 0
   Digit digit;  // what decides them otherwise
-  u32 spans, firstSpan;
-  u32 chunks, firstChunk, spansPerChunk;
+  u32 chunks, firstChunk, chunkLength;
   u32 table;  // where its rows start in Sort::tables
 
   u32 unsorted;  // from the histogram: whether any key precedes a smaller one
@@ -52,13 +47,14 @@ struct Job {
   u64 settled : 1;  // in order already, and only to be copied
 };
 
-enum Pass : u32 { Sample, Histogram, Scan, Scatter, passes };
+// Tickets count a pass's items, when one kernel runs all the passes.
+struct Tickets {
+  u32 taken, done;
+};
 
 struct Level {
-  u32 segments, chunks, spans, tableWords;
-  u32 taken[passes], done[passes];  // progress, when one kernel runs all the passes
-
-  PTXSORT_DEVICE u32 items(Pass pass) const { return pass == Histogram ? chunks : pass == Scatter ? spans : segments; }
+  u32 segments, chunks, tableWords;
+  Tickets sample, histogram, scatter;
 };
 
 // Samples are random, so no input defeats them but by luck. The levels past
@@ -77,50 +73,39 @@ struct Sort {
   bool injective;  // whether keys with equal ordinals have equal bits
   bool keepKeys;   // whether keys have to reach Output; an argsort has no use for them
   Place start;
-  Column keys;
-  Column values[maxValueColumns];
-  u32 valueColumns;
+  Column keys, values;
 
   u32 jobLimit;        // the most keys in a job
   u32 runs;            // if not 0, the input is cut into this many jobs, and there are no levels
   u32 bucket;          // the mean bucket to aim for, so that nearly all fit a job
   u32 binLimit;        // the most bins of a segment
-  u32 span;            // keys in a span: one unstable tile, or whole stable ones
-  u32 chunkSpans[2];   // spans in a chunk: of the first level, and of the others
+  u32 chunkLength[2];  // the most keys in a chunk: of the first level, and of the others
   u32 seed;            // of the samples; it changes the speed, never the result
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels
   u32* chunkOwner;       // each chunk's segment
-  u32* spanOwner;        // each span's segment
   u64* tables;
   Job* jobs;
 
   // stable reports whether the order of ties can be seen.
-  PTXSORT_DEVICE bool stable() const { return !injective || valueColumns > 0; }
+  PTXSORT_DEVICE bool stable() const { return !injective || values.size > 0; }
   PTXSORT_DEVICE Segment& segment(u32 level, u32 index) const { return segments[level % 2][index]; }
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
 
-// Table holds a segment's rows, of one entry for each bin.
-struct Table {
-  u64* words;
-  u32 bins, chunks;
+// Chunk is one block's share of a segment, in the histogram and in the scatter.
+struct Chunk {
+  Segment& segment;
+  u32 index;  // within the segment
+  u64 begin;
+  u32 count;
 
-  PTXSORT_DEVICE Table(const Sort& sort, const Segment& segment)
-      : words(sort.tables + segment.table), bins(segment.bins), chunks(segment.chunks) {}
-
-  PTXSORT_DEVICE static u32 wordsFor(const Segment& segment) {
-    return u32(divideUp<u64>(segment.bins * (8 * segment.chunks + sizeof(Ordinal) + 4 * u64(segment.spans)), 8));
-  }
-
-  // The histogram leaves a chunk's counts here, and the scan turns them into
-  // where in the array the chunk's keys go.
-  PTXSORT_DEVICE u64* ofChunk(u32 chunk) const { return words + chunk * bins; }
-  // The least ordinal of each bin, if splitters decide the bins.
-  PTXSORT_DEVICE Ordinal* splitters() const { return reinterpret_cast<Ordinal*>(ofChunk(chunks)); }
-  // The counts from the start of a span's chunk to the end of the span.
-  PTXSORT_DEVICE u32* throughSpan(u32 span) const { return reinterpret_cast<u32*>(splitters() + bins) + u64(span) * bins; }
+  PTXSORT_DEVICE Chunk(const Sort& sort, u32 level, u32 chunk)
+      : segment(sort.segment(level, sort.chunkOwner[chunk])),
+        index(chunk - segment.firstChunk),
+        begin(segment.begin + u64(index) * segment.chunkLength),
+        count(u32(lesser<u64>(segment.chunkLength, segment.begin + segment.count - begin))) {}
 };
 
 }  // namespace ptxsort::radix

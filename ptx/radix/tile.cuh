@@ -31,11 +31,13 @@ struct Tile {
     each([&](int i) { items[i] = tile.has(i) ? from[i * stride] : padding; });
   }
 
-  // store writes an item, unless it is padding, to to[offset + position(item)].
   template <class T>
-  PTXSORT_DEVICE void store(T* to, u64 offset, int item, T value) const {
-    T* mine = reinterpret_cast<T*>(reinterpret_cast<u8*>(to + first) + offset * sizeof(T));
-    if (has(item)) mine[item * stride] = value;
+  PTXSORT_DEVICE void store(T* to, const T (&items)[vt]) const {
+    const Tile tile = anew();
+    to += first;
+    each([&](int i) {
+      if (tile.has(i)) to[i * stride] = items[i];
+    });
   }
 };
 
@@ -47,6 +49,14 @@ PTXSORT_DEVICE Tile<vt, nt> striped(u32 count, bool full = false) { return {opaq
 // lanes: positions rise with the warp, then the item, then the lane.
 template <int vt>
 PTXSORT_DEVICE Tile<vt, 32> warpStriped(u32 count) { return {opaque(warpIndex() * 32 * vt + laneIndex()), count}; }
+
+// inGroups calls visit(first) for each group of items: enough to overlap their
+// accesses, few enough to spare the registers.
+template <int vt, class Visit>
+PTXSORT_DEVICE void inGroups(Visit visit) {
+  static_assert(vt % itemGroup == 0);
+  unrolled<vt / itemGroup>([&](int g) { visit(g * itemGroup); });
+}
 
 // withElement calls body with a zero of the unsigned type of the given size.
 template <class Body>
@@ -64,14 +74,10 @@ PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place pla
   else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
 }
 
-// prefetchValues warms the cache for a later loadColumn of every value column.
+// prefetchColumn warms the cache for a later loadColumn.
 template <int nt>
-PTXSORT_DEVICE void prefetchValues(const Sort& sort, Place place, u64 begin, u32 count) {
-#pragma unroll 1
-  for (u32 c = 0; c < sort.valueColumns; c++) {
-    const Column& column = sort.values[c];
-    if (column.at[place]) prefetch<nt>(static_cast<const u8*>(column.at[place]) + begin * column.size, count * column.size);
-  }
+PTXSORT_DEVICE void prefetchColumn(const Column& column, Place place, u64 begin, u32 count) {
+  if (column.at[place]) prefetch<nt>(static_cast<const u8*>(column.at[place]) + begin * column.size, count * column.size);
 }
 
 }  // namespace ptxsort::radix

@@ -15,23 +15,27 @@ constexpr int choose(int largeShared, int portable) { return PTXSORT_LARGE_SHARE
 // The passes of a level give one thread to each bin.
 constexpr int partitionThreads = 512;
 constexpr int partitionBlocks = choose(2, 1);  // resident on a multiprocessor
-constexpr int maxBins = KEY_BITS <= 16 ? 256 : choose(512, 256);
+constexpr int maxBins = choose(512, 256);
 constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
-constexpr int histogramItems = choose(16, 12);
-constexpr int stableItems = choose(16, 12);
-constexpr int unstableItems = choose(128, 96) / sizeof(Ordinal);
+constexpr int histogramItems = 16;
+constexpr int itemGroup = 4;
+__host__ PTXSORT_DEVICE constexpr int scatterItems(bool stable) { return KEY_BITS < 64 ? (stable ? 12 : 16) : (stable ? 8 : 12); }
+constexpr u32 stageBytes = choose(72, 42) * 1024;
 
-// Smaller blocks overlap their phases better, but need more bins before them.
-constexpr int finishThreads = KEY_BITS < 64 ? 320 : choose(320, 256);
+// Small blocks finish faster, because more of them overlap their phases. Large
+// ones can save a level.
 constexpr int finishItems = 15;
-constexpr int finishStableBlocks = choose(3, 1);
-constexpr int finishUnstableBlocks = choose(KEY_BITS < 64 ? 4 : 3, 1);
+constexpr int smallFinishThreads = choose(256, 128);
+constexpr int largeFinishThreads = choose(512, 256);
+
+// finishBlocks is how many blocks of nt threads the registers must allow.
+constexpr int finishBlocks(int nt, bool stable) { return choose(stable || KEY_BITS == 64 ? 1024 : 1280, 256) / nt; }
 
 // Up to this many jobs' worth of keys are sorted apart, then interleaved.
 constexpr int maxRuns = 16;
-constexpr int interleaveThreads = 128;
+constexpr int runsPerWarp = 4;
 
 }  // namespace ptxsort::radix
