@@ -16,8 +16,9 @@ import (
 // anywhere else.
 type Buffer[T any] engine.Buffer
 
-// Alloc allocates n elements on the GPU, with unspecified contents. On an
-// engine without a GPU it uses host memory.
+// Alloc allocates n elements on the GPU, with unspecified contents. If running
+// calls hold the memory, it waits for them. On an engine without a GPU it uses
+// host memory.
 func Alloc[T any](e *Engine, n int) (*Buffer[T], error) {
 	b, err := e.impl().Alloc(reflect.TypeFor[T](), n)
 	return (*Buffer[T])(b), engine.Named("module.Alloc", err)
@@ -72,7 +73,8 @@ func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 	return (*Buffer[T])(view), engine.Named("Buffer.Slice", err)
 }
 
-// Upload copies src, which must have b's length, into b, and waits for it.
+// Upload copies src, which must have b's length, into b, and waits for it. If
+// it is cancelled, part of b may have been written.
 func (b *Buffer[T]) Upload(ctx context.Context, src []T) error {
 	return engine.Named("Buffer.Upload", engine.Transfer(ctx, b.impl(), engine.Host(src)))
 }

@@ -53,7 +53,8 @@ func (e *Engine) Warm(ctx context.Context) error {
 }
 
 // Close waits for running calls and queued work, and frees everything that the
-// engine made. Calls that arrive meanwhile fail with [ErrClosed].
+// engine made. Calls that arrive meanwhile, or have yet to enqueue their work,
+// fail with [ErrClosed].
 func (e *Engine) Close() error { return engine.Named("Engine.Close", e.impl().Close()) }
 
 // Stats says what an engine has run where, and what memory it holds.

@@ -14,7 +14,7 @@ var (
 	ErrNoGPU = engine.ErrNoGPU
 
 	// ErrOutOfMemory means that the device's memory, or the engine's
-	// [MemoryLimit], is too small even without the idle scratch.
+	// [MemoryLimit], is too small even with no other call running.
 	ErrOutOfMemory = engine.ErrOutOfMemory
 
 	// ErrDeviceLost follows a fault that leaves CUDA unusable until the

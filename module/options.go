@@ -28,7 +28,8 @@ func backend(b engine.Backend, device int) Option {
 }
 
 // MemoryLimit bounds the bytes that the engine holds on the GPU: buffers from
-// [Alloc], copies of host data, and scratch. Zero is no limit.
+// [Alloc], copies of host data, and scratch. Calls wait for each other to
+// stay within it. Zero is no limit.
 func MemoryLimit(bytes int) Option {
 	return Option{func(c *engine.Config) error { c.MemoryLimit = bytes; return nil }}
 }
