@@ -1,3 +1,4 @@
+//nolint:unused // the linter does not follow calls through a generic interface
 package merge
 
 import (

@@ -12,12 +12,14 @@ import (
 //go:generate go run ../../../tools/gen-ptx -each ROW_BYTES=3,16,1024 order.cu
 //go:generate go run ../../../tools/gen-ptx -name Inside inside.cu
 
-// The rows: an odd size, the widest that travels in registers, and the widest of all.
-type (
-	Small [3]byte
-	Pair  [2]uint64
-	Huge  [1024]byte
-)
+// Small is a row of an odd size.
+type Small [3]byte
+
+// Pair is the widest row that travels in registers.
+type Pair [2]uint64
+
+// Huge is the widest row of all.
+type Huge [1024]byte
 
 // Row is any of them. Byte 0 is a Rule, bytes 1 and 3 are the key, and the rest
 // tell equal keys apart.
@@ -78,4 +80,6 @@ func read[R Row](row *R) (rule Rule, key uint32) {
 	return rule, key
 }
 
-func bytesOf[R Row](row *R) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row)) }
+func bytesOf[R Row](row *R) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row))
+}
