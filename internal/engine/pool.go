@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -198,7 +199,7 @@ func (p *pool) discard(blocks []block) error {
 
 func (p *pool) destroy(b *block) error {
 	if b.stream != nil && p.gpu.lost.Load() == nil {
-		if err := p.gpu.lib.SyncEvent(b.done); err != nil {
+		if err := p.gpu.await(context.Background(), b.done); err != nil {
 			return err
 		}
 	}
@@ -212,16 +213,24 @@ func (p *pool) destroy(b *block) error {
 	return p.free(b.addr, b.size)
 }
 
-// alloc allocates within the limit. Idle blocks go before it gives up.
+// alloc allocates within the limit. Idle blocks make room for it, the least
+// recently used first.
 func (p *pool) alloc(size int) (driver.DevicePtr, error) {
-	addr, err := p.tryAlloc(size)
-	if !errors.Is(err, ErrOutOfMemory) {
-		return addr, err
+	for {
+		addr, err := p.tryAlloc(size)
+		if !errors.Is(err, ErrOutOfMemory) {
+			return addr, err
+		}
+		p.mu.Lock()
+		oldest := p.remove(func(b *block) bool { return b == &p.idle[0] })
+		p.mu.Unlock()
+		if len(oldest) == 0 {
+			return 0, err
+		}
+		if err := p.discard(oldest); err != nil {
+			return 0, err
+		}
 	}
-	if err := p.trim(); err != nil {
-		return 0, err
-	}
-	return p.tryAlloc(size)
 }
 
 func (p *pool) tryAlloc(size int) (driver.DevicePtr, error) {

@@ -27,7 +27,7 @@ func (g *gpu) briefly(ctx context.Context, f func() error) error {
 }
 
 // await waits for event, or for ctx. The driver's own wait cannot be interrupted
-// and holds a thread, so it polls. The context must not be current.
+// and holds a thread, so it polls.
 func (g *gpu) await(ctx context.Context, event driver.Event) error {
 	for began := time.Now(); ctx.Err() == nil; {
 		var done bool
