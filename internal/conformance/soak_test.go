@@ -85,7 +85,8 @@ func (s *soak) load(more func(calls int) bool) {
 				if caller < soakBufferCallers {
 					job, maxN = soakBuffer, s.maxN/8
 				}
-				n := int(math.Pow(float64(maxN), math.Sqrt(random.Float64()))) // every size, but more large ones
+				// Every size, but more large ones.
+				n := int(math.Pow(float64(maxN), math.Sqrt(random.Float64())))
 				if caller == soakCallers-1 && calls%4 == 1 { // more than the limit holds
 					job, n = soakPairs, 2*s.maxN
 				}
