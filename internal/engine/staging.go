@@ -108,7 +108,12 @@ func (s *staging) claim() ([]byte, driver.DevicePtr) {
 }
 
 // upload moves chunks to the device through l, and returns their bytes.
-func (s *staging) upload(l *lane) (moved int, err error) {
+func (s *staging) upload(l *lane) (int, error) {
+	return s.feed(l, func(chunk []byte, offset int) { copy(chunk, s.host[offset:]) })
+}
+
+// feed is upload from any source: fill makes the chunk that starts at an offset.
+func (s *staging) feed(l *lane, fill func(chunk []byte, offset int)) (moved int, err error) {
 	lib := s.gpu.lib
 	for i := 0; ; i ^= 1 {
 		slot := &l.slots[i]
@@ -119,10 +124,12 @@ func (s *staging) upload(l *lane) (moved int, err error) {
 		if len(host) == 0 {
 			return moved, lib.SyncStream(l.slots[i^1].stream)
 		}
-		moved += copy(slot.memory, host)
-		if err := lib.CopyToDevice(device, slot.memory[:len(host)], slot.stream); err != nil {
+		chunk := slot.memory[:len(host)]
+		fill(chunk, int(device-s.device))
+		if err := lib.CopyToDevice(device, chunk, slot.stream); err != nil {
 			return 0, err
 		}
+		moved += len(chunk)
 	}
 }
 
