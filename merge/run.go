@@ -12,9 +12,10 @@ import (
 )
 
 // The fewest host elements that an automatic engine sends to the GPU. These are
-// estimates: the CPU merges about as fast as it could hand the data over.
+// estimates: a small sort's trip takes as long as one core's sort of a few
+// thousand, and the CPU merges about as fast as it could hand the data over.
 const (
-	sortThreshold  = 1 << 16
+	sortThreshold  = 1 << 12
 	mergeThreshold = math.MaxInt
 )
 

@@ -33,7 +33,7 @@
 //
 // # Memory
 //
-// On the device, keys and up to four value arrays of 1, 2, 4 or 8 bytes an
+// On the device, keys and a single value array of 1, 2, 4 or 8 bytes an
 // element, aligned to that size, move together. They need scratch for one more
 // copy of each, plus 10% and a few MiB. With any other values, all of them are
 // fetched by index afterwards: in place of their copies, that needs two indices

@@ -34,8 +34,9 @@ func (r request) argsortPieces(ctx context.Context, e *engine.Engine) error {
 	if r.order.Lo == r.order.Hi {
 		return nil
 	}
-	keys, scratch := cpuradix.Clone(r.keys.Bytes())
+	keys, scratch := cpuradix.Borrow[byte](len(r.keys.Bytes()))
 	defer scratch.Release()
+	cpuradix.Copy(keys, r.keys.Bytes())
 	r.keys, r.index = r.keys.Like(unsafe.Pointer(&keys[0]), r.op.N), nil
 	return r.sortPieces(ctx, e, []column{{buffer: index}})
 }
@@ -49,14 +50,10 @@ func (r request) sortPieces(ctx context.Context, e *engine.Engine, columns []col
 	if s.Pieces, err = r.countPieces(e, columns); err != nil {
 		return err
 	}
-	s.Part = func(ctx context.Context, arrays []pieces.Array, lo, hi int) error {
+	s.Part = func(ctx context.Context, moves []engine.Move) error {
 		part := r
-		part.op.N = hi - lo
-		operands := r.operands(nil, columns)
-		for i, a := range arrays {
-			operands[i].Buffer = operands[i].Buffer.Like(unsafe.Add(a.Data, lo*a.Size), hi-lo)
-		}
-		return engine.RunPiece(ctx, e, operands, func(call *engine.Call) error { return part.onGPU(call, columns) })
+		part.op.N = len(moves[0].To) / r.order.Bytes
+		return engine.RunPiece(ctx, e, moves, func(call *engine.Call) error { return part.onGPU(call, columns) })
 	}
 	return s.Run(ctx)
 }

@@ -13,9 +13,12 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// gpuThreshold is the fewest host keys that an automatic engine sends to the
-// GPU. It is an estimate of where the transfers begin to pay.
-const gpuThreshold = 1 << 17
+// The fewest host keys that an automatic engine sends to the GPU. They are about
+// where an H100 overtakes its host, as the benchmark's gpu cases show.
+const (
+	sortThreshold    = 9_000
+	argsortThreshold = 3_500
+)
 
 // usualColumns is how many value arrays a call can have without allocating.
 const usualColumns = 4
@@ -40,7 +43,7 @@ type column struct {
 
 func newRequest[K Key](name string, keys *module.Buffer[K]) request {
 	return request{
-		op:    engine.Op{Name: name, N: keys.Len(), Threshold: gpuThreshold},
+		op:    engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold},
 		order: keybits.Of[K](),
 		keys:  (*engine.Buffer)(keys),
 	}
@@ -150,7 +153,7 @@ func (r *request) argsort(ctx context.Context, options []Option, index *engine.B
 	if r.op.N > 0 && uint64(r.op.N-1) > greatest {
 		return r.invalid("an index of %v cannot hold the positions of %d keys", index.Type(), r.op.N)
 	}
-	r.index = index
+	r.index, r.op.Threshold = index, argsortThreshold
 	if r.report != nil {
 		return r.watch(ctx, nil)
 	}

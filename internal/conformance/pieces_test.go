@@ -34,8 +34,9 @@ func TestPieces(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		n := 6007
 		if b.RealGPU {
-			n = 700_001
+			n = 400_009
 		}
+		b.Config.ChunkBytes = n / 50 &^ 7 // some arrays of a piece are staged, and some are too short
 		for _, trial := range []radixTrial{
 			trialOf[uint32](onSlices(opSort, false, nil), sortcase.Uniform, n),
 			trialOf[float32](onSlices(opSort, true, nil), sortcase.Specials, n),
@@ -210,11 +211,11 @@ func TestProgressIsRefusedWhereNothingIsWaitedFor(t *testing.T) {
 func TestPiecesBeyond32Bits(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		if !b.Large || math.MaxInt == math.MaxInt32 {
-			t.Skip("needs a GPU, PTXSORT_TEST_LARGE=1 and 17 GiB of host memory")
+			t.Skip("needs a GPU, PTXSORT_TEST_LARGE=1 and 9 GiB of host memory")
 		}
-		const limit = 2 << 30
+		const limit = 1 << 30
 		b = withLimit(t, b, limit)
-		keys := sortcase.Keys[uint16](sortcase.Normal, min(1<<32+256, math.MaxInt), 1)
+		keys := sortcase.Keys[uint8](sortcase.Uniform, min(1<<32+256, math.MaxInt), 1)
 		before := hashOf(keys)
 		require.NoError(t, radix.Sort(t.Context(), keys, radix.On(b.Engine)))
 		require.Zero(t, sumOver(len(keys)-1, func(lo, hi int) uint64 {

@@ -1,9 +1,9 @@
 // Package pieces sorts host arrays by means of a sort that takes only a part of
 // them at a time, such as that of a GPU which cannot hold them.
 //
-// The rows are cut into pieces, which are copied to a spare and sorted there.
+// The rows are cut into pieces, which are sorted into a spare.
 // The output is cut at the same places into slabs. A slab's rows are then one
-// run in each piece (split.go), so those runs are gathered and sorted again.
+// run in each piece (split.go), so those runs are sorted together into its place.
 // Every row is sorted twice, and parts have one size whatever the keys.
 //
 // At any moment either the arrays or the spare hold all the rows, with ties in
@@ -13,26 +13,23 @@ package pieces
 
 import (
 	"context"
-	"runtime"
 	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
-// AtOnce is how many parts are sorted at a time, so that one's upload overlaps
-// another's download and a third's gathering.
+// AtOnce is how many parts are sorted at a time, so that one's upload, another's
+// sort and a third's download overlap.
 const AtOnce = 3
 
 // Most is the most pieces. The work of finding the slabs grows with their square.
 const Most = 1024
-
-// copyGrain is the fewest bytes whose copying repays waking another core.
-const copyGrain = 1 << 20
 
 // An Array is the keys or one array of values. It holds no Go pointers.
 type Array struct {
@@ -40,9 +37,8 @@ type Array struct {
 	Size int // bytes an element; at least 1
 }
 
-// bytes returns the memory of elements [lo, hi).
-func (a Array) bytes(lo, hi int) []byte {
-	return unsafe.Slice((*byte)(a.Data), hi*a.Size)[lo*a.Size:]
+func (a Array) bytes(r run) []byte {
+	return unsafe.Slice((*byte)(a.Data), r.hi*a.Size)[r.lo*a.Size:]
 }
 
 // A Sort is one sort in pieces.
@@ -53,9 +49,9 @@ type Sort struct {
 	Pieces int             // from 1 to N
 	Meter  *progress.Meter // counts each row twice
 
-	// Part sorts rows [lo, hi) of arrays like Arrays, stably and in place. If it
-	// fails, it may leave anything there.
-	Part func(ctx context.Context, arrays []Array, lo, hi int) error
+	// Part stably sorts some rows, whose arrays are in the order of Arrays. It
+	// may fail after writing anything to their destination.
+	Part func(ctx context.Context, arrays []engine.Move) error
 }
 
 // A run is rows [lo, hi).
@@ -77,7 +73,9 @@ func (s Sort) Run(ctx context.Context) error {
 		return err
 	}
 	if err = s.round(ctx, s.Arrays, spare, func(slab int) []run { return slabs[slab] }); err != nil {
-		gather(s.Arrays, 0, spare, []run{{0, s.N}})
+		for i, a := range s.Arrays {
+			cpuradix.Copy(a.bytes(run{0, s.N}), spare[i].bytes(run{0, s.N}))
+		}
 	}
 	return err
 }
@@ -88,7 +86,7 @@ func (s Sort) part(i int) run {
 	return run{lo, hi}
 }
 
-// round fills each part of dst with its runs of src, and sorts it.
+// round sorts into each part of dst its runs of src.
 func (s Sort) round(ctx context.Context, dst, src []Array, runsOf func(part int) []run) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(AtOnce)
@@ -97,9 +95,14 @@ func (s Sort) round(ctx context.Context, dst, src []Array, runsOf func(part int)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			part := s.part(i)
-			gather(dst, part.lo, src, runsOf(i))
-			err := s.Part(ctx, dst, part.lo, part.hi)
+			part, moves := s.part(i), make([]engine.Move, len(dst))
+			for a := range moves {
+				moves[a].To = dst[a].bytes(part)
+				for _, r := range runsOf(i) {
+					moves[a].From = append(moves[a].From, src[a].bytes(r))
+				}
+			}
+			err := s.Part(ctx, moves)
 			if err == nil {
 				s.Meter.Add(part.hi - part.lo)
 			}
@@ -107,28 +110,4 @@ func (s Sort) round(ctx context.Context, dst, src []Array, runsOf func(part int)
 		})
 	}
 	return group.Wait()
-}
-
-// gather copies runs of src to dst, end to end from row at. It leaves half the
-// cores to the transfers of other parts.
-func gather(dst []Array, at int, src []Array, runs []run) {
-	rows, rowBytes := 0, 0
-	for _, r := range runs {
-		rows += r.hi - r.lo
-	}
-	for _, a := range src {
-		rowBytes += a.Size
-	}
-	workers := min(parallel.Workers(rows*rowBytes, copyGrain), max(runtime.GOMAXPROCS(0)/2, 1))
-	parallel.Ranges(workers, rows, func(_, lo, hi int) {
-		start := 0 // of the run, among the gathered rows
-		for _, r := range runs {
-			if from, to := max(lo, start), min(hi, start+r.hi-r.lo); from < to {
-				for i, a := range src {
-					copy(dst[i].bytes(at+from, at+to), a.bytes(r.lo+from-start, r.lo+to-start))
-				}
-			}
-			start += r.hi - r.lo
-		}
-	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/sortcase"
 )
@@ -23,8 +24,8 @@ func sortOf[K keybits.Number](keys []K, positions []int, order keybits.Order, pi
 	return Sort{
 		Arrays: []Array{{unsafe.Pointer(&keys[0]), order.Bytes}, {unsafe.Pointer(&positions[0]), int(unsafe.Sizeof(0))}},
 		N:      len(keys), Order: order, Pieces: pieces,
-		Part: func(_ context.Context, arrays []Array, lo, hi int) error {
-			keys, positions := unsafe.Slice((*K)(arrays[0].Data), hi)[lo:], unsafe.Slice((*int)(arrays[1].Data), hi)[lo:]
+		Part: func(_ context.Context, moves []engine.Move) error {
+			keys, positions := arrive[K](moves[0]), arrive[int](moves[1])
 			if started.Add(1) == failing {
 				clear(keys)
 				clear(positions)
@@ -36,6 +37,11 @@ func sortOf[K keybits.Number](keys []K, positions []int, order keybits.Order, pi
 			return nil
 		},
 	}
+}
+
+func arrive[T any](m engine.Move) []T {
+	bytes := copy(m.To, slices.Concat(m.From...))
+	return unsafe.Slice((*T)(unsafe.Pointer(&m.To[0])), bytes/int(unsafe.Sizeof(*new(T))))
 }
 
 func TestEveryOrder(t *testing.T) {
