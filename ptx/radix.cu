@@ -36,20 +36,22 @@ PASS(scan, ScanShared) {
   strideOver(sort.progress->level[level].segments, [&](u32 item) { scanSegment(sort, level, item); });
 }
 
-PASS(scatter_stable, ScatterShared) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { scatterChunk<true>(sort, level, item); });
+template <class Scatter>
+PTXSORT_DEVICE void scatter(const Sort& sort, u32 level) {
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); });
 }
 
-PASS(scatter_unstable, ScatterShared) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { scatterChunk<false>(sort, level, item); });
-}
+PASS(scatter_unstable, UnstableScatter) { scatter<UnstableScatter>(sort, level); }
+PASS(scatter_stable, StableScatter) { scatter<StableScatter>(sort, level); }
+PASS(scatter_wide, WideScatter) { scatter<WideScatter>(sort, level); }
 
 PASS(drain, DrainShared) { drainLevels(sort, level); }
 
-#define FINISH(name, nt, stable)                                                                                    \
-  PTXSORT_CONSTANT(name##_shared, sizeof(Finish<nt, stable>::Shared));                                              \
-  extern "C" __global__ void __launch_bounds__(nt, finishBlocks(nt, stable)) name(const __grid_constant__ Sort sort) { \
-    Finish<nt, stable>::all(sort);                                                                                  \
+#define FINISH(name, nt, stable)                                             \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Finish<nt, stable>::Shared));       \
+  extern "C" __global__ void __launch_bounds__(nt, finishBlocks(nt, stable)) \
+  name(const __grid_constant__ Sort sort, bool oversize) {                   \
+    Finish<nt, stable>::all(sort, oversize);                                 \
   }
 
 FINISH(finish_small_stable, smallFinishThreads, true)
@@ -64,8 +66,8 @@ extern "C" __global__ void __launch_bounds__(32 * interleaveWarps) interleave(co
 
 // What the planner needs to know.
 PTXSORT_CONSTANT(partition_blocks, partitionBlocks);
-PTXSORT_CONSTANT(stable_tile, partitionThreads * scatterItems(true));
-PTXSORT_CONSTANT(unstable_tile, partitionThreads * scatterItems(false));
+PTXSORT_CONSTANT(scatter_tile, partitionThreads * scatterItems);
+PTXSORT_CONSTANT(wide_scatter_tile, partitionThreads * wideScatterItems);
 PTXSORT_CONSTANT(small_job, smallFinishThreads * finishItems);
 PTXSORT_CONSTANT(large_job, largeFinishThreads * finishItems);
 PTXSORT_CONSTANT(interleave_keys, interleaveKeys);

@@ -11,98 +11,97 @@ func init() {
 	engine.WarmWith(kernels.GatherFamilies...)
 }
 
-// gatherBlocks fills a multiprocessor with the gather's threads.
-const gatherBlocks = 8
-
-func (p *plan) tiles() int { return divideUp(p.n, p.tile) }
-
-// resident is how many blocks of a level's pass run at once.
-func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
-
-// chunks is how many a level cuts the input into. The first level has one
-// for each block. Later ones need more, because segments cut them unevenly.
-func (p *plan) chunks(level int) int {
-	if level == 0 {
-		return min(p.resident(), p.tiles())
-	}
-	return min(8*p.resident(), p.tiles())
-}
-
 // launch enqueues the sort.
 func (p *plan) launch(stream *engine.Stream, scratch driver.DevicePtr) error {
 	args := p.layOut(&arena{scratch})
-	k, s := p.kernels, &args.sort
-	jobs := p.runs
-	if p.runs == 0 {
-		if err := p.partition(stream, s); err != nil {
-			return err
-		}
-		// A block for each job is faster than fewer that loop.
-		jobs = divideUp(p.n, p.bucket)
+	var err error
+	if p.runs > 0 {
+		err = p.sortRuns(stream, &args.sort)
+	} else {
+		err = p.sortBuckets(stream, &args.sort)
 	}
-	if err := p.finish(stream, jobs, s); err != nil {
+	if err != nil || p.gather == nil {
 		return err
 	}
-	if p.runs > 1 {
-		if err := k.Interleave(stream, divideUp(p.n, k.InterleaveKeys()), *s); err != nil {
-			return err
-		}
-	}
-	if p.gather != nil {
-		return p.gatherValues(stream, &args)
-	}
-	return nil
+	return p.gatherValues(stream, &args)
 }
 
-// partition enqueues the passes of the planned levels, and then the drain, for
-// whatever they leave too large for a job.
-func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort) error {
-	k := p.kernels
-	scatter := k.ScatterUnstable
-	if p.stable {
-		scatter = k.ScatterStable
-	}
-	if err := k.Sample(stream, 1, *s, 0); err != nil {
+// sortRuns sorts a small input: each run on its own, then all of them together.
+func (p *plan) sortRuns(stream *engine.Stream, s *kernels.RadixSort) error {
+	if err := p.finish(stream, p.runs, s, false); err != nil || p.runs == 1 {
 		return err
 	}
-	segments := 1 // the most that the level can have
-	for i := range p.levels {
-		level, chunks := uint32(i), p.chunks(i)+segments-1
-		if level > 0 {
-			if err := k.Sample(stream, segments, *s, level); err != nil {
-				return err
-			}
-		}
-		if err := k.Histogram(stream, chunks, *s, level); err != nil {
-			return err
-		}
-		if err := k.Scan(stream, segments, *s, level); err != nil {
-			return err
-		}
-		if err := scatter(stream, chunks, *s, level); err != nil {
+	return p.kernels.Interleave(stream, divideUp(p.n, p.kernels.InterleaveKeys()), *s)
+}
+
+// sortBuckets partitions the input until every bucket fits a block, and finishes
+// the buckets.
+func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
+	if err := p.kernels.Sample(stream, 1, *s, 0); err != nil {
+		return err
+	}
+	for level, segments := 0, 1; level < p.launched; level++ {
+		if err := p.partition(stream, s, level, segments); err != nil {
 			return err
 		}
 		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	return k.Drain(stream, min(p.resident(), 2*p.tiles()), *s, uint32(p.levels))
+	if err := p.kernels.Drain(stream, min(p.resident(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
+		return err
+	}
+
+	// A block for each job is faster than fewer that loop.
+	jobs := divideUp(p.n, p.bucket)
+	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.largeJob {
+		return err
+	}
+	return p.finish(stream, min(jobs/2, 4*p.resident()), s, true)
 }
 
-func (p *plan) finish(stream *engine.Stream, blocks int, s *kernels.RadixSort) error {
-	switch k := p.kernels; {
-	case p.largeJobs && p.stable:
-		return k.FinishLargeStable(stream, blocks, *s)
-	case p.largeJobs:
-		return k.FinishLargeUnstable(stream, blocks, *s)
+// partition enqueues the passes of a level that has at most so many segments.
+// The first level's sample has been taken.
+func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, segments int) error {
+	k, chunks := p.kernels, p.chunks(level)+segments-1
+	if level > 0 {
+		if err := k.Sample(stream, segments, *s, uint32(level)); err != nil {
+			return err
+		}
+	}
+	if err := k.Histogram(stream, chunks, *s, uint32(level)); err != nil {
+		return err
+	}
+	if err := k.Scan(stream, segments, *s, uint32(level)); err != nil {
+		return err
+	}
+	switch {
+	case p.carried == 8:
+		return k.ScatterWide(stream, chunks, *s, uint32(level))
 	case p.stable:
-		return k.FinishSmallStable(stream, blocks, *s)
+		return k.ScatterStable(stream, chunks, *s, uint32(level))
 	default:
-		return k.FinishSmallUnstable(stream, blocks, *s)
+		return k.ScatterUnstable(stream, chunks, *s, uint32(level))
 	}
 }
 
+// finish enqueues the finish of the ordinary jobs, or of the oversize ones.
+func (p *plan) finish(stream *engine.Stream, blocks int, s *kernels.RadixSort, oversize bool) error {
+	switch k, large := p.kernels, oversize || p.jobLimit == p.largeJob; {
+	case large && p.stable:
+		return k.FinishLargeStable(stream, blocks, *s, oversize)
+	case large:
+		return k.FinishLargeUnstable(stream, blocks, *s, oversize)
+	case p.stable:
+		return k.FinishSmallStable(stream, blocks, *s, oversize)
+	default:
+		return k.FinishSmallUnstable(stream, blocks, *s, oversize)
+	}
+}
+
+// gatherValues puts each value array in the order of the sorted index.
 func (p *plan) gatherValues(stream *engine.Stream, args *arguments) error {
+	const blocksPerProcessor = 8 // enough to fill it with threads
 	for _, v := range p.values {
-		blocks := min(divideUp(p.n*v.size, p.gather.GatherThreads()), gatherBlocks*p.processors)
+		blocks := min(divideUp(p.n*v.size, p.gather.GatherThreads()), blocksPerProcessor*p.processors)
 		err := p.gather.Gather(stream, blocks, args.gathered, v.addr, args.index.addr, uint32(args.index.size), uint64(p.n), uint64(v.size))
 		if err != nil {
 			return err

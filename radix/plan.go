@@ -40,19 +40,20 @@ type plan struct {
 	gather  *kernels.Gather // if the values go by index
 	shape
 	processors int
+	carried    int // the size of the values that move with the keys, or 0
 }
 
 // A shape says how the keys are cut up.
 type shape struct {
-	stable    bool // whether the order of ties can be seen
-	largeJobs bool // whether the finish takes its larger blocks
-	jobLimit  int  // the most keys that a block finishes
-	runs      int  // the jobs of an input too small to partition, or 0
+	stable   bool // whether the order of ties can be seen
+	jobLimit int  // the most keys in a job of the finish
+	largeJob int  // the most that its large blocks take: twice what its small ones do
+	runs     int  // the jobs of an input too small to partition, or 0
 
 	bucket   int // the mean bucket to aim for
 	binLimit int // the most bins of a segment
-	tile     int // the keys that a block scatters at a time
-	levels   int // those whose passes are launched one by one; the drain runs the rest
+	levels   int // how many even keys need
+	launched int // those whose passes get a launch each; the drain runs the rest
 	seed     uint32
 }
 
@@ -66,7 +67,16 @@ func planSort(e *engine.Engine, s deviceSort) (p plan, err error) {
 	if p.kernels, err = kernels.LoadRadix(e, 8*s.order.Bytes); err != nil {
 		return p, err
 	}
-	if !canCarry(s.values) {
+	switch {
+	case s.index.size > 0:
+		p.carried = s.index.size
+	case len(s.values) == 1 && s.values[0].isWords():
+		p.carried = s.values[0].size
+	case len(s.values) > 0:
+		p.carried = 4
+		if uint64(s.n) > math.MaxUint32+1 {
+			p.carried = 8
+		}
 		if p.gather, err = kernels.LoadGather(e); err != nil {
 			return p, err
 		}
@@ -75,53 +85,75 @@ func planSort(e *engine.Engine, s deviceSort) (p plan, err error) {
 	return p, nil
 }
 
-// canCarry reports whether the passes can move values along with their keys:
-// at most one array, whose elements are aligned machine words.
-func canCarry(values []deviceArray) bool {
-	if len(values) != 1 {
-		return len(values) == 0
-	}
-	v := values[0]
+// isWords reports whether the elements are aligned machine words, which the
+// passes can move along with their keys.
+func (v deviceArray) isWords() bool {
 	return v.size <= 8 && v.size&(v.size-1) == 0 && int(v.addr)%v.size == 0
 }
 
 func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
-	h := shape{stable: !s.order.Injective() || len(s.values) > 0 || s.index.size > 0}
-	small, large := cmp.Or(limits.Job, k.SmallJob()), cmp.Or(limits.Job, k.LargeJob())
+	small, large := cmp.Or(limits.Job, k.SmallJob()), cmp.Or(2*limits.Job, k.LargeJob())
+	h := shape{
+		stable:   !s.order.Injective() || len(s.values) > 0 || s.index.size > 0,
+		jobLimit: large,
+		largeJob: large,
+	}
 	if runs := divideUp(s.n, large); runs <= cmp.Or(limits.Runs, k.MaxRuns()) {
-		h.runs, h.jobLimit, h.largeJobs = runs, large, s.n > small
+		h.runs = runs
+		if s.n <= small {
+			h.jobLimit = small
+		}
 		return h
 	}
 
-	// Find the levels that even keys need, until their buckets fit a job or their
-	// bits are used up.
+	// Nearly all buckets of even keys must fit a job. Their standard deviation is
+	// the square root of their mean, and the margin of a sampled range adds 2%.
+	h.bucket = large - large/50 - 4*int(math.Sqrt(float64(large)))
 	h.binLimit = cmp.Or(limits.Bins, k.MaxBins())
-	levels, buckets := 0, 1
-	for buckets*bucketFor(large) < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo {
-		levels, buckets = levels+1, buckets*h.binLimit
-	}
-	if s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
-		h.levels = levels
+	buckets := 1
+	for buckets*h.bucket < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo {
+		h.levels, buckets = h.levels+1, buckets*h.binLimit
 	}
 
-	// Small jobs are faster, if those levels have the bins for them. Skewed keys
-	// take two and a half times as many as even ones.
-	h.jobLimit = small
-	if h.largeJobs = 2*buckets*bucketFor(small) < 5*s.n; h.largeJobs {
-		h.jobLimit = large
+	// Small buckets are finished faster, if those levels have the bins for them:
+	// skewed keys take two and a half times as many as even ones. Large blocks take
+	// what small ones cannot, so they need little margin. After a single level,
+	// large blocks take all, which saves a launch.
+	if bucket := small - small/24; 5*s.n <= 2*buckets*bucket {
+		h.bucket = bucket
+		if h.levels > 1 {
+			h.jobLimit = small
+		}
 	}
-	h.bucket = bucketFor(h.jobLimit)
-	h.tile = k.UnstableTile()
-	if h.stable {
-		h.tile = k.StableTile()
+	if s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
+		h.launched = h.levels
 	}
 	h.seed = cmp.Or(limits.Seed, rand.Uint32())
 	return h
 }
 
-// bucketFor returns the mean size at which nearly all buckets of even keys fit a
-// job. Their standard deviation is its square root, and the margin around a
-// sampled range can add 2%.
-func bucketFor(job int) int { return job - job/50 - 4*int(math.Sqrt(float64(job))) }
+// tile is how many keys the scatter takes at a time.
+func (p *plan) tile() int {
+	if p.carried == 8 {
+		return p.kernels.WideScatterTile()
+	}
+	return p.kernels.ScatterTile()
+}
+
+func (p *plan) tiles() int { return divideUp(p.n, p.tile()) }
+
+// resident is how many blocks of a level's pass run at once.
+func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
+
+// chunks is how many a level cuts the whole input into. Each costs a start and
+// partial sectors, so one for each block is best, unless long segments cut them
+// unevenly, or the level has only leftovers.
+func (p *plan) chunks(level int) int {
+	const fewTiles, waves = 16, 6
+	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
+		return min(p.resident(), p.tiles())
+	}
+	return min(waves*p.resident(), p.tiles())
+}
 
 func divideUp(a, b int) int { return (a + b - 1) / b }

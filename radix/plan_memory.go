@@ -1,8 +1,6 @@
 package radix
 
 import (
-	"math"
-
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
@@ -61,11 +59,7 @@ func (p *plan) layOut(a *arena) (args arguments) {
 		keysOut = spare(p.order.Bytes)
 		s.Values = column(0, p.index.addr, p.index.size)
 	case p.gather != nil:
-		args.index.size = 4
-		if uint64(p.n) > math.MaxUint32+1 {
-			args.index.size = 8
-		}
-		args.index.addr = a.take(p.n * args.index.size)
+		args.index = deviceArray{a.take(p.n * p.carried), p.carried}
 		s.Values = column(0, args.index.addr, args.index.size)
 		widest := 0
 		for _, v := range p.values {
@@ -91,21 +85,23 @@ func (p *plan) layOut(a *arena) (args arguments) {
 func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
 	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
-	for level := range s.ChunkLength {
-		s.ChunkLength[level] = uint32(divideUp(p.tiles(), p.chunks(level)) * p.tile)
+	s.OversizeLimit, s.Tile = uint32(p.largeJob), uint32(p.tile())
+	for level := range s.Chunks {
+		s.Chunks[level] = uint32(p.chunks(level))
 	}
 
 	// A segment's table has splitters and a row of counts for each chunk and each
 	// group of chunks: the first of each, and at most as many more as the whole
-	// input has. Its rows have the least number of bins for each job's worth of
+	// input has. Its rows have the least number of bins for each large job's worth of
 	// keys, at most.
-	segments, moreChunks := p.mostSegments(), p.chunks(1)
+	segments, moreChunks := p.mostSegments(), p.chunks(2)
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
 	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
 	// Two neighbouring jobs would not fit one, unless an oversized bucket or the
 	// end of a segment lies between them.
-	jobs := 2*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
+	oversizeJobs := p.n / p.jobLimit
+	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
 
 	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
@@ -113,6 +109,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	s.ChunkOwner = a.take(4 * (segments + moreChunks))
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
+	s.OversizeJobs = a.take(oversizeJobs * k.JobBytes())
 }
 
 // mostSegments bounds the segments of any one level.
@@ -120,7 +117,7 @@ func (p *plan) mostSegments() int {
 	if p.order.Mask()>>p.order.Lo < uint64(p.binLimit) {
 		return 1 // the first level has a bin for each ordinal
 	}
-	return p.n / p.jobLimit // each is too large for a job
+	return p.n / p.largeJob // each is too large for a job
 }
 
 // orderOf gives an order as ptx/radix/order.cuh takes it.

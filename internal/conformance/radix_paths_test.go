@@ -19,10 +19,11 @@ func TestRadixPlannerPaths(t *testing.T) {
 		limits engine.Limits
 		n      int
 	}{
-		{"every run", engine.Limits{Job: 100, Runs: 16}, 1599},
-		{"two levels", engine.Limits{Job: 400, Runs: 1, Bins: 16, PassesFrom: 1}, 9001},
-		{"three levels", engine.Limits{Job: 24, Runs: 1, Bins: 16, PassesFrom: 1}, 1201},
-		{"drain alone", engine.Limits{Job: 400, Runs: 1, Bins: 16, PassesFrom: never}, 9001},
+		{"every run", engine.Limits{Job: 50, Runs: 16}, 1599},
+		{"two levels, small jobs", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: 1}, 5001},
+		{"two levels, large jobs", engine.Limits{Job: 24, Runs: 1, Bins: 16, PassesFrom: 1}, 2601},
+		{"three levels", engine.Limits{Job: 12, Runs: 1, Bins: 16, PassesFrom: 1}, 1501},
+		{"drain alone", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 5001},
 	}
 	types := []trialMaker{trialOf[uint32], trialOf[float64], trialOf[int16], trialOf[int64], trialOf[float32], trialOf[uint8], trialOf[uint64]}
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {

@@ -20,18 +20,4 @@ PTXSORT_DEVICE T& shared() {
 #endif
 }
 
-// prefetch asks for [from, from+bytes) to be brought into the L2 cache. It is
-// only a hint. All nt threads of the block call it, with the same arguments.
-template <int nt>
-PTXSORT_DEVICE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] u32 bytes) {
-#if __CUDA_ARCH__ >= 900
-  u64 begin = (u64(from) + 15) & ~15ull, end = (u64(from) + bytes) & ~15ull;
-  if (threadIdx.x == 0 && begin < end)
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(u32(end - begin)));
-#elif defined(__CUDA_ARCH__)
-  for (u32 at = threadIdx.x * 128; at < bytes; at += nt * 128)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(u64(from) + at));
-#endif
-}
-
 }  // namespace ptxsort

@@ -9,22 +9,6 @@ constexpr u32 allLanes = ~0u;
 PTXSORT_DEVICE u32 laneIndex() { return threadIdx.x % 32; }
 PTXSORT_DEVICE u32 warpIndex() { return threadIdx.x / 32; }
 
-// lanesAgreeing gives the lanes whose x has the same given bit as this lane's.
-PTXSORT_DEVICE u32 lanesAgreeing(u32 x, u32 bit) {
-#ifdef __CUDA_ARCH__
-  // From C++, nvcc makes a select and a shift of the predicated inversion.
-  u32 lanes;
-  asm volatile(
-      "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-      "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-      : "=&r"(lanes)
-      : "r"(x), "r"(bit));
-  return lanes;
-#else
-  return __ballot_sync(allLanes, x & bit) ^ (x & bit ? 0 : allLanes);
-#endif
-}
-
 // warpSum, warpMin and warpMax give their result to every lane.
 PTXSORT_DEVICE u32 warpSum(u32 x) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800

@@ -19,8 +19,7 @@ constexpr u32 sectorBytes = sizeof(Sector);
 // Run is what a thread knows of its bin, while a chunk is scattered.
 struct Run {
   u32 bin;      // or noBin
-  u64 begin;    // where in the array the chunk's keys of this bin go
-  u32 earlier;  // how many the earlier tiles had
+  u32 earlier;  // how many of its keys the earlier tiles had
   u32 count;    // how many this tile has
 };
 
@@ -33,21 +32,17 @@ struct Combiner {
   // room is how many elements of a size always fit the stage.
   PTXSORT_DEVICE static u32 room(u32 size, u32 bins) { return (stageBytes - 2 * (sectorBytes - size) * bins) / size; }
 
-  // move writes a tile of one column to out. carry holds each bin's sector for
-  // this column. It holds barriers, and writes to the stage after the first; the
-  // stage is read until awaitCopySources returns. Once element is free, it calls
-  // loadNext, whose loads then overlap the writes.
-  template <class T, int vt, class LoadNext>
-  PTXSORT_DEVICE void move(const T (&element)[vt], const Slot (&slot)[vt], Tile<vt, 32> tile, T* out, Run run, bool lastTile,
-                           Sector* carry, LoadNext loadNext) {
-    const u32 bin = run.bin;
-    u8* to = reinterpret_cast<u8*>(out + run.begin + run.earlier);
-    const u32 lead = bin != noBin ? u64(to) % sectorBytes : 0, bytes = lead + run.count * sizeof(T);
+  // stageTile groups a tile of one column by bin. target is where the chunk's run
+  // of this thread's bin begins, and carry holds each bin's sector for the column.
+  // It writes to the stage only after its first barrier, and ends with another.
+  template <class T, int vt, u32 stride>
+  PTXSORT_DEVICE void stageTile(const T (&element)[vt], const Slot (&slot)[vt], Tile<vt, stride> tile, const T* target, Run run,
+                                const Sector* carry) {
+    const u32 lead = run.bin == noBin ? 0 : u64(target + run.earlier) % sectorBytes;
     awaitCopySources();
-    Sector* mine = stage + scan.exclusiveSum(divideUp(bytes, sectorBytes));
-    const u32 at = u32(mine - stage) * sectorBytes;
-    if (lead > 0) *mine = carry[bin];
-    if (bin != noBin) first[bin] = at + lead;
+    const u32 sector = scan.exclusiveSum(divideUp<u32>(lead + run.count * sizeof(T), sectorBytes));
+    if (lead > 0) stage[sector] = carry[run.bin];
+    if (run.bin != noBin) first[run.bin] = sector * sectorBytes + lead;
     __syncthreads();
 
     u8* staged = reinterpret_cast<u8*>(stage);
@@ -60,11 +55,18 @@ struct Combiner {
     });
     offerToCopies();
     __syncthreads();
+  }
 
-    loadNext();
-    const u32 carried = u32(lesser<u64>(lead, u64(run.earlier) * sizeof(T)));  // the rest of the lead is another chunk's
-    copyRun<T>(to - lead - at, staged, at + lead - carried, at + (lastTile ? bytes : bytes - bytes % sectorBytes));
-    if (bytes % sectorBytes != 0) carry[bin] = mine[bytes / sectorBytes];
+  // writeRuns writes the staged runs' whole sectors, and keeps the rest in carry,
+  // unless the tile is the last. The stage is read until awaitCopySources returns.
+  template <class T>
+  PTXSORT_DEVICE void writeRuns(T* target, Run run, bool lastTile, Sector* carry) const {
+    const u32 begin = run.bin == noBin ? 0 : first[run.bin], end = begin + run.count * sizeof(T);
+    // Of the first sector, what was not carried over is another chunk's.
+    const u32 carried = u32(lesser<u64>(begin % sectorBytes, u64(run.earlier) * sizeof(T)));
+    copyRun<T>(reinterpret_cast<u8*>(target + run.earlier) - begin, reinterpret_cast<const u8*>(stage), begin - carried,
+               lastTile ? end : end - end % sectorBytes);
+    if (end % sectorBytes != 0) carry[run.bin] = stage[end / sectorBytes];
   }
 };
 

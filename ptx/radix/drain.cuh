@@ -13,7 +13,9 @@ struct DrainShared {
     SampleShared sample;
     HistogramShared histogram;
     ScanShared scan;
-    ScatterShared scatter;
+    UnstableScatter unstable;
+    StableScatter stable;
+    WideScatter wide;
   };
   u32 ticket;
 };
@@ -48,9 +50,11 @@ PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
     if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item, sort.segment(level, item)); });
     share(lists.histogram, lists.chunks, [&](u32 item) { countChunk(sort, level, item); });
     share(lists.scatter, segments + lists.chunks, [&](u32 item) {
-      if (item < segments) scanSegment(sort, level, item);
-      else if (sort.stable()) scatterChunk<true>(sort, level, item - segments);
-      else scatterChunk<false>(sort, level, item - segments);
+      if (item < segments) return scanSegment(sort, level, item);
+      const Chunk chunk(sort, level, item - segments);
+      if (sort.values.size == 8) shared<WideScatter>().move(sort, chunk);
+      else if (sort.stable()) shared<StableScatter>().move(sort, chunk);
+      else shared<UnstableScatter>().move(sort, chunk);
     });
   }
 }

@@ -13,14 +13,16 @@ struct Finish {
   static constexpr int vt = finishItems;
   using Shared = BucketSort<nt, vt, stable>;
 
-  // all has the blocks of the grid share out the list of jobs, or the runs.
-  PTXSORT_DEVICE static void all(const Sort& sort) {
+  // all has the blocks of the grid share out a list of jobs, or the runs.
+  PTXSORT_DEVICE static void all(const Sort& sort, bool oversize) {
     auto run = [&](u32 index) {
       u32 begin = index * runLength(sort);
       return Job{begin, lesser(runLength(sort), u32(sort.count) - begin), sort.start, false};
     };
-    for (u32 index = blockIdx.x, jobs = sort.runs > 0 ? sort.runs : sort.progress->jobs; index < jobs; index += gridDim.x) {
-      const Job job = sort.runs > 0 ? run(index) : sort.jobs[index];
+    const Job* list = oversize ? sort.oversizeJobs : sort.jobs;
+    const u32 jobs = sort.runs > 0 ? sort.runs : oversize ? sort.progress->oversizeJobs : sort.progress->jobs;
+    for (u32 index = blockIdx.x; index < jobs; index += gridDim.x) {
+      const Job job = sort.runs > 0 ? run(index) : list[index];
       const Finish finish{sort, job.begin, striped<nt, vt>(job.count), Place(job.place), sort.runs > 1 ? Spare : Output};
       if (job.settled) finish.copy();
       else finish.sortAndMove();
@@ -45,9 +47,6 @@ struct Finish {
     const Key* keys = sort.keysAt(from) + begin;
     Ordinal items[vt];
     tile.template load<Ordinal>(items, keys, keys[0]);
-#if FPF
-    if (stable) prefetchColumn<nt>(sort.values, from, begin, tile.count);
-#endif
     withOrdinal(stable ? sort.order : sort.order.injective(),
                 [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
     bucket.sort(items, tile);

@@ -47,9 +47,11 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
     classifier.each(key, [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); });
     if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
   };
-  u32 at = 0;
-  for (; at + nt * vt <= chunk.count; at += nt * vt) tally(at, striped<nt, vt>(nt * vt, true));
-  if (at < chunk.count) tally(at, striped<nt, vt>(chunk.count - at));
+  for (u32 at = 0, length; at < chunk.count; at += length) {
+    length = Chunk::tileLength(chunk.begin, chunk.count, at, nt * vt);
+    if (length == nt * vt) tally(at, striped<nt, vt>(length, true));
+    else tally(at, striped<nt, vt>(length));
+  }
 
   if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&segment.unsorted, 1u);
   if (u32 bin = threadIdx.x; bin < table.bins) {

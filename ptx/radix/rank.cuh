@@ -39,8 +39,8 @@ struct AtomicRanker {
   }
 
   // rank holds one barrier, and needs another before its next call.
-  template <int vt>
-  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, 32> tile, u32 own) {
+  template <int vt, u32 stride>
+  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, stride> tile, u32 own) {
     tile.each([&](int i) { slot[i] = {atomicAdd(&nextSlot[tile.has(i) ? slot[i].bits : maxBins], Slot::oneRank)}; });
     __syncthreads();
     if (own == noBin) return 0;
@@ -50,46 +50,47 @@ struct AtomicRanker {
   }
 };
 
-// peersOf gives the lanes whose bin equals this lane's.
-PTXSORT_DEVICE u32 peersOf(u32 bin) {
-  u32 peers = allLanes;
-#pragma unroll
-  for (u32 bit = 1; bit < maxBins; bit *= 2) peers &= lanesAgreeing(bin, bit);
-  return peers;
-}
-
-// StableRanker ranks in the order of a warp-striped tile's positions.
+// StableRanker ranks in the order of the tile's positions. Each half of a warp
+// ranks its own stretch, item by item, in a row of cells of its own.
 struct StableRanker {
-  static constexpr int warps = partitionThreads / 32;
-  alignas(16) u16 count[warps][maxBins];
+  static constexpr u32 lanes = 16, rows = partitionThreads / lanes;
+
+  // A cell's low half counts the row's keys of a bin. To its high half each adds
+  // the bit of its lane, so what one step adds shows which lanes share the bin.
+  alignas(16) u32 cell[rows][maxBins + 16];  // the two rows of a warp start in different banks
+  u32 ofBin[maxBins];
 
   // The storage must be free after rank's first barrier, and is free again after
   // one past its last.
   template <int vt>
-  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, 32> tile, u32 own, u32 bins) {
-    u16* row = count[warpIndex()];
+  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, lanes> tile, u32 own, u32 bins) {
+    u32* row = cell[threadIdx.x / lanes];
+    const u32 lane = threadIdx.x % lanes, laneBit = 0x10000 << lane;
     __syncthreads();
-    for (u32 bin = 8 * laneIndex(); bin < bins; bin += 8 * 32) *reinterpret_cast<uint4*>(row + bin) = {};
+    for (u32 bin = 4 * lane; bin < bins; bin += 4 * lanes) *reinterpret_cast<uint4*>(row + bin) = {};
+    __syncwarp();
     tile.each([&](int i) {
       // Padding comes last in the tile, so in the last bin it disturbs no rank.
-      const u32 bin = tile.has(i) ? slot[i].bits : bins - 1, peers = peersOf(bin);
+      const u32 bin = tile.has(i) ? slot[i].bits : bins - 1, before = row[bin];
       __syncwarp();
-      const u32 earlier = row[bin] + __popc(peers & ((1u << laneIndex()) - 1));
+      atomicAdd(&row[bin], laneBit + 1);
       __syncwarp();
-      if (peers >> laneIndex() == 1) row[bin] = u16(earlier + 1);  // the bin's last lane
-      slot[i] = {opaque(earlier * Slot::oneRank + bin)};
+      const u32 lowerPeers = (row[bin] - before) & (laneBit - 0x10000);
+      slot[i] = {opaque((before + __popc(lowerPeers)) * Slot::oneRank + bin)};
     });
     __syncthreads();
 
-    u32 total = 0;
-    if (own != noBin)
-      unrolled<warps>([&](int warp) {
-        const u32 ofWarp = count[warp][own];
-        count[warp][own] = u16(total), total += ofWarp;
+    // Each cell becomes the rank of its row's first key, as a slot holds it.
+    if (u32 bin = threadIdx.x, total = 0; bin < bins) {
+      unrolled<rows>([&](int r) {
+        const u32 ofRow = cell[r][bin];
+        cell[r][bin] = total, total += ofRow * Slot::oneRank;
       });
+      ofBin[bin] = total / Slot::oneRank;
+    }
     __syncthreads();
-    tile.each([&](int i) { slot[i].bits = opaque(slot[i].bits + row[slot[i].bin()] * Slot::oneRank); });
-    return own == bins - 1 ? total - (partitionThreads * vt - tile.count) : total;
+    tile.each([&](int i) { slot[i].bits = opaque(slot[i].bits + row[slot[i].bin()]); });
+    return own == noBin ? 0 : ofBin[own] - (own == bins - 1 ? partitionThreads * vt - tile.count : 0);
   }
 };
 

@@ -15,15 +15,17 @@ struct SampleShared {
   Segment booked;
 };
 
-// drawSample takes one ordinal, at random, from each of nt * vt equal stretches.
-template <int vt>
+// drawSample takes a few neighbouring ordinals, from a random place in each of
+// many equal stretches of a segment. Neighbours come cheap, but tell less.
+template <int neighbours, int vt>
 PTXSORT_DEVICE void drawSample(const Sort& sort, const Segment& segment, Ordinal (&sample)[vt]) {
-  constexpr u32 stretches = partitionThreads * vt;
+  constexpr u32 stretches = partitionThreads * vt / neighbours;
   const Key* keys = sort.keysAt(segment.place) + segment.begin;
+  const u64 places = segment.count - (neighbours - 1);
   unrolled<vt>([&](int i) {
-    u32 stretch = i * partitionThreads + threadIdx.x, random = (stretch + sort.seed) * 0x9e3779b1u;
+    u32 stretch = i / neighbours * partitionThreads + threadIdx.x, random = (stretch + sort.seed) * 0x9e3779b1u;
     random = (random ^ random >> 15) * 0x85ebca6bu;
-    sample[i] = keys[(stretch * segment.count + (segment.count * (random >> 16) >> 16)) / stretches];
+    sample[i] = keys[(stretch * places + (places * (random >> 16) >> 16)) / stretches + i % neighbours];
   });
   withOrdinal(sort.order, [&](auto ordinal) { unrolled<vt>([&](int i) { sample[i] = ordinal(Key(sample[i])); }); });
 }
@@ -39,7 +41,7 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Segment& segment) {
   constexpr u32 samples = partitionThreads * surveyItems;
   auto& memory = shared<SampleShared>();
   Ordinal sample[surveyItems];
-  drawSample(sort, segment, sample);
+  drawSample<2>(sort, segment, sample);
   if (threadIdx.x < surveyCells) memory.cell[threadIdx.x] = 0;
   if (threadIdx.x == 0) memory.crowded = memory.peak = 0;
 
@@ -78,7 +80,7 @@ PTXSORT_DEVICE u32 binsFor(float buckets, u32 limit) {
 // chooseBins sets a segment's bins, and its depth or digit. It holds barriers.
 PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   // Small segments may be many, so they get few bins, which bounds the tables.
-  const u32 limit = level == 0 ? sort.binLimit : u32(lesser<u64>(sort.binLimit, segment.count / sort.jobLimit * minBins));
+  const u32 limit = level == 0 ? sort.binLimit : u32(lesser<u64>(sort.binLimit, segment.count / sort.oversizeLimit * minBins));
   const float buckets = float(segment.count) / sort.bucket;
   Range<Ordinal> range = segment.bounds;
   u32 bins = limit;
@@ -105,7 +107,7 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
 PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
   auto& sorter = shared<SampleShared>().sorter;
   Ordinal sample[splitterItems];
-  drawSample(sort, segment, sample);
+  drawSample<1>(sort, segment, sample);
   sorter.sort(sample, striped<partitionThreads, splitterItems>(sorter.capacity, true));
   auto quantile = [&](u32 bin) { return sorter.ordinal[bin * sorter.capacity / segment.bins]; };
   if (u32 bin = threadIdx.x; bin < segment.bins) {
@@ -122,10 +124,10 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
   if (threadIdx.x == 0) {
     Level& totals = sort.progress->level[level];
     // Chunks of equal length, in whole tiles.
-    const u32 tile = partitionThreads * scatterItems(sort.stable());
-    const u64 chunks = divideUp<u64>(segment.count, sort.chunkLength[level > 0]);
-    segment.chunkLength = u32(divideUp(segment.count, chunks * tile)) * tile;
-    segment.chunks = u32(divideUp<u64>(segment.count, segment.chunkLength));
+    const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
+    const u64 extent = segment.begin % lineItems + segment.count;
+    segment.chunkLength = u32(divideUp(extent, chunks * sort.tile)) * sort.tile;
+    segment.chunks = u32(divideUp<u64>(extent, segment.chunkLength));
     segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
     segment.table = atomicAdd(&totals.tableWords, Table::wordsFor(segment));
     sort.segment(level, index) = booked = segment;
@@ -141,7 +143,7 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
 // of the first level.
 PTXSORT_DEVICE void sampleInput(const Sort& sort) {
   if (threadIdx.x <= maxLevels) sort.progress->level[threadIdx.x] = {threadIdx.x == 0};
-  if (threadIdx.x == 0) sort.progress->jobs = 0;
+  if (threadIdx.x == 0) sort.progress->jobs = sort.progress->oversizeJobs = 0;
   sampleSegment(sort, 0, 0, {0, sort.count, {0, Ordinal(sort.order.mask)}, sort.start});
 }
 

@@ -76,6 +76,7 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   settle(sort, begin, equal ? count : 0, place);
   if (equal || count == 0) return;
   if (count <= sort.jobLimit) sort.jobs[atomicAdd(&sort.progress->jobs, 1u)] = {begin, count, place, false};
+  else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&sort.progress->oversizeJobs, 1u)] = {begin, count, place, false};
   else sort.segment(level + 1, atomicAdd(&sort.progress->level[level + 1].segments, 1u)) = {begin, count, bounds, place};
 }
 

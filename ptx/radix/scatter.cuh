@@ -6,72 +6,99 @@
 
 namespace ptxsort::radix {
 
-struct ScatterShared {
+// Scatter is a block's shared memory, while it moves one chunk. What it knows of
+// the chunk is there too, because the tiles need all the registers.
+template <bool stable, bool wide>
+class Scatter {
+ public:
+  // move leaves shared memory free again after a further barrier.
+  PTXSORT_DEVICE void move(const Sort& sort, const Chunk& chunk) {
+    if (!chunk.segment.unsorted) return;
+    Run run{ownBin(chunk.segment.bins)};
+    prepare(sort, chunk, run.bin);
+    Key key[vt];
+    loadKeys(sort, 0, key);
+    for (u32 at = 0; at < count; at += lengthAt(at), run.earlier += run.count) moveTile(sort, at, key, run);
+    awaitCopies();
+  }
+
+ private:
+  static constexpr int nt = partitionThreads, vt = wide ? wideScatterItems : scatterItems;
+  static constexpr u32 stride = stable ? StableRanker::lanes : 32;
+
   union {
     Combiner combiner;
     StableRanker stableRanker;  // in the combiner's stage, before that is filled
     BlockScan<u64> scan;
   };
+  static_assert(sizeof(StableRanker) <= stageBytes);
   Sector keyCarry[maxBins];
   union {
     Sector valueCarry[maxBins];
     AtomicRanker atomicRanker;  // for keys without values
   };
   SplitterTree tree;
-};
-static_assert(sizeof(StableRanker) <= stageBytes);
+  u64 runBegin[maxBins];  // where in the array the chunk's keys of each bin go
+  Segment segment;
+  u64 begin;
+  u32 count;
+  u32 length;  // of a whole tile
 
-// scatterChunk moves one chunk. Shared memory is free again after a further barrier.
-template <bool stable>
-PTXSORT_DEVICE void scatterChunk(const Sort& sort, u32 level, u32 index) {
-  constexpr int nt = partitionThreads, vt = scatterItems(stable);
-  auto& memory = shared<ScatterShared>();
-  const Chunk chunk(sort, level, index);
-  const Segment& segment = chunk.segment;
-  if (!segment.unsorted) return;
-  const Classifier classifier(stable ? sort.order : sort.order.injective(), segment, memory.tree);
-  const Place from = segment.place, to = next(from);
-  const u32 bins = segment.bins;
-  const u32 length = lesser<u32>(nt * vt, Combiner::room(greater<u32>(sizeof(Key), sort.values.size), bins) / 32 * 32);
+  // prepare fills in the members. It holds barriers.
+  PTXSORT_DEVICE void prepare(const Sort& sort, const Chunk& chunk, u32 bin) {
+    if (threadIdx.x == 0) {
+      segment = chunk.segment, begin = chunk.begin, count = chunk.count;
+      length = lesser<u32>(nt * vt, Combiner::room(greater<u32>(sizeof(Key), sort.values.size), segment.bins) / lineItems * lineItems);
+    }
+    if (!stable) atomicRanker.clear();
+    tree.load(sort, chunk.segment);
+    const BinCounts counts = Table(sort, chunk.segment).sum(bin, chunk.index);
+    const u64 earlierBins = scan.exclusiveSum(counts.all);
+    if (bin != noBin) runBegin[bin] = segment.begin + earlierBins + counts.earlier;
+  }
 
-  auto tileAt = [&](u32 at) { return warpStriped<vt>(lesser(length, chunk.count - lesser(at, chunk.count))); };
-  Key key[vt];
-  auto loadKeys = [&](u32 at) { tileAt(at).load(key, sort.keysAt(from) + chunk.begin + at); };
+  // The tile from a position in the chunk; at its end, an empty one.
+  PTXSORT_DEVICE u32 lengthAt(u32 at) const { return Chunk::tileLength(begin, count, at, length); }
+  PTXSORT_DEVICE Tile<vt, stride> tileAt(u32 at) const { return striped<stride, vt>(lengthAt(at)); }
 
-  loadKeys(0);
-  if (!stable) memory.atomicRanker.clear();
-  memory.tree.load(sort, segment);
-  Run run{ownBin(bins)};
-  const BinCounts counts = Table(sort, segment).sum(run.bin, chunk.index);
-  run.begin = segment.begin + memory.scan.exclusiveSum(counts.all) + counts.earlier;
+  PTXSORT_DEVICE void loadKeys(const Sort& sort, u32 at, Key (&key)[vt]) const {
+    tileAt(at).load(key, sort.keysAt(segment.place) + begin + at);
+  }
 
-  for (u32 at = 0; at < chunk.count; at += length, run.earlier += run.count) {
+  // moveTile takes a tile's keys, and leaves the next tile's in their place.
+  PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Key (&key)[vt], Run& run) {
     Slot slot[vt];
-    classifier.each(key, [&](int i, u32 bin) { slot[i] = {bin}; });
+    Classifier(stable ? sort.order : sort.order.injective(), segment, tree).each(key, [&](int i, u32 bin) { slot[i] = {bin}; });
     if constexpr (stable) {
       awaitCopySources();
-      run.count = memory.stableRanker.rank(slot, tileAt(at), run.bin, bins);
+      run.count = stableRanker.rank(slot, tileAt(at), run.bin, segment.bins);
     } else {
-      run.count = memory.atomicRanker.rank(slot, tileAt(at), run.bin);
+      run.count = atomicRanker.rank(slot, tileAt(at), run.bin);
     }
 
-    auto move = [&](const auto& element, auto* out, Sector* carry, auto loadNext) {
+    // Each column's writes overlap the loads of the next.
+    auto moveColumn = [&](const auto& element, const Column& column, Sector* carry, auto loadNext) {
+      using T = Unsigned<sizeof(element[0])>;
+      auto target = [&] { return static_cast<T*>(column.at[next(segment.place)]) + (run.bin == noBin ? 0 : runBegin[run.bin]); };
       unrolled<vt>([&](int i) { slot[i].bits = opaque(slot[i].bits); });  // keeps them packed between columns
-      memory.combiner.move(element, slot, tileAt(at), out, run, at + length >= chunk.count, carry, loadNext);
+      combiner.stageTile(element, slot, tileAt(at), target(), run, carry);
+      loadNext();
+      combiner.writeRuns(target(), run, at + lengthAt(at) == count, carry);
     };
-    auto loadNextKeys = [&] { loadKeys(at + length); };
-    if (!stable || sort.values.size == 0) {
-      move(key, sort.keysAt(to), memory.keyCarry, loadNextKeys);
-      continue;
-    }
-    withElement(sort.values.size, [&](auto zero) {
-      using T = decltype(zero);
-      T value[vt];
-      move(key, sort.keysAt(to), memory.keyCarry, [&] { loadColumn(value, sort.values, from, chunk.begin + at, tileAt(at)); });
-      move(value, static_cast<T*>(sort.values.at[to]), memory.valueCarry, loadNextKeys);
-    });
+    auto loadNextKeys = [&] { loadKeys(sort, at + lengthAt(at), key); };
+    auto movePairs = [&](auto zero) {
+      decltype(zero) value[vt];
+      moveColumn(key, sort.keys, keyCarry, [&] { loadColumn(value, sort.values, segment.place, begin + at, tileAt(at)); });
+      moveColumn(value, sort.values, valueCarry, loadNextKeys);
+    };
+    if constexpr (wide) movePairs(u64());
+    else if (stable && sort.values.size > 0) withElement<4>(sort.values.size, movePairs);
+    else moveColumn(key, sort.keys, keyCarry, loadNextKeys);
   }
-  awaitCopies();
-}
+};
+
+using UnstableScatter = Scatter<false, false>;
+using StableScatter = Scatter<true, false>;
+using WideScatter = Scatter<true, true>;  // for values of 8 bytes, which leave registers for fewer items
 
 }  // namespace ptxsort::radix

@@ -63,7 +63,7 @@ constexpr int sampledLevels = KEY_BITS <= 16 ? 2 : 5;
 constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
 
 struct Progress {
-  u32 jobs;
+  u32 jobs, oversizeJobs;
   Level level[maxLevels + 1];
 };
 
@@ -76,23 +76,29 @@ struct Sort {
   Column keys, values;
 
   u32 jobLimit;        // the most keys in a job
+  u32 oversizeLimit;   // the same, for a second list: a larger block costs far less than another level
   u32 runs;            // if not 0, the input is cut into this many jobs, and there are no levels
   u32 bucket;          // the mean bucket to aim for, so that nearly all fit a job
   u32 binLimit;        // the most bins of a segment
-  u32 chunkLength[2];  // the most keys in a chunk: of the first level, and of the others
+  u32 tile;            // the keys that the scatter takes at a time
+  u32 chunks[3];       // how many the whole input is cut into: by level 0, by 1, and by the rest
   u32 seed;            // of the samples; it changes the speed, never the result
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels
   u32* chunkOwner;       // each chunk's segment
   u64* tables;
-  Job* jobs;
+  Job *jobs, *oversizeJobs;
 
   // stable reports whether the order of ties can be seen.
   PTXSORT_DEVICE bool stable() const { return !injective || values.size > 0; }
   PTXSORT_DEVICE Segment& segment(u32 level, u32 index) const { return segments[level % 2][index]; }
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
+
+// Chunks and tiles start at multiples of this many elements, bar a segment's
+// first, so that a warp's loads do not straddle cache lines.
+constexpr u32 lineItems = 32;
 
 // Chunk is one block's share of a segment, in the histogram and in the scatter.
 struct Chunk {
@@ -102,10 +108,16 @@ struct Chunk {
   u32 count;
 
   PTXSORT_DEVICE Chunk(const Sort& sort, u32 level, u32 chunk)
-      : segment(sort.segment(level, sort.chunkOwner[chunk])),
-        index(chunk - segment.firstChunk),
-        begin(segment.begin + u64(index) * segment.chunkLength),
-        count(u32(lesser<u64>(segment.chunkLength, segment.begin + segment.count - begin))) {}
+      : segment(sort.segment(level, sort.chunkOwner[chunk])), index(chunk - segment.firstChunk) {
+    const u64 aligned = segment.begin - segment.begin % lineItems + u64(index) * segment.chunkLength;
+    begin = greater(aligned, segment.begin);
+    count = u32(lesser(aligned + segment.chunkLength, segment.begin + segment.count) - begin);
+  }
+
+  // tileLength is the length of the tile at a position, given that of a whole one.
+  PTXSORT_DEVICE static u32 tileLength(u64 begin, u32 count, u32 at, u32 whole) {
+    return lesser(whole - u32(begin + at) % lineItems, count - at);
+  }
 };
 
 }  // namespace ptxsort::radix

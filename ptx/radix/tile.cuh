@@ -41,14 +41,13 @@ struct Tile {
   }
 };
 
-// striped deals positions round the block.
-template <int nt, int vt>
-PTXSORT_DEVICE Tile<vt, nt> striped(u32 count, bool full = false) { return {opaque(threadIdx.x), count, full}; }
-
-// warpStriped gives each warp a stretch of its own, and deals that round its
-// lanes: positions rise with the warp, then the item, then the lane.
-template <int vt>
-PTXSORT_DEVICE Tile<vt, 32> warpStriped(u32 count) { return {opaque(warpIndex() * 32 * vt + laneIndex()), count}; }
+// striped gives each group of stride threads a stretch of its own, and deals
+// that round them: positions rise with the group, then the item, then the thread.
+// A group is the whole block, or at most a warp.
+template <int stride, int vt>
+PTXSORT_DEVICE Tile<vt, stride> striped(u32 count, bool full = false) {
+  return {opaque(stride > 32 ? threadIdx.x : threadIdx.x / stride * stride * vt + threadIdx.x % stride), count, full};
+}
 
 // inGroups calls visit(first) for each group of items: enough to overlap their
 // accesses, few enough to spare the registers.
@@ -59,12 +58,12 @@ PTXSORT_DEVICE void inGroups(Visit visit) {
 }
 
 // withElement calls body with a zero of the unsigned type of the given size.
-template <class Body>
+template <int largest = 8, class Body>
 PTXSORT_DEVICE void withElement(u32 size, Body body) {
-  if (size == 4) body(u32());
-  else if (size == 8) body(u64());
+  if (size == 1) body(u8());
   else if (size == 2) body(u16());
-  else body(u8());
+  else if (size == 4 || largest == 4) body(u32());
+  else body(Unsigned<largest>());
 }
 
 // loadColumn reads a tile that starts at element begin of a column, in place.
@@ -72,12 +71,6 @@ template <class T, int vt, u32 stride>
 PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile) {
   if (const T* from = static_cast<const T*>(column.at[place])) tile.load(element, from + begin);
   else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
-}
-
-// prefetchColumn warms the cache for a later loadColumn.
-template <int nt>
-PTXSORT_DEVICE void prefetchColumn(const Column& column, Place place, u64 begin, u32 count) {
-  if (column.at[place]) prefetch<nt>(static_cast<const u8*>(column.at[place]) + begin * column.size, count * column.size);
 }
 
 }  // namespace ptxsort::radix

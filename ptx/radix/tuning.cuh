@@ -22,8 +22,9 @@ constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
 constexpr int histogramItems = 16;
 constexpr int itemGroup = 4;
-__host__ PTXSORT_DEVICE constexpr int scatterItems(bool stable) { return KEY_BITS < 64 ? (stable ? 12 : 16) : (stable ? 8 : 12); }
-constexpr u32 stageBytes = choose(72, 42) * 1024;
+constexpr int wideScatterItems = choose(12, 8);  // with keys or values of 8 bytes
+constexpr int scatterItems = KEY_BITS < 64 ? choose(16, 12) : wideScatterItems;
+constexpr u32 stageBytes = choose(70, 40) * 1024;
 
 // Small blocks finish faster, because more of them overlap their phases. Large
 // ones can save a level.
