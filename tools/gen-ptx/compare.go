@@ -3,10 +3,11 @@ package main
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"fmt"
 	"go/types"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"text/template"
 	"unicode"
@@ -39,16 +40,28 @@ func compare(name string, opts options) error {
 	if err != nil {
 		return err
 	}
-	files, err := o.render(pkg.Types)
+	return o.build(pkg.Types, opts)
+}
+
+// build writes the order's files and images into the current folder, or else changes nothing.
+func (o *order) build(pkg *types.Package, opts options) error {
+	files, err := o.render(pkg)
 	if err != nil {
 		return err
 	}
+	if err := checkReplaceable(".", files); err != nil {
+		return err
+	}
 	source := o.file(".cu")
+	previous, _ := os.ReadFile(source) // none, the first time
 	if err := writeFile(source, files[source]); err != nil {
 		return err
 	}
 	if err := generate(job{options: opts, dir: ".", source: source, name: o.Name, pkg: o.Package, familyOnly: true}); err != nil {
-		return err
+		if previous == nil {
+			return errors.Join(err, os.Remove(source))
+		}
+		return errors.Join(err, writeFile(source, previous))
 	}
 	// Only now may the Go files vouch for the images.
 	for name, text := range files {
@@ -89,19 +102,13 @@ func asciiName(name string) string {
 
 func (o *order) file(suffix string) string { return "z" + strings.ToLower(o.Name) + suffix }
 
-// checkNames refuses an order whose Go names or files belong to something else.
+// checkNames refuses an order whose Go names belong to something else.
 func (o *order) checkNames(pkg *translate.Package) error {
-	scope := pkg.Types.Scope()
-	needed := []string{o.Func + "Order", o.Name + "Family", o.Name + "Images", "embed", "module"}
-	for _, name := range scope.Names() {
-		at := pkg.Position(scope.Lookup(name))
-		file := filepath.Base(at.Filename)
-		switch other, isOrder := strings.CutSuffix(name, "Order"); {
-		case file == o.file("_order.go") && isOrder && other != o.Func && scope.Lookup(other) != nil,
-			file == o.file("_ptx.go") && strings.HasSuffix(name, "Kernels"):
-			return fmt.Errorf("%s would overwrite %s, which declares %s; rename it", o.Func, file, name)
-		case !strings.HasPrefix(file, o.file("_")) && slices.Contains(needed, name):
-			return fmt.Errorf("%s: the order of %s needs the name %s; rename this declaration", at, o.Func, name)
+	for _, name := range []string{o.Func + "Order", o.Name + "Family", o.Name + "Images", "embed", "module"} {
+		if taken := pkg.Types.Scope().Lookup(name); taken != nil {
+			if at := pkg.Position(taken); !strings.HasPrefix(filepath.Base(at.Filename), o.file("_")) {
+				return fmt.Errorf("%s: the order of %s needs the name %s; rename this declaration", at, o.Func, name)
+			}
 		}
 	}
 	return nil

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"go/format"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/manifest"
 )
@@ -26,6 +28,19 @@ func writeFile(path string, data []byte) error {
 		return err
 	}
 	return os.Rename(draft, path)
+}
+
+// checkReplaceable refuses to put generated files in dir over others of their
+// names: a user's, or those of another source. A file's first line tells its source.
+func checkReplaceable(dir string, files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		header, _, _ := bytes.Cut(files[name], []byte("\n"))
+		if old, _ := os.ReadFile(filepath.Join(dir, name)); len(old) > 0 && !bytes.Contains(old, header) {
+			return fmt.Errorf("this would overwrite %s, which was not generated from the same source: "+
+				"delete it if it is left over, or else choose another name", name)
+		}
+	}
+	return nil
 }
 
 // writeImage stores an image compressed. It compares content rather than

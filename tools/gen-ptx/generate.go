@@ -44,6 +44,9 @@ func generate(j job) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.source, err)
 	}
+	if err := checkReplaceable(j.goDir(), goFiles); err != nil {
+		return err
+	}
 
 	previous, _ := os.ReadFile(filepath.Join(j.goDir(), j.goFile(""))) // none, the first time
 	for name, image := range images {

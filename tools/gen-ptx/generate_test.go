@@ -107,7 +107,16 @@ func TestUserWorkflow(t *testing.T) {
 		assert.False(t, bytes.Contains(program, []byte("#define PTXSORT_CONSTANT")))
 	})
 
-	j.force, j.cubins = false, []int{75}
+	j.force = false
+	t.Run("another source with the same Go name changes nothing", func(t *testing.T) {
+		other := j
+		other.source = "my_scale.cu"
+		putFile(t, j.dir, other.source, scaleSource)
+		assert.ErrorContains(t, generate(other), "would overwrite zmyscale_ptx.go")
+		assert.True(t, maps.Equal(first, outputs(t, j.dir)))
+	})
+
+	j.cubins = []int{75}
 	t.Run("a compiler error changes nothing", func(t *testing.T) {
 		putFile(t, j.dir, "sub folder/factor.cuh", "constexpr int factor = oops;\n")
 		assert.ErrorContains(t, generate(j), "factor.cuh(1)")
