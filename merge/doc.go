@@ -35,7 +35,7 @@
 // After an error, a cancellation or a panic in the comparison, a slice that was
 // being sorted holds all its elements, in some order, with values still beside
 // their keys. The one exception is [module.ErrWriteBack]. A panic is raised again
-// on the calling goroutine.
+// on the calling goroutine. On the GPU, a comparison that would panic is a tie.
 //
 // # Memory
 //
@@ -43,5 +43,6 @@
 // as scratch. More runs, or a sort, also need one more copy of the keys and of each
 // value array. On the CPU, a merge of two runs needs nothing, and more runs or a
 // sort one copy of the keys. [Values] make that at most three copies of the keys
-// and four ints a key, plus one copy of the values.
+// and four ints a key, plus one copy of the values; a key's size is then rounded up
+// to a whole number of ints.
 package merge

@@ -67,6 +67,7 @@ func SortBuffer[T any](ctx context.Context, buffer *module.Buffer[T], order *Ord
 
 // SortFunc sorts s stably, in place, like [slices.SortStableFunc] but on all the
 // CPU's cores, whatever the engine. It calls compare from several goroutines at once.
+// Its [Values] must be on the host.
 func SortFunc[T any](ctx context.Context, s []T, compare func(a, b T) int, options ...Option) error {
 	return sort(ctx, "merge.SortFunc", &Order[T]{compare: compare}, module.Host(s), options)
 }

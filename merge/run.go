@@ -44,6 +44,14 @@ func run[T any](ctx context.Context, r *request, order ordering[T], options []Op
 	if err := r.checkLengths(); err != nil {
 		return err
 	}
+	gpu := r.onGPU
+	if r.order == (deviceOrder{}) {
+		gpu = nil
+		// Refused without a GPU too, so that a program does not first fail where there is one.
+		if c := slices.IndexFunc(r.columns, func(c column) bool { return !c.dst.IsHost() }); c >= 0 {
+			return r.invalid("%s must be on the host, not in a buffer from Alloc or Borrow", r.name(c, output))
+		}
+	}
 	held, origins, err := r.holdPointers()
 	if err != nil {
 		return err
@@ -52,11 +60,8 @@ func run[T any](ctx context.Context, r *request, order ordering[T], options []Op
 		return r.measureScratch()
 	}
 
-	gpu := r.onGPU
-	if r.order == (deviceOrder{}) {
-		gpu = nil
-	}
-	err = engine.Run(ctx, r.op, r.operands(make([]engine.Operand, 0, usualColumns*(1+usualRuns))), func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }, gpu)
+	operands := r.operands(make([]engine.Operand, 0, usualColumns*(1+usualRuns)))
+	err = engine.Run(ctx, r.op, operands, func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }, gpu)
 	// Even a sort that failed leaves the origins beside the keys, so the values
 	// follow them, unless they came back from the device incomplete.
 	if err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack) {

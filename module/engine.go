@@ -46,8 +46,9 @@ func Default() (*Engine, error) {
 	return (*Engine)(e), engine.Named("module.Default", err)
 }
 
-// Warm starts CUDA and loads the built-in kernels now, so that the first sort
-// need not. On an engine without a GPU it does nothing.
+// Warm starts CUDA and loads the kernels of every package that the program
+// imports, generated ones too, so that the first sort need not. On an engine
+// without a GPU it does nothing.
 func (e *Engine) Warm(ctx context.Context) error {
 	return engine.Named("Engine.Warm", e.impl().Warm(ctx))
 }

@@ -57,6 +57,7 @@ func TestMergeBadArguments(t *testing.T) {
 			{"order or comparison is nil", merge.Sort(ctx, pairs, new(merge.Order[rows.Pair]), on)},
 			{"order or comparison is nil", merge.Sort(ctx, pairs, merge.NewOrder(rows.Compare[rows.Pair], nil), on)},
 			{"order or comparison is nil", merge.SortFunc(ctx, x, nil, on)},
+			{"value array 1 of keys must be on the host", merge.SortFunc(ctx, x, cmp.Compare, merge.Values(dx))},
 			{"Descending is given twice", merge.Slices(ctx, dst, x, y, on, merge.Descending(), merge.Descending())},
 			{"option On is nil", merge.Slices(ctx, dst, x, y, merge.On(nil))},
 			{"asynchronous call needs dst", merge.Slices(ctx, dst, x, y, merge.Async(stream))},
