@@ -35,6 +35,10 @@ func byScore(a, b hit) int {
 func ascending(a, b int32) int { return cmp.Compare(a, b) }
 
 func main() {
+	if len(os.Args) > 1 {
+		fmt.Fprintln(os.Stderr, "usage: comparator")
+		os.Exit(2)
+	}
 	if err := run(context.Background(), os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "comparator:", err)
 		os.Exit(1)

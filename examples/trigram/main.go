@@ -6,9 +6,10 @@
 //
 //	trigram DIR TEXT
 //
-// The files go to standard output, and a summary to standard error. Files with
-// a zero byte count as binary and are left out, as are .git folders, symbolic
-// links and special files. Anything unreadable is reported and left out.
+// TEXT is matched byte for byte. The files go to standard output, and a summary
+// to standard error. Files with a zero byte count as binary and are left out, as
+// are .git folders, symbolic links and special files. UTF-16 text and anything
+// unreadable is reported and left out.
 package main
 
 import (
@@ -69,7 +70,9 @@ func run(ctx context.Context, stdout, stderr io.Writer, dir string, text []byte)
 				return fmt.Errorf("the index misses %s", file.path)
 			}
 			matches++
-			fmt.Fprintln(stdout, file.path)
+			if _, err := fmt.Fprintln(stdout, file.path); err != nil {
+				return err
+			}
 		}
 	}
 	fmt.Fprintf(stderr, "Candidates: %d. Matches: %d. A plain scan agrees.\n", candidates, matches)

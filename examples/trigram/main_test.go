@@ -51,6 +51,24 @@ func TestSearch(t *testing.T) {
 	assert.Regexp(t, `^Indexed 6 files, and left out 2 binary ones.\nSorted .* on the .PU.*\nCandidates: 3. Matches: 2.`, summary)
 }
 
+func TestUTF16IsReported(t *testing.T) {
+	matches, summary := search(t, writeTree(t, map[string]string{"little": "\xFF\xFEa\x00", "big": "\xFE\xFF\x00a"}), "a")
+	assert.Empty(t, matches)
+	assert.Regexp(t, `big is UTF-16.*\n.*little is UTF-16.*\nIndexed 0 files, and left out 0 binary`, summary)
+}
+
+func TestGitFolderGivenByName(t *testing.T) {
+	matches, _ := search(t, filepath.Join(writeTree(t, map[string]string{".git/config": "text"}), ".git"), "text")
+	assert.Equal(t, "config", matches)
+}
+
+func TestFailedOutput(t *testing.T) {
+	reader, writer := io.Pipe()
+	require.NoError(t, reader.Close())
+	dir := writeTree(t, map[string]string{"a": "text"})
+	assert.ErrorIs(t, run(t.Context(), writer, io.Discard, dir, []byte("text")), io.ErrClosedPipe)
+}
+
 func TestSymbolicLinks(t *testing.T) {
 	dir := writeTree(t, map[string]string{"a": "text"})
 	for link, target := range map[string]string{"loop": ".", "dangling": "nowhere", "twin": "a"} {

@@ -29,12 +29,12 @@ func readTree(dir string, warn func(error)) (tree, error) {
 	}
 	var t tree
 	room := maxText
-	// With the separator, dir itself may be a symbolic link.
-	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	root := dir + string(filepath.Separator) // with the separator, it may be a symbolic link
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			warn(err)
-		case entry.IsDir() && entry.Name() == ".git":
+		case entry.IsDir() && entry.Name() == ".git" && path != root:
 			return fs.SkipDir
 		case entry.Type().IsRegular():
 			content, isText, err := readText(path, room+1)
@@ -64,6 +64,9 @@ func readText(path string, limit int) (content []byte, isText bool, err error) {
 	defer f.Close()
 	for len(content) < limit {
 		chunk, err := io.ReadAll(io.LimitReader(f, int64(min(1<<20, limit-len(content)))))
+		if len(content) == 0 && (bytes.HasPrefix(chunk, []byte("\xFF\xFE")) || bytes.HasPrefix(chunk, []byte("\xFE\xFF"))) {
+			return nil, false, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)
+		}
 		if err != nil || bytes.IndexByte(chunk, 0) >= 0 {
 			return nil, false, err
 		}
