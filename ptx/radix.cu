@@ -18,14 +18,15 @@ PTXSORT_DEVICE void strideOver(u32 items, Work work) {
   }
 }
 
-#define PASS(name, Shared)                         \
-  PTXSORT_CONSTANT(name##_shared, sizeof(Shared)); \
-  extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks) name(const __grid_constant__ Sort sort, u32 level)
+#define PASS(name, Shared)                                                        \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Shared));                                \
+  extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks) \
+  name(const __grid_constant__ Sort sort, u32 level)
 
 // The first level's sample takes one block, and starts the sort.
 PASS(sample, SampleShared) {
   if (level == 0) return sampleInput(sort);
-  strideOver(sort.progress->level[level].segments, [&](u32 item) { sampleSegment(sort, level, item, sort.segment(level, item)); });
+  strideOver(sort.progress->level[level].segments, [&](u32 item) { sampleSegment(sort, level, item); });
 }
 
 PASS(histogram, HistogramShared) {

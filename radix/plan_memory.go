@@ -90,17 +90,16 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 		s.Chunks[level] = uint32(p.chunks(level))
 	}
 
-	// A segment's table has splitters and a row of counts for each chunk and each
-	// group of chunks: the first of each, and at most as many more as the whole
-	// input has. Its rows have the least number of bins for each large job's worth of
-	// keys, at most.
+	// A segment's table has a row of splitters, and a row of counts for each chunk
+	// and for each group of chunks. Its first of each has MinBins entries for
+	// every large job's worth of keys, at most. All segments together have no
+	// more further chunks than the whole input would.
 	segments, moreChunks := p.mostSegments(), p.chunks(2)
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
 	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
-	// Two neighbouring jobs would not fit one, unless an oversized bucket or the
-	// end of a segment lies between them.
-	oversizeJobs := p.n / p.jobLimit
+	// Two neighbouring jobs would not fit one, unless a larger bucket or the end
+	// of a segment lies between them.
 	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
 
 	s.Progress = a.take(k.ProgressBytes())
@@ -109,7 +108,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	s.ChunkOwner = a.take(4 * (segments + moreChunks))
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
-	s.OversizeJobs = a.take(oversizeJobs * k.JobBytes())
+	s.OversizeJobs = a.take(p.n / p.jobLimit * k.JobBytes())
 }
 
 // mostSegments bounds the segments of any one level.

@@ -1,4 +1,4 @@
-// Access to shared and global memory, where plain C++ cannot say it.
+// Dynamic shared memory, on the device and on the host.
 #pragma once
 #include "base.cuh"
 

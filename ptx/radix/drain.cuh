@@ -47,7 +47,7 @@ PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
   for (; sort.progress->level[level].segments > 0; level++) {
     Level& lists = sort.progress->level[level];
     const u32 segments = lists.segments;
-    if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item, sort.segment(level, item)); });
+    if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item); });
     share(lists.histogram, lists.chunks, [&](u32 item) { countChunk(sort, level, item); });
     share(lists.scatter, segments + lists.chunks, [&](u32 item) {
       if (item < segments) return scanSegment(sort, level, item);

@@ -39,7 +39,7 @@ struct Finish {
 
   PTXSORT_DEVICE void copy() const {
     if (keepKeys()) move<Key, false>(sort.keys);
-    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero), false>(sort.values); });
+    moveValues<false>();
   }
 
   PTXSORT_DEVICE void sortAndMove() const {
@@ -60,7 +60,13 @@ struct Finish {
     } else if (keepKeys()) {
       move<Key, true>(sort.keys);
     }
-    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero), true>(sort.values); });
+    moveValues<true>();
+  }
+
+  template <bool permute>
+  PTXSORT_DEVICE void moveValues() const {
+    if (!stable || sort.values.size == 0) return;
+    withElement(sort.values.size, [&](auto zero) { move<decltype(zero), permute>(sort.values); });
   }
 
   // move moves the job's part of a column. To permute it, by the sources that the

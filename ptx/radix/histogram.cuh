@@ -27,6 +27,7 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
   return ordered;
 }
 
+// countChunk leaves shared memory free again after a further barrier.
 PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
@@ -35,7 +36,8 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   const Classifier classifier(sort.order, segment, memory.tree);
   const Table table(sort, segment);
   const Key* keys = sort.keysAt(segment.place) + chunk.begin;
-  const u32 followed = u32(lesser<u64>(chunk.count, segment.begin + segment.count - 1 - chunk.begin));  // by a key of the segment
+  // Every key of the segment but its last is followed by another.
+  const u32 followed = u32(lesser<u64>(chunk.count, segment.begin + segment.count - 1 - chunk.begin));
 
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
   memory.tree.load(sort, segment);

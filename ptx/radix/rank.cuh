@@ -1,6 +1,6 @@
 // Ranking: giving each item of a tile its place among those of its bin.
-// A ranker fills in the rank of each item's slot, and gives each thread the count
-// of its own bin.
+// A ranker takes slots that hold only a bin, fills in their ranks, and gives each
+// thread the count of its own bin.
 #pragma once
 #include "tile.cuh"
 

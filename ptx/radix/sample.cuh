@@ -80,7 +80,8 @@ PTXSORT_DEVICE u32 binsFor(float buckets, u32 limit) {
 // chooseBins sets a segment's bins, and its depth or digit. It holds barriers.
 PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   // Small segments may be many, so they get few bins, which bounds the tables.
-  const u32 limit = level == 0 ? sort.binLimit : u32(lesser<u64>(sort.binLimit, segment.count / sort.oversizeLimit * minBins));
+  const u64 affordable = level == 0 ? maxBins : segment.count / sort.oversizeLimit * minBins;
+  const u32 limit = u32(lesser<u64>(sort.binLimit, affordable));
   const float buckets = float(segment.count) / sort.bucket;
   Range<Ordinal> range = segment.bounds;
   u32 bins = limit;
@@ -93,7 +94,8 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
       bins = binsFor(buckets * found.peak, limit);
     } else {
       // Splitters are only roughly even, so they aim at smaller buckets, which the scan joins.
-      bins = buckets <= limit ? binsFor(lesser<float>(2.5f * buckets, limit), limit) : binsFor(2.5f * buckets, limit);
+      const float smaller = 2.5f * buckets;
+      bins = binsFor(buckets <= limit ? lesser<float>(smaller, limit) : smaller, limit);
       segment.depth = u16(32 - __clz(bins - 1));
     }
   }
@@ -133,10 +135,15 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
     sort.segment(level, index) = booked = segment;
   }
   __syncthreads();
-  for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads) sort.chunkOwner[booked.firstChunk + chunk] = index;
+  for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads)
+    sort.chunkOwner[booked.firstChunk + chunk] = index;
   const Table table(sort, booked);
   for (u32 at = threadIdx.x; at < table.groups * table.bins; at += partitionThreads) table.ofGroup(0)[at] = 0;
   if (segment.depth > 0) chooseSplitters(sort, booked);
+}
+
+PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index) {
+  sampleSegment(sort, level, index, sort.segment(level, index));
 }
 
 // sampleInput clears the work lists, and makes the whole input the one segment

@@ -54,6 +54,7 @@ PTXSORT_DEVICE void settle(const Sort& sort, u64 begin, u64 count, Place place) 
   }
 }
 
+// scanSegment leaves shared memory free again after a further barrier.
 PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   auto& memory = shared<ScanShared>();
   const Segment segment = sort.segment(level, index);
@@ -62,7 +63,7 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
 
   if (!segment.unsorted) return settleWhole(segment.place);
   const Place place = next(segment.place);
-  if (segment.depth == 0 && segment.bounds.width() < segment.bins) return settleWhole(place);
+  if (segment.bounds.width() < segment.bins) return settleWhole(place);  // each ordinal has a bin
 
   memory.start[bin] = memory.scan.exclusiveSum(Table(sort, segment).sum(bin).all);
   if (bin == 0) memory.start[partitionThreads] = segment.count;
@@ -75,9 +76,11 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
 
   settle(sort, begin, equal ? count : 0, place);
   if (equal || count == 0) return;
-  if (count <= sort.jobLimit) sort.jobs[atomicAdd(&sort.progress->jobs, 1u)] = {begin, count, place, false};
-  else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&sort.progress->oversizeJobs, 1u)] = {begin, count, place, false};
-  else sort.segment(level + 1, atomicAdd(&sort.progress->level[level + 1].segments, 1u)) = {begin, count, bounds, place};
+  Progress& listed = *sort.progress;
+  const Job job{begin, count, place, false};
+  if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
+  else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
+  else sort.segment(level + 1, atomicAdd(&listed.level[level + 1].segments, 1u)) = {begin, count, bounds, place};
 }
 
 }  // namespace ptxsort::radix

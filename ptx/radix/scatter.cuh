@@ -48,7 +48,8 @@ class Scatter {
   PTXSORT_DEVICE void prepare(const Sort& sort, const Chunk& chunk, u32 bin) {
     if (threadIdx.x == 0) {
       segment = chunk.segment, begin = chunk.begin, count = chunk.count;
-      length = lesser<u32>(nt * vt, Combiner::room(greater<u32>(sizeof(Key), sort.values.size), segment.bins) / lineItems * lineItems);
+      const u32 room = Combiner::room(greater<u32>(sizeof(Key), sort.values.size), segment.bins);
+      length = lesser<u32>(nt * vt, room - room % lineItems);
     }
     if (!stable) atomicRanker.clear();
     tree.load(sort, chunk.segment);
@@ -68,7 +69,8 @@ class Scatter {
   // moveTile takes a tile's keys, and leaves the next tile's in their place.
   PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Key (&key)[vt], Run& run) {
     Slot slot[vt];
-    Classifier(stable ? sort.order : sort.order.injective(), segment, tree).each(key, [&](int i, u32 bin) { slot[i] = {bin}; });
+    const Classifier classifier(stable ? sort.order : sort.order.injective(), segment, tree);
+    classifier.each(key, [&](int i, u32 bin) { slot[i] = {bin}; });
     if constexpr (stable) {
       awaitCopySources();
       run.count = stableRanker.rank(slot, tileAt(at), run.bin, segment.bins);
@@ -79,7 +81,9 @@ class Scatter {
     // Each column's writes overlap the loads of the next.
     auto moveColumn = [&](const auto& element, const Column& column, Sector* carry, auto loadNext) {
       using T = Unsigned<sizeof(element[0])>;
-      auto target = [&] { return static_cast<T*>(column.at[next(segment.place)]) + (run.bin == noBin ? 0 : runBegin[run.bin]); };
+      auto target = [&] {
+        return static_cast<T*>(column.at[next(segment.place)]) + (run.bin == noBin ? 0 : runBegin[run.bin]);
+      };
       unrolled<vt>([&](int i) { slot[i].bits = opaque(slot[i].bits); });  // keeps them packed between columns
       combiner.stageTile(element, slot, tileAt(at), target(), run, carry);
       loadNext();

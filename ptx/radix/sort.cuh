@@ -62,6 +62,7 @@ struct Level {
 constexpr int sampledLevels = KEY_BITS <= 16 ? 2 : 5;
 constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
 
+// Progress holds the lengths of the work lists.
 struct Progress {
   u32 jobs, oversizeJobs;
   Level level[maxLevels + 1];
@@ -75,14 +76,14 @@ struct Sort {
   Place start;
   Column keys, values;
 
-  u32 jobLimit;        // the most keys in a job
-  u32 oversizeLimit;   // the same, for a second list: a larger block costs far less than another level
-  u32 runs;            // if not 0, the input is cut into this many jobs, and there are no levels
-  u32 bucket;          // the mean bucket to aim for, so that nearly all fit a job
-  u32 binLimit;        // the most bins of a segment
-  u32 tile;            // the keys that the scatter takes at a time
-  u32 chunks[3];       // how many the whole input is cut into: by level 0, by 1, and by the rest
-  u32 seed;            // of the samples; it changes the speed, never the result
+  u32 jobLimit;       // the most keys in a job
+  u32 oversizeLimit;  // the same for a second list: a larger block costs far less than another level
+  u32 runs;           // if not 0, the input is cut into this many jobs, and there are no levels
+  u32 bucket;         // the mean bucket to aim for, so that nearly all fit a job
+  u32 binLimit;       // the most bins of a segment
+  u32 tile;           // the keys that the scatter takes at a time
+  u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
+  u32 seed;           // of the samples; it changes the speed, never the result
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels

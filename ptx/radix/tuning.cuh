@@ -9,7 +9,7 @@ using Key = Unsigned<KEY_BITS / 8>;
 using Ordinal = Unsigned<KEY_BITS <= 32 ? 4 : 8>;  // a key's place in the order
 
 // choose picks by tuning. The large-shared figures were the fastest for 2^28
-// uniform keys on Hopper; the portable ones only have to fit 64 KiB.
+// uniform keys on an H100; the portable ones only have to fit 64 KiB.
 constexpr int choose(int largeShared, int portable) { return PTXSORT_LARGE_SHARED ? largeShared : portable; }
 
 // The passes of a level give one thread to each bin.
@@ -20,10 +20,13 @@ constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
+
+// These are the most that 64 registers hold without spilling. With 1 KiB more of
+// stage, two blocks of the scatter no longer fit a multiprocessor.
 constexpr int histogramItems = 16;
-constexpr int itemGroup = 4;
 constexpr int wideScatterItems = choose(12, 8);  // with keys or values of 8 bytes
 constexpr int scatterItems = KEY_BITS < 64 ? choose(16, 12) : wideScatterItems;
+constexpr int itemGroup = 4;
 constexpr u32 stageBytes = choose(70, 40) * 1024;
 
 // Small blocks finish faster, because more of them overlap their phases. Large

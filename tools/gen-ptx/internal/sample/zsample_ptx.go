@@ -243,9 +243,9 @@ var sample3Family = module.NewFamily(sampleImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	41ced8de9db256bf "<ptxsort>/common/base.cuh"
+//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
 //	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	ba2c5c36af2b885e "<ptxsort>/common/memory.cuh"
+//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
 //	672e0a843a0f327a "ptximages/sample1.ptx.gz"
 //	0db3e0a282ced68a "ptximages/sample1.sm_100.cubin.gz"
