@@ -74,21 +74,26 @@ template <class T, class Count> PTXSORT_DEVICE T shr(Run& run, T a, Count n) {
   return u64(n) < 8 * sizeof(T) ? T(a >> n) : T(negative(a) ? -1 : 0);
 }
 
-// Floats round after every operation: neither compiler may fuse a product into a sum.
+// Floats round after every operation: neither compiler may fuse a product into a
+// sum. Nor into a second product by a power of two, as ptxas would.
 
 #ifdef __CUDACC__
 PTXSORT_DEVICE f32 add(f32 a, f32 b) { return __fadd_rn(a, b); }
 PTXSORT_DEVICE f64 add(f64 a, f64 b) { return __dadd_rn(a, b); }
+PTXSORT_DEVICE f32 mul(f32 a, f32 b) { return __fmul_rn(a, b); }
+PTXSORT_DEVICE f64 mul(f64 a, f64 b) { return __dmul_rn(a, b); }
+PTXSORT_DEVICE f32 quo(Run&, f32 a, f32 b) { return __fdiv_rn(a, b); }
+PTXSORT_DEVICE f64 quo(Run&, f64 a, f64 b) { return __ddiv_rn(a, b); }
 #else
 PTXSORT_DEVICE f32 add(volatile f32 a, volatile f32 b) { return a + b; }
 PTXSORT_DEVICE f64 add(volatile f64 a, volatile f64 b) { return a + b; }
-#endif
-PTXSORT_DEVICE f32 sub(f32 a, f32 b) { return add(a, -b); }
-PTXSORT_DEVICE f64 sub(f64 a, f64 b) { return add(a, -b); }
 PTXSORT_DEVICE f32 mul(f32 a, f32 b) { return a * b; }
 PTXSORT_DEVICE f64 mul(f64 a, f64 b) { return a * b; }
 PTXSORT_DEVICE f32 quo(Run&, f32 a, f32 b) { return a / b; }
 PTXSORT_DEVICE f64 quo(Run&, f64 a, f64 b) { return a / b; }
+#endif
+PTXSORT_DEVICE f32 sub(f32 a, f32 b) { return add(a, -b); }
+PTXSORT_DEVICE f64 sub(f64 a, f64 b) { return add(a, -b); }
 PTXSORT_DEVICE f32 neg(f32 a) { return -a; }
 PTXSORT_DEVICE f64 neg(f64 a) { return -a; }
 

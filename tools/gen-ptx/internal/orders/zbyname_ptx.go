@@ -85,7 +85,7 @@ var byNameFamily = module.NewFamily(byNameImages, `{
 //	6465e922babb21cd "<ptxsort>/common/export.cuh"
 //	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
 //	7c9f91b3ab3cb15a "<ptxsort>/common/warp.cuh"
-//	3516f78e6c3cc8d6 "<ptxsort>/golang/operators.cuh"
+//	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
 //	005e07b0e52028e2 "<ptxsort>/merge/agent.cuh"
 //	4347cb4a96a26ac1 "<ptxsort>/merge/block.cuh"
