@@ -80,6 +80,9 @@ func sortRandom[K radix.Key](ctx context.Context, out io.Writer, c config, rando
 		return err
 	}
 	defer engine.Close()
+	if err := engine.Warm(ctx); err != nil {
+		return err
+	}
 
 	input := make([]K, c.n)
 	for i := range input {
@@ -91,7 +94,7 @@ func sortRandom[K radix.Key](ctx context.Context, out io.Writer, c config, rando
 		values = make([]uint32, c.n)
 	}
 
-	// The first round starts CUDA and fills the pools. The second is reported.
+	// The first round fills the pools. The second is reported.
 	var elapsed time.Duration
 	for range 2 {
 		copy(keys, input)

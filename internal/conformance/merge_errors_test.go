@@ -147,6 +147,7 @@ func testMergeRouting(t *testing.T) {
 	require.NoError(t, merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, 1000), rows.SmallOrder, merge.On(e)))
 	assert.Empty(t, d.Calls(), "a merge of slices, or a small sort, must not start CUDA")
 
+	require.NoError(t, e.Warm(t.Context()))
 	require.NoError(t, merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, 1<<16), rows.SmallOrder, merge.On(e)))
 	assert.Equal(t, []string{"order3.sort_tiles", "order3.merge_four"}, d.Launches())
 }

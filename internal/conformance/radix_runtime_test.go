@@ -292,8 +292,14 @@ func testRouting(t *testing.T) {
 		return e.Stats()
 	}
 	require.Equal(t, module.Stats{CPUCalls: 1, SmallCalls: 1}, sort(formSlices, 1000), "a small slice does not start CUDA")
-	require.EqualValues(t, 1, sort(formSlices, 1<<18).GPUCalls, "a large slice")
-	require.EqualValues(t, 2, sort(formBuffers, 3).GPUCalls, "a buffer that is there already")
+	const medium = 1 << 15
+	for range 1<<20/medium - 1 {
+		require.Empty(t, sort(formSlices, medium).GPU, "nor do a few larger ones")
+	}
+	require.EqualValues(t, 1, sort(formSlices, medium).GPUCalls, "until they add up")
+	require.EqualValues(t, 2, sort(formSlices, medium).GPUCalls, "from then on, each repays the trip")
+	require.EqualValues(t, 2, sort(formSlices, 1000).GPUCalls, "but a small one does not")
+	require.EqualValues(t, 3, sort(formBuffers, 3).GPUCalls, "a buffer that is there already")
 }
 
 func TestRadixWarmSortAllocatesNothing(t *testing.T) {

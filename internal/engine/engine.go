@@ -19,6 +19,7 @@ type Engine struct {
 	families familyCache
 
 	started  atomic.Pointer[gpu]
+	forgone  atomic.Int64 // elements that the CPU took because CUDA had not started
 	starting sync.Mutex
 	absent   error // why there will never be a GPU; guarded by starting
 }

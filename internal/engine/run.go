@@ -57,7 +57,7 @@ func (c *Call) route(ctx context.Context, cpu func() error, gpu func(*Call) erro
 		return c.runGPU(ctx, gpu, "GPU engine")
 	case onDevice:
 		return c.runGPU(ctx, gpu, "the data is there")
-	case c.op.N < c.op.Threshold && !e.config.IgnoreThresholds:
+	case !e.config.IgnoreThresholds && (c.op.N < c.op.Threshold || !e.repaysStart(c.op.N)):
 		e.counts.small.Add(1)
 		return c.runCPU(ctx, cpu, "small input")
 	}
@@ -73,6 +73,16 @@ func (c *Call) route(ctx context.Context, cpu func() error, gpu func(*Call) erro
 		return c.fallBack(ctx, cpu, err)
 	}
 	return err
+}
+
+// startAfter is how many elements an automatic engine would rather have sent to
+// the GPU, before it spends 0.2 s on starting CUDA. A program that sorts a little
+// never pays that, and one that keeps sorting soon does.
+const startAfter = 1 << 20
+
+// repaysStart counts n such elements, and reports whether the GPU may have them.
+func (e *Engine) repaysStart(n int) bool {
+	return e.started.Load() != nil || e.forgone.Add(int64(n)) >= startAfter
 }
 
 // recoverable reports whether the CPU may take over after err: the operands

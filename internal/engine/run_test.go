@@ -160,7 +160,10 @@ func TestAutomaticEngineStartsCUDAOnlyWhenItPays(t *testing.T) {
 	assert.Contains(t, log.String(), `op=exchange n=9 on=cpu reason="small input"`)
 
 	require.NoError(t, x.fresh(t.Context(), t, 10))
+	assert.Empty(t, d.Calls(), "one call that repays the trip does not repay the start")
+
 	require.NoError(t, x.run(t.Context(), filled(t, e, 1, 1), filled(t, e, 1, 2)))
+	require.NoError(t, x.fresh(t.Context(), t, 10))
 	assert.EqualValues(t, 2, e.Stats().GPUCalls)
 }
 
@@ -170,7 +173,8 @@ func TestEachDriverCallFailing(t *testing.T) {
 		for _, code := range []driver.Code{driver.OutOfMemory, 304} {
 			for i, reached := 0, true; reached; i++ {
 				var log strings.Builder
-				e := testkit.Open(t, engine.Config{Backend: backend, DriverPath: d.Path(), Logger: slog.New(slog.NewTextHandler(&log, nil))})
+				logger := slog.New(slog.NewTextHandler(&log, nil))
+				e := testkit.Open(t, engine.Config{Backend: backend, DriverPath: d.Path(), IgnoreThresholds: true, Logger: logger})
 				before := len(d.Calls())
 				d.Fail(standin.Failure{After: i, Code: code})
 				err := on(e).fresh(t.Context(), t, 100)

@@ -123,6 +123,10 @@ func (a hostArrays[K, V]) side(r *rig, c benchCase, s sorter) (_ side, end func(
 			return side{}, nil, err
 		}
 		end = func() { engine.Close() }
+		if err := engine.Warm(context.Background()); err != nil {
+			end()
+			return side{}, nil, err
+		}
 	}
 	options := append(radixOptions(c), radix.On(engine))
 	return side{prepare, func() error {
