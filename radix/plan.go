@@ -149,7 +149,7 @@ func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks(
 // partial sectors, so one for each block is best, unless long segments cut them
 // unevenly, or the level has only leftovers.
 func (p *plan) chunks(level int) int {
-	const fewTiles, waves = 16, 6
+	const fewTiles, waves = 16, 9
 	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
 		return min(p.resident(), p.tiles())
 	}

@@ -39,3 +39,19 @@ func TestRadixPlannerPaths(t *testing.T) {
 		}
 	})
 }
+
+// TestRadixFindsASingleInversion hides the only pair that is out of order where
+// warps, tiles and chunks meet, so that sorted input is not taken on trust.
+func TestRadixFindsASingleInversion(t *testing.T) {
+	const n = 3*8192 + 1
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits.Runs = 1
+		b.Engine = testkit.Open(t, b.Config)
+		for _, at := range []int{1, 32, 2048, 6144, 8192, 2 * 6144, 2 * 8192, n - 1} {
+			keys, want := sortcase.Iota[uint32](n), sortcase.Iota[int](n)
+			keys[at-1], keys[at] = keys[at], keys[at-1]
+			want[at-1], want[at] = at, at-1
+			checkCall(t, b, radixCall{op: opSort, form: formBuffers}, keys, want)
+		}
+	})
+}
