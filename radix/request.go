@@ -16,7 +16,7 @@ import (
 // The fewest host keys that an automatic engine sends to the GPU. They are about
 // where an H100 overtakes its host, as the benchmark's gpu cases show.
 const (
-	sortThreshold    = 9_000
+	sortThreshold    = 5_000
 	argsortThreshold = 3_500
 )
 
