@@ -16,6 +16,7 @@ type Option struct {
 	size    *int
 	report  func(float64)
 	values  column
+	offsets offsetArray
 	lo, hi  int
 }
 
@@ -26,6 +27,7 @@ const (
 	optionDescending
 	optionBits
 	optionValues
+	optionSegments
 	optionAsync
 	optionScratch
 	optionMeasureScratch
@@ -37,6 +39,7 @@ var optionNames = [...]string{
 	optionDescending:     "Descending",
 	optionBits:           "Bits",
 	optionValues:         "Values",
+	optionSegments:       "Segments",
 	optionAsync:          "Async",
 	optionScratch:        "Scratch",
 	optionMeasureScratch: "MeasureScratch",
@@ -66,12 +69,25 @@ func Values[V any](values *module.Buffer[V]) Option {
 	return Option{kind: optionValues, values: columnOf(values)}
 }
 
+// Segments sorts each segment on its own: segment i is the elements from
+// offsets[i] up to offsets[i+1]. Elements before the first offset or from the
+// last on stay where they are, and an argsort's positions still count from the
+// start of the keys. A slice of offsets goes through [module.Host].
+//
+// It is an error if an offset is negative, passes the end of the keys, or is less
+// than the one before it. Nothing is sorted then. Offsets on the GPU are checked
+// there, so with [Async] their error comes from [module.Stream.Sync].
+func Segments[O Integer](offsets *module.Buffer[O]) Option {
+	return Option{kind: optionSegments, offsets: offsetsOf(offsets)}
+}
+
 // Async only enqueues the sort on stream: the result, or an error of the
 // device, is there after [module.Stream.Sync]. The call may still block to load
 // its kernels or to grow the engine's pool.
 //
 // It is an error with slices, or with buffers from [module.Host] or
-// [module.Pinned].
+// [module.Pinned], except for the offsets of [Segments]: those are copied before
+// the call returns.
 func Async(stream *module.Stream) Option {
 	return Option{kind: optionAsync, stream: (*engine.Stream)(stream)}
 }
@@ -129,6 +145,8 @@ func (r *request) apply(options []Option, columns []column) ([]column, error) {
 			}
 		case optionValues:
 			columns = append(columns, o.values)
+		case optionSegments:
+			r.offsets, isNil = o.offsets, !o.offsets.given()
 		case optionAsync:
 			r.op.Stream, isNil = o.stream, o.stream == nil
 		case optionScratch:
@@ -147,6 +165,11 @@ func (r *request) apply(options []Option, columns []column) ([]column, error) {
 	}
 	if r.keys.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
 		return nil, r.invalid("the caller's scratch needs keys in a buffer from Alloc or Borrow, not on the host")
+	}
+	if r.offsets.given() {
+		if err := r.offsets.check(r.keys.Len()); err != nil {
+			return nil, engine.Named(r.op.Name, err)
+		}
 	}
 	return columns, nil
 }

@@ -30,6 +30,7 @@ type request struct {
 	order   keybits.Order
 	keys    *engine.Buffer
 	index   *engine.Buffer  // of an argsort
+	offsets offsetArray     // of Segments
 	measure *int            // of MeasureScratch
 	report  func(float64)   // of Progress
 	meter   *progress.Meter // what report is told of
@@ -172,16 +173,21 @@ func (r *request) invalid(format string, args ...any) error {
 	return engine.Named(r.op.Name, engine.Invalidf(format, args...))
 }
 
-// operands appends the keys to list, and then the index or the values.
+// operands appends the keys to list, then the index or the values, and then any
+// offsets.
 func (r *request) operands(list []engine.Operand, columns []column) []engine.Operand {
 	if r.index != nil {
-		return append(list,
+		list = append(list,
 			engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read},
 			engine.Operand{Name: "index", Buffer: r.index, Access: engine.Write})
+	} else {
+		list = append(list, engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read | engine.Write})
 	}
-	list = append(list, engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read | engine.Write})
 	for i, c := range columns {
 		list = append(list, engine.Operand{Name: columnName(i), Buffer: c.buffer, Access: engine.Read | engine.Write})
+	}
+	if r.offsets.given() {
+		list = append(list, r.offsets.operand())
 	}
 	return list
 }

@@ -17,7 +17,7 @@ const alignmentSlack = 255
 
 // run hands the request to the engine, which picks one of the two back ends.
 func (r *request) run(ctx context.Context, columns []column) error {
-	operands := r.operands(make([]engine.Operand, 0, 1+usualColumns), columns)
+	operands := r.operands(make([]engine.Operand, 0, 2+usualColumns), columns)
 	if r.measure != nil {
 		return r.measureScratch(operands, columns)
 	}
@@ -33,6 +33,10 @@ func (r *request) run(ctx context.Context, columns []column) error {
 
 func (r *request) onCPU(ctx context.Context, columns []column) error {
 	keys := cpuradix.Keys{Data: r.keys.Pointer(), N: r.op.N, Order: r.order, Meter: r.meter}
+	if r.offsets.given() {
+		offsets := r.offsets.onHost()
+		keys.Segments = &offsets
+	}
 	if r.index != nil {
 		return cpuradix.Argsort(ctx, r.index.Pointer(), r.index.ElemSize(), keys)
 	}
@@ -51,6 +55,9 @@ func hostColumns(columns []column) []cpuradix.Column {
 }
 
 func (r *request) onGPU(call *engine.Call, columns []column) error {
+	if r.offsets.given() {
+		return errors.New("segments have no GPU kernels yet")
+	}
 	s, zeros := r.deviceSort(make([]deviceArray, 0, usualColumns), columns, call.Addr)
 	if zeros > 0 {
 		var err error

@@ -19,6 +19,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
+	"github.com/ptxsort/ptxsort/internal/segments"
 )
 
 // Keys is an array of N keys, and the order to give them.
@@ -27,6 +28,9 @@ type Keys struct {
 	N     int
 	Order keybits.Order
 	Meter *progress.Meter // counts each key twice
+
+	// Segments, if not nil, are sorted each on its own. They must be valid.
+	Segments *segments.Offsets
 }
 
 // Sort sorts the keys, and moves the values with them. The only error is the
@@ -64,7 +68,7 @@ func Argsort(ctx context.Context, index unsafe.Pointer, indexSize int, keys Keys
 var maxNarrow uint64 = math.MaxUint32
 
 func newSorter[W keybits.Word](keys Keys) sorter[W] {
-	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain), keys.Meter}
+	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain), keys.Meter, keys.Segments}
 }
 
 func (s sorter[W]) sort(ctx context.Context, values []Column) error {

@@ -7,14 +7,16 @@ import (
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
+	"github.com/ptxsort/ptxsort/internal/segments"
 )
 
 // sorter sorts one array of keys by way of their ranks.
 type sorter[W keybits.Word] struct {
-	keys    []W
-	order   keybits.Order
-	workers int
-	meter   *progress.Meter
+	keys     []W
+	order    keybits.Order
+	workers  int
+	meter    *progress.Meter
+	segments *segments.Offsets
 }
 
 // ranker keeps the bits outside the order's range, so that it can be undone.
@@ -77,7 +79,12 @@ func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data
 	defer rankScratch.Release()
 	payloads, payloadScratch := Borrow[P](len(s.keys))
 	defer payloadScratch.Release()
-	job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}.sort(ctx, s.workers, s.meter)
+	all := job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}
+	if s.segments == nil {
+		all.sort(ctx, s.workers, s.meter)
+	} else {
+		all.sortSegments(ctx, *s.segments, s.workers, s.meter)
+	}
 	return ctx.Err()
 }
 

@@ -159,6 +159,16 @@ func (b *Buffer) Open() bool {
 	return true
 }
 
+// WhileOpen calls f, and keeps the buffer open until that returns. what names the
+// buffer in errors.
+func (b *Buffer) WhileOpen(what string, f func() error) error {
+	if err := b.lifetime().enter(what); err != nil {
+		return err
+	}
+	defer b.resource.leave()
+	return f()
+}
+
 // Len returns the number of elements.
 func (b *Buffer) Len() int {
 	if b == nil {

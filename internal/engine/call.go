@@ -65,7 +65,7 @@ func (c *Call) Addr(operand int) driver.DevicePtr { return c.addrs[operand] }
 func (c *Call) Scratch(size int) (driver.DevicePtr, error) {
 	own := c.op.Scratch
 	if own == nil || size == 0 {
-		return c.pooled(size)
+		return c.pooled(size, c.op.Stream.lifetime())
 	}
 	start := (own.addr + driver.DevicePtr(c.scratchUsed) + scratchAlign - 1) &^ (scratchAlign - 1)
 	c.scratchUsed = int(start-own.addr) + size
@@ -76,8 +76,8 @@ func (c *Call) Scratch(size int) (driver.DevicePtr, error) {
 }
 
 // pooled returns the call's next block: one that was collected for it, or else a
-// new one, for which it does not wait.
-func (c *Call) pooled(size int) (driver.DevicePtr, error) {
+// new one, for which it does not wait. Work queued on busy may still be using it.
+func (c *Call) pooled(size int, busy *resource) (driver.DevicePtr, error) {
 	switch {
 	case size == 0:
 		return 0, nil
@@ -85,7 +85,7 @@ func (c *Call) pooled(size int) (driver.DevicePtr, error) {
 		c.needs = append(c.needs, size)
 		return scratchAlign, nil // any address that is aligned and not null
 	case c.handedOut == len(c.blocks) || c.blocks[c.handedOut].size < size:
-		b, err := c.stream.resource.gpu.pool.get(size, c.op.Stream.lifetime(), false)
+		b, err := c.stream.resource.gpu.pool.get(size, busy, false)
 		if err != nil {
 			c.refused = errors.Is(err, ErrOutOfMemory)
 			return 0, err

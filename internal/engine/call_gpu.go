@@ -11,8 +11,8 @@ func (c *Call) onGPU(ctx context.Context, g *gpu, enqueue func(*Call) error) err
 		return *lost
 	}
 	c.Stream = &c.stream
-	// With nothing to upload, the cheapest way to find out is to try.
-	if !slices.ContainsFunc(c.operands, Operand.onHost) {
+	// With little to upload, the cheapest way to find out is to try.
+	if c.op.Stream != nil || !slices.ContainsFunc(c.operands, Operand.onHost) {
 		if err := c.try(ctx, g, enqueue); !c.refused {
 			return err
 		}
@@ -112,7 +112,7 @@ func (c *Call) perform(ctx context.Context, g *gpu, enqueue func(*Call) error) (
 	if c.op.Stream != nil {
 		return err
 	}
-	if err := s.finish(err); err != nil {
+	if err := s.heed(s.finish(err)); err != nil {
 		return err
 	}
 	busy = nil
@@ -128,7 +128,7 @@ func (c *Call) place() (err error) {
 			if o.Buffer.HasPointers() {
 				return Invalidf("%s: %v holds Go pointers, which cannot go to the GPU", o.Name, o.Buffer.elem)
 			}
-			if addr, err = c.pooled(o.Buffer.size()); err != nil {
+			if addr, err = c.pooled(o.Buffer.size(), nil); err != nil {
 				return err
 			}
 		}
@@ -141,7 +141,11 @@ func (c *Call) place() (err error) {
 func (c *Call) upload(ctx context.Context) error {
 	for i, o := range c.operands {
 		if o.Access&Read != 0 && o.onHost() {
-			if err := c.stream.upload(ctx, c.addrs[i], o.Buffer.Bytes()); err != nil {
+			send := c.stream.upload
+			if c.op.Stream != nil {
+				send = c.stream.uploadAside
+			}
+			if err := send(ctx, c.addrs[i], o.Buffer.Bytes()); err != nil {
 				return err
 			}
 		}

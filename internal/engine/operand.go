@@ -16,6 +16,10 @@ type Operand struct {
 	Name   string // for errors, such as "keys"
 	Buffer *Buffer
 	Access Access
+
+	// Snapshot lets an asynchronous call take the operand, which it only reads,
+	// from the host. The call copies it before it returns.
+	Snapshot bool
 }
 
 func (o Operand) onHost() bool { return !o.Buffer.OnDevice() }
@@ -66,7 +70,7 @@ func (c *Call) admit() (err error) {
 		if err := c.hold(o.Buffer.lifetime(), o.Name); err != nil {
 			return err
 		}
-		if op.Stream != nil && o.Buffer.IsHost() {
+		if op.Stream != nil && o.Buffer.IsHost() && !o.Snapshot {
 			return Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.Name)
 		}
 		if o.Buffer.Overlaps(op.Scratch) {

@@ -1,5 +1,7 @@
 package engine
 
+import "sync/atomic"
+
 // A resource is the lifetime of a buffer, stream, event or module. It ends with
 // its own Close or with the engine's. There are no finalizers: the collector
 // cannot see a device address in a queued launch or in another binding.
@@ -7,6 +9,7 @@ type resource struct {
 	engine *Engine // nil for a caller's slice
 	gpu    *gpu    // nil if it lives in host memory
 	gate   gate
+	alarm  atomic.Pointer[alarm] // of a stream, made on first need
 }
 
 // enter keeps r and its engine open. If it succeeds, leave must follow. what

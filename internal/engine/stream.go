@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
@@ -75,7 +76,7 @@ func (s *Stream) Handle() driver.Stream {
 }
 
 // Close ends the stream. Work that is already queued still runs.
-func (s *Stream) Close() error { return s.lifetime().close(false) }
+func (s *Stream) Close() error { return errors.Join(s.lifetime().close(false), s.closeAlarm()) }
 
 // Sync waits for the work queued so far, or for ctx.
 func (s *Stream) Sync(ctx context.Context) error {
@@ -100,6 +101,9 @@ func (s *Stream) Sync(ctx context.Context) error {
 	})
 	if err == nil {
 		err = g.await(ctx, event)
+	}
+	if err == nil {
+		err = s.heed(nil)
 	}
 	if event != 0 && g.lost.Load() == nil {
 		g.note(g.briefly(context.WithoutCancel(ctx), func() error { return g.lib.DestroyEvent(event) }))

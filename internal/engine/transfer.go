@@ -22,6 +22,18 @@ func (s *Stream) upload(ctx context.Context, dst driver.DevicePtr, src []byte) e
 	return g.lib.CopyToDevice(dst, src, s.handle)
 }
 
+// uploadAside is upload on another stream, and waits for it. So src is free on
+// return, however much work is queued on s.
+func (s *Stream) uploadAside(ctx context.Context, dst driver.DevicePtr, src []byte) error {
+	g := s.resource.gpu
+	aside, err := g.takeStream()
+	if err != nil {
+		return err
+	}
+	defer g.putStream(aside)
+	return aside.finish(aside.upload(ctx, dst, src))
+}
+
 // writeBack overwrites dst, which may hold the only copy of the caller's data.
 // So it heeds no cancellation and repeats a copy that fails, and when it returns
 // the device has finished with dst. No queued work may write src. It needs the

@@ -1,0 +1,186 @@
+package conformance_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/internal/sortcase"
+	"github.com/ptxsort/ptxsort/internal/testkit"
+	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
+)
+
+// A cut is a way to divide n keys into segments.
+type cut struct {
+	name    string
+	n       int
+	offsets []int
+}
+
+// cutOf leaves margin keys outside the segments at each end.
+func cutOf(name string, margin int, lengths ...int) cut {
+	offsets := []int{margin}
+	for i, length := range lengths {
+		offsets = append(offsets, offsets[i]+length)
+	}
+	return cut{name, offsets[len(lengths)] + margin, offsets}
+}
+
+func evenCut(length, count int) cut {
+	return cutOf(fmt.Sprintf("%dx%d", count, length), 0, slices.Repeat([]int{length}, count)...)
+}
+
+// unevenCut draws lengths up to longest, each power of two about as often.
+func unevenCut(longest, n int) cut {
+	random := rand.New(rand.NewPCG(uint64(longest), uint64(n)))
+	var lengths []int
+	for left := n; left > 0; left -= lengths[len(lengths)-1] {
+		lengths = append(lengths, min(left, random.IntN(max(longest>>random.IntN(12), 2)+1)))
+	}
+	return cutOf(fmt.Sprint("up to ", longest), 37, lengths...)
+}
+
+// segmentsOption gives the offsets as O: in a slice, or placed like the keys.
+func segmentsOption[O radix.Integer](offsets []int, onHost bool) valueArray {
+	return valueArray{fmt.Sprintf("offsets=%T,onHost=%t", O(0), onHost), func(s *radixSession, _ []int) (radix.Option, func()) {
+		typed := make([]O, len(offsets))
+		for i, offset := range offsets {
+			typed[i] = O(offset)
+		}
+		if onHost {
+			return radix.Segments(module.Host(typed)), func() {}
+		}
+		placed := placeArray(s, typed)
+		return radix.Segments(placed.buffer), func() { require.NoError(s.t, sortcase.Diff(typed, placed.read()), "offsets") }
+	}}
+}
+
+// anyOffsets picks the i-th of the types and places that suit the cut.
+func (c cut) anyOffsets(i int) valueArray {
+	types := []func([]int, bool) valueArray{segmentsOption[int], segmentsOption[uint32], segmentsOption[int32], segmentsOption[uint64], segmentsOption[uintptr]}
+	if c.n < 1<<15 {
+		types = append(types, segmentsOption[int16], segmentsOption[uint16])
+	}
+	return types[i%len(types)](c.offsets, i%3 == 0)
+}
+
+// segmentedArgsort is the reference: the order that the contracts promise.
+func segmentedArgsort[K radix.Key](keys []K, offsets []int, c radixCall) []int {
+	compare := sortcase.Compare[K](orderOf[K](c))
+	want := sortcase.Iota[int](len(keys))
+	for i := 1; i < len(offsets); i++ {
+		slices.SortStableFunc(want[offsets[i-1]:offsets[i]], func(a, b int) int { return compare(keys[a], keys[b]) })
+	}
+	return want
+}
+
+func segmentedTrial[K radix.Key](c radixCall, shape sortcase.Shape, cut cut, i int) radixTrial {
+	input := func() []K { return sortcase.Keys[K](shape, cut.n, uint64(cut.n)) }
+	want := sync.OnceValue(func() []int { return segmentedArgsort(input(), cut.offsets, c) })
+	withOffsets := c
+	withOffsets.values = append(slices.Clip(c.values), cut.anyOffsets(i))
+	return radixTrial{
+		name: fmt.Sprintf("%T,%s,%s,%v", K(0), shape, cut.name, withOffsets),
+		n:    cut.n,
+		run:  func(t *testing.T, b testkit.Backend) { checkCall(t, b, withOffsets, input(), want()) },
+	}
+}
+
+var segmentedTrials = []func(radixCall, sortcase.Shape, cut, int) radixTrial{
+	segmentedTrial[uint32], segmentedTrial[float64], segmentedTrial[int16], segmentedTrial[int64],
+	segmentedTrial[float32], segmentedTrial[uint8], segmentedTrial[int32],
+}
+
+func TestSegmentsKnownCases(t *testing.T) {
+	countdown := sortcase.Iota[int](24)
+	slices.Reverse(countdown)
+	cases := []struct {
+		name                string
+		keys, offsets, want []int
+	}{
+		{"an empty segment", []int{3, 1, 2, 7, 5, 6, 4}, []int{0, 3, 3, 7}, []int{1, 2, 0, 6, 4, 5, 3}},
+		{"one segment", countdown, []int{0, 24}, countdown},
+		{"keys outside", []int{9, 8, 7, 6, 5, 4}, []int{2, 4}, []int{0, 1, 3, 2, 4, 5}},
+		{"one offset", []int{2, 1}, []int{1}, []int{0, 1}},
+		{"no offsets", []int{2, 1}, nil, []int{0, 1}},
+		{"only empty segments", []int{2, 1}, []int{2, 2, 2}, []int{0, 1}},
+		{"no keys", nil, []int{0, 0}, nil},
+	}
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		for _, known := range cases {
+			t.Run(known.name, func(t *testing.T) {
+				for i := range 12 {
+					offsets := []valueArray{segmentsOption[int8](known.offsets, i%5 == 0), segmentsOption[uint8](known.offsets, i%5 == 1)}
+					c := nthCall(i)
+					c.descending, c.values = false, offsets[i%2:][:1]
+					checkCall(t, b, c, known.keys, known.want)
+				}
+			})
+		}
+		requireRanOnBackend(t, b)
+	})
+}
+
+// TestSegmentsLengths has lengths on both sides of each change of method.
+func TestSegmentsLengths(t *testing.T) {
+	var trials []radixTrial
+	add := func(shape sortcase.Shape, cut cut) {
+		for range 2 {
+			i := len(trials)
+			trials = append(trials, segmentedTrials[i%len(segmentedTrials)](nthCall(i), shape, cut, i/2))
+		}
+	}
+	for i, edge := range []int{2, 8, 16, 32, 64, 128, 256, 512, 1024, 1920, 2048, 3840, 4096, 7680, 8192} {
+		add(sortcase.RandomBits, evenCut(edge, 1+9000/edge))
+		add(sortcase.Shapes[i%len(sortcase.Shapes)], cutOf(fmt.Sprint("around ", edge), i, edge-1, edge+1, 0, 1, edge))
+	}
+	for i, shape := range sortcase.Shapes {
+		add(shape, unevenCut([]int{12, 100, 1500, 9000}[i%4], 10_000))
+	}
+	add(sortcase.Specials, cutOf("long", 5, severalTiles, 3, 9001))
+	add(sortcase.Zipf, cutOf("whole", 0, manyTiles))
+	add(sortcase.Uniform, cutOf("many empty", 1, slices.Concat([]int{40}, make([]int, 9000), []int{3, 700})...))
+	runRadixTrials(t, trials)
+}
+
+// TestSegmentsLarge is too slow for the stand-in, whose limit it exceeds.
+func TestSegmentsLarge(t *testing.T) {
+	var trials []radixTrial
+	cuts := []cut{unevenCut(20, 1<<17), unevenCut(3000, 1<<17), cutOf("huge and tiny", 3, 5, 140_000, 0, 70, 20_000)}
+	for _, longest := range []int{9, 40, 700, 20_000, 1 << 21} {
+		cuts = append(cuts, unevenCut(longest, 1<<21), evenCut(longest, 1+(1<<21)/longest))
+	}
+	for _, cut := range cuts {
+		for _, shape := range []sortcase.Shape{sortcase.RandomBits, sortcase.Zipf} {
+			i := len(trials)
+			trials = append(trials, segmentedTrials[i%len(segmentedTrials)](nthCall(i), shape, cut, i))
+		}
+	}
+	runRadixTrials(t, trials)
+}
+
+func TestSegmentsWithOptions(t *testing.T) {
+	text := hostValues("strings", strconv.Itoa)
+	calls := []radixCall{
+		{op: opSort, form: formBuffers, values: []valueArray{plainValues[uint8]("1B")}},
+		{op: opSort, form: formAsync, values: []valueArray{plainValues[uint64]("8B")}, descending: true},
+		{op: opSort, form: formScratch, values: []valueArray{plainValues[[3]uint32]("12B"), plainValues[uint16]("2B")}},
+		{op: opPairs, form: formSlices, values: []valueArray{text}},
+		{op: opSort, form: formBuffers, values: []valueArray{text, plainValues[struct{}]("0B")}},
+		{op: opSort, form: formAsync, bits: []int{3, 9}, descending: true},
+		{op: opPairs, form: formSlices, bits: []int{29, 32}},
+		{op: opPairs, form: formBuffers, bits: []int{5, 5}},
+		{op: opArgsort, form: formScratch, bits: []int{5, 5}},
+	}
+	var trials []radixTrial
+	for i, c := range calls {
+		trials = append(trials, segmentedTrial[int32](c, sortcase.RandomBits, cutOf("mixed", 9, 3, 0, 17, 100, 1, 900, 5000, 8000), i))
+	}
+	runRadixTrials(t, trials)
+}
