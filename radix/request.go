@@ -147,6 +147,17 @@ func (r *request) argsort(ctx context.Context, options []Option, index *engine.B
 	if err := r.checkLength("index", index); err != nil {
 		return err
 	}
+	if err := r.checkIndexType(index, indexType); err != nil {
+		return err
+	}
+	r.index, r.op.Threshold = index, argsortThreshold
+	if r.report != nil {
+		return r.watch(ctx, nil)
+	}
+	return r.run(ctx, nil)
+}
+
+func (r *request) checkIndexType(index *engine.Buffer, indexType keybits.Order) error {
 	greatest := indexType.Mask()
 	if indexType.Kind == keybits.Signed {
 		greatest /= 2
@@ -154,11 +165,7 @@ func (r *request) argsort(ctx context.Context, options []Option, index *engine.B
 	if r.op.N > 0 && uint64(r.op.N-1) > greatest {
 		return r.invalid("an index of %v cannot hold the positions of %d keys", index.Type(), r.op.N)
 	}
-	r.index, r.op.Threshold = index, argsortThreshold
-	if r.report != nil {
-		return r.watch(ctx, nil)
-	}
-	return r.run(ctx, nil)
+	return nil
 }
 
 // checkLength leaves nil buffers for the engine to refuse.

@@ -1,0 +1,114 @@
+// Package cputopk is the CPU back end of top-k: it finds the first k keys of a
+// stable sort, and their positions, without sorting the rest.
+//
+// A sample gives a threshold that a few more than k keys should reach. One read,
+// on all cores, collects those, and package cpuradix sorts them (sift.go). The
+// code is instantiated by width alone, so arrays arrive untyped; callers check
+// them.
+package cputopk
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/segments"
+)
+
+// grain is the fewest keys that repay a goroutine.
+const grain = 1 << 16
+
+// Integers is an array of integers of Size bytes each.
+type Integers struct {
+	Data unsafe.Pointer
+	Size int
+}
+
+func (a Integers) set(i, value int) {
+	switch p := unsafe.Add(a.Data, i*a.Size); a.Size {
+	case 1:
+		*(*uint8)(p) = uint8(value)
+	case 2:
+		*(*uint16)(p) = uint16(value)
+	case 4:
+		*(*uint32)(p) = uint32(value)
+	default:
+		*(*uint64)(p) = uint64(value)
+	}
+}
+
+// A Selection asks for the first K of N keys in a stable order, or for those of
+// each segment, one segment after another.
+type Selection struct {
+	Keys     unsafe.Pointer
+	N, K     int
+	Order    keybits.Order
+	Segments *segments.Offsets // nil for the keys as a whole
+	Argsort  []int             // the answer of an argsort, if one has been run already
+
+	Top        unsafe.Pointer
+	Index      Integers
+	TopOffsets unsafe.Pointer // as many as Segments has, and of their type
+}
+
+// Run fills the result. The only error is the context's.
+func (s Selection) Run(ctx context.Context) error {
+	switch s.Order.Bytes {
+	case 1:
+		return run[uint8](ctx, &s)
+	case 2:
+		return run[uint16](ctx, &s)
+	case 4:
+		return run[uint32](ctx, &s)
+	default:
+		return run[uint64](ctx, &s)
+	}
+}
+
+func run[W keybits.Word](ctx context.Context, s *Selection) error {
+	if s.Segments == nil {
+		return newSifter[W](s).sift(ctx, 0, s.N, 0, parallel.Workers(s.N, grain))
+	}
+	siftSegments[W](ctx, s)
+	return ctx.Err()
+}
+
+// siftSegments shares out the segments by the stretch of the keys in which they
+// begin. One that would keep its worker busy after the others waits for them, and
+// is then shared among all. It stops early once ctx is done.
+func siftSegments[W keybits.Word](ctx context.Context, s *Selection) {
+	offsets, topOffsets := *s.Segments, *s.Segments
+	topOffsets.Data = s.TopOffsets
+	for i, total := 0, 0; i < offsets.Len; i++ {
+		if i > 0 {
+			total += min(s.K, offsets.At(i)-offsets.At(i-1))
+		}
+		Integers{s.TopOffsets, offsets.Size}.set(i, total)
+	}
+
+	workers, tasks := parallel.Workers(s.N, grain), max(s.N/grain, 1)
+	sifters, long := make([]*sifter[W], workers), make([][]int, workers)
+	for w := range sifters {
+		sifters[w] = newSifter[W](s)
+	}
+	parallel.Tasks(workers, tasks, func(w, task int) {
+		lo, hi := parallel.Part(s.N, tasks, task)
+		for i, last := offsets.From(lo), offsets.From(hi); i < last; i++ {
+			begin, end := offsets.At(i), offsets.At(i+1)
+			if end-begin > max(s.N/(2*workers), 2*grain) {
+				long[w] = append(long[w], i)
+			} else if sifters[w].sift(ctx, begin, end, topOffsets.At(i), 1) != nil {
+				return
+			}
+		}
+	})
+	for _, list := range long {
+		for _, i := range list {
+			begin, end := offsets.At(i), offsets.At(i+1)
+			if sifters[0].sift(ctx, begin, end, topOffsets.At(i), parallel.Workers(end-begin, grain)) != nil {
+				return
+			}
+		}
+	}
+}
