@@ -2,10 +2,7 @@
 // to an unsigned rank. Both back ends sort by rank, which is why they agree.
 package keybits
 
-import (
-	"reflect"
-	"unsafe"
-)
+import "reflect"
 
 // Number is any type that can be a key.
 type Number interface {
@@ -43,10 +40,13 @@ type Order struct {
 }
 
 // Of returns the ascending order on every bit of K.
-func Of[K Number]() Order {
-	size := int(unsafe.Sizeof(K(0)))
+func Of[K Number]() Order { return OfType(reflect.TypeFor[K]()) }
+
+// OfType is [Of] for a type that is a [Number], or a bool.
+func OfType(t reflect.Type) Order {
+	size := int(t.Size())
 	o := Order{Bytes: size, Hi: 8 * size}
-	switch reflect.TypeFor[K]().Kind() {
+	switch t.Kind() {
 	case reflect.Float32, reflect.Float64:
 		o.Kind = Float
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
