@@ -1,0 +1,131 @@
+package arrowsort_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/arrowsort"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+func failure[T any](_ T, err error) error { return err }
+
+func TestBadArguments(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	values, key, keys := m.parse(primitive.Int8, `[2, 1]`), compute.SortKey{}, []compute.SortKey{{}}
+	batch := m.batch(values, values)
+	released := array.NewRecordBatch(batch.Schema(), batch.Columns(), 2)
+	released.Release()
+	short := array.MakeFromData(array.NewData(fixed.Boolean, 99, []*memory.Buffer{nil, memory.NewBufferBytes([]byte{1})}, nil, 0, 0))
+	stray := keep(t, array.NewDictionaryArray(dictionaryOf(primitive.Int8, text.String), values, m.parse(text.String, `["a", "b"]`)))
+	var noContext context.Context
+
+	for want, err := range map[string]error{
+		"SortIndicesArray: invalid argument: the input is nil":       failure(arrowsort.SortIndicesArray(ctx, nil, key)),
+		"SortIndicesChunked: invalid argument: the input is nil":     failure(arrowsort.SortIndicesChunked(ctx, nil, key)),
+		"SortIndicesRecordBatch: invalid argument: the input is nil": failure(arrowsort.SortIndicesRecordBatch(ctx, nil, keys)),
+		"SortIndicesTable: invalid argument: the input is nil":       failure(arrowsort.SortIndicesTable(ctx, nil, keys)),
+		"SortArray: invalid argument: the input is nil":              failure(arrowsort.SortArray(ctx, (*array.Int8)(nil), key)),
+		"SortChunked: invalid argument: the input is nil":            failure(arrowsort.SortChunked(ctx, nil, key)),
+		"SortRecordBatch: invalid argument: the input is nil":        failure(arrowsort.SortRecordBatch(ctx, nil, keys)),
+		"SortTable: invalid argument: the input is nil":              failure(arrowsort.SortTable(ctx, nil, keys)),
+
+		"the context is nil":                    failure(arrowsort.SortArray(noContext, values, key)),
+		"the input has been released":           failure(arrowsort.SortRecordBatch(ctx, released, keys)),
+		"there are no sort keys":                failure(arrowsort.SortRecordBatch(ctx, batch, nil)),
+		"key 1 names column 2, but there are 2": failure(arrowsort.SortRecordBatch(ctx, batch, []compute.SortKey{{}, {ColumnIndex: 2}})),
+		"key 0 names column -1":                 failure(arrowsort.SortRecordBatch(ctx, batch, []compute.SortKey{{ColumnIndex: -1}})),
+		"unknown Order 2":                       failure(arrowsort.SortArray(ctx, values, compute.SortKey{Order: 2})),
+		"unknown NullPlacement -1":              failure(arrowsort.SortArray(ctx, values, compute.SortKey{NullPlacement: -1})),
+		"limit of -1 rows is negative":          failure(arrowsort.SortArray(ctx, values, key, arrowsort.Limit(-1))),
+		"option Limit is given twice":           failure(arrowsort.SortArray(ctx, values, key, arrowsort.Limit(1), arrowsort.Limit(1))),
+		"option On is nil":                      failure(arrowsort.SortArray(ctx, values, key, arrowsort.On(nil))),
+		"buffer":                                failure(arrowsort.SortArray(ctx, short, key)),
+
+		`column "a": invalid argument: an index lies outside its dictionary`: failure(arrowsort.SortRecordBatch(ctx, m.batch(stray), keys)),
+	} {
+		assert.ErrorIs(t, err, module.ErrInvalid, want)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestUnsupportedTypesNameTheColumn(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	refused := func(err error, doing string) {
+		t.Helper()
+		assert.ErrorIs(t, err, module.ErrInvalid)
+		assert.ErrorIs(t, err, arrow.ErrNotImplemented)
+		assert.ErrorContains(t, err, `column "b": invalid argument: `+doing)
+	}
+	for _, typ := range nestedTypes {
+		for n := range 2 {
+			batch := m.batch(m.array(primitive.Int8, m.ids(n)), m.array(typ, m.ids(n)))
+			refused(failure(arrowsort.SortIndicesRecordBatch(ctx, batch, []compute.SortKey{{}, {ColumnIndex: 1}})), "sorting by type")
+		}
+	}
+	union := arrow.DenseUnionOf([]arrow.Field{{Name: "x", Type: primitive.Int8, Nullable: true}}, []arrow.UnionTypeCode{0})
+	for _, typ := range []arrow.DataType{union, arrow.ListOf(union), arrow.ListViewOf(primitive.Int8), arrow.RunEndEncodedOf(primitive.Int32, text.String)} {
+		batch := m.batch(m.parse(primitive.Int8, `[2, 1]`), m.parse(typ, `[null, null]`))
+		refused(failure(arrowsort.SortRecordBatch(ctx, batch, []compute.SortKey{{}})), "reordering type")
+		assert.Equal(t, []uint64{1, 0}, indices(t)(arrowsort.SortIndicesRecordBatch(ctx, batch, []compute.SortKey{{}})))
+	}
+}
+
+func TestClosedEngine(t *testing.T) {
+	ctx := checked(t)
+	engine, err := module.Open(module.CPU())
+	require.NoError(t, err)
+	require.NoError(t, engine.Close())
+	for _, json := range []string{`[]`, `[2, 1]`} {
+		values := newMaker(ctx, t, 0).parse(primitive.Int8, json)
+		assert.ErrorIs(t, failure(arrowsort.SortArray(ctx, values, compute.SortKey{}, arrowsort.On(engine))), module.ErrClosed)
+	}
+}
+
+// A fuse is a context that is cancelled once it has been asked so many times.
+type fuse struct {
+	context.Context
+	cancel func()
+	left   atomic.Int64
+}
+
+func (f *fuse) Err() error {
+	if f.left.Add(-1) < 0 {
+		f.cancel()
+	}
+	return f.Context.Err()
+}
+
+func TestCancellationAtEveryStepLeaksNothing(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 1)
+	columns := []*arrow.Chunked{m.chunked(dictionaryOf(primitive.Int32, text.String), m.ids(50))}
+	for _, typ := range nestedTypes {
+		columns = append(columns, m.chunked(typ, m.ids(50)))
+	}
+	table := m.table(columns...)
+	for steps := int64(0); ; steps++ {
+		f := new(fuse)
+		f.Context, f.cancel = context.WithCancel(ctx)
+		f.left.Store(steps)
+		sorted, err := arrowsort.SortTable(f, table, []compute.SortKey{{}})
+		if !errors.Is(err, context.Canceled) {
+			require.NoError(t, err)
+			assert.EqualValues(t, 50, keep(t, sorted).NumRows())
+			assert.Greater(t, steps, int64(20))
+			return
+		}
+		assert.Nil(t, sorted)
+	}
+}

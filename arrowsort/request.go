@@ -1,0 +1,193 @@
+package arrowsort
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/ptxsort/ptxsort/internal/columns"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/parallel"
+)
+
+// A request is any of the four kinds of input, as a table. A nil request
+// stands for nil input.
+type request struct {
+	fields []arrow.Field
+	arrays chunkedColumns
+	rows   int
+	keys   []compute.SortKey
+	bare   bool // it was one column, without a name
+}
+
+type chunkedColumns [][]arrow.Array
+
+func (c chunkedColumns) release() {
+	for _, chunks := range c {
+		release(chunks)
+	}
+}
+
+func isNil[T any](input T) bool {
+	v := reflect.ValueOf(input)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+func ofArray(values arrow.Array, key compute.SortKey) *request {
+	if isNil(values) {
+		return nil
+	}
+	return ofColumn(values.DataType(), []arrow.Array{values}, values.Len(), key)
+}
+
+func ofChunked(values *arrow.Chunked, key compute.SortKey) *request {
+	if values == nil {
+		return nil
+	}
+	return ofColumn(values.DataType(), values.Chunks(), values.Len(), key)
+}
+
+func ofColumn(typ arrow.DataType, chunks []arrow.Array, rows int, key compute.SortKey) *request {
+	key.ColumnIndex = 0
+	return &request{[]arrow.Field{{Type: typ}}, chunkedColumns{chunks}, rows, []compute.SortKey{key}, true}
+}
+
+func ofBatch(batch arrow.RecordBatch, keys []compute.SortKey) *request {
+	if isNil(batch) {
+		return nil
+	}
+	r := &request{fields: batch.Schema().Fields(), rows: int(batch.NumRows()), keys: keys}
+	for _, values := range batch.Columns() {
+		r.arrays = append(r.arrays, []arrow.Array{values})
+	}
+	return r
+}
+
+func ofTable(table arrow.Table, keys []compute.SortKey) *request {
+	if isNil(table) {
+		return nil
+	}
+	r := &request{fields: table.Schema().Fields(), rows: int(table.NumRows()), keys: keys}
+	for i := range int(table.NumCols()) {
+		r.arrays = append(r.arrays, table.Column(i).Data().Chunks())
+	}
+	return r
+}
+
+// check looks at everything but the columns.
+func (r *request) check(ctx context.Context) error {
+	switch {
+	case ctx == nil:
+		return engine.Invalidf("the context is nil")
+	case r == nil:
+		return engine.Invalidf("the input is nil")
+	case len(r.arrays) != len(r.fields):
+		return engine.Invalidf("the input has been released")
+	case len(r.keys) == 0:
+		return engine.Invalidf("there are no sort keys")
+	}
+	for i, key := range r.keys {
+		switch {
+		case key.ColumnIndex < 0 || key.ColumnIndex >= len(r.fields):
+			return engine.Invalidf("key %d names column %d, but there are %d columns", i, key.ColumnIndex, len(r.fields))
+		case key.Order != compute.SortOrderAscending && key.Order != compute.SortOrderDescending:
+			return engine.Invalidf("key %d has the unknown Order %d", i, key.Order)
+		case key.NullPlacement != compute.SortNullsAtEnd && key.NullPlacement != compute.SortNullsAtStart:
+			return engine.Invalidf("key %d has the unknown NullPlacement %d", i, key.NullPlacement)
+		}
+	}
+	return nil
+}
+
+// column returns column i, if its buffers have the sizes that its type needs.
+func (r *request) column(i int) (*column, error) {
+	for _, chunk := range r.arrays[i] {
+		if err := array.Validate(chunk); err != nil {
+			return nil, engine.Invalidf("%w", err)
+		}
+	}
+	return newColumn(r.fields[i].Type, r.arrays[i], r.rows), nil
+}
+
+// about puts the name of column i before err.
+func (r *request) about(i int, err error) error {
+	if r.bare {
+		return err
+	}
+	return engine.Named(fmt.Sprintf("column %q", r.fields[i].Name), err)
+}
+
+func unsupported(doing string, typ arrow.DataType) error {
+	return engine.Invalidf("%s type %s is %w", doing, typ, arrow.ErrNotImplemented)
+}
+
+func (r *request) indices(ctx context.Context, options []Option) (*array.Uint64, error) {
+	if err := r.check(ctx); err != nil {
+		return nil, err
+	}
+	s, err := resolve(options)
+	if err != nil {
+		return nil, err
+	}
+	var keys []columns.Column
+	for _, key := range r.keys {
+		c, err := r.column(key.ColumnIndex)
+		if err != nil {
+			return nil, r.about(key.ColumnIndex, err)
+		}
+		parts, err := encode(ctx, c, key, s.sort)
+		if err != nil {
+			return nil, r.about(key.ColumnIndex, err)
+		}
+		keys = append(keys, parts...)
+	}
+
+	n := min(s.limit, r.rows)
+	order := newBuffer(ctx, n*arrow.Uint64SizeBytes)
+	defer order.Release()
+	if err := columns.Argsort(ctx, arrow.GetData[uint64](order.Bytes()), r.rows, keys, s.sort); err != nil {
+		return nil, err
+	}
+	data := array.NewData(arrow.PrimitiveTypes.Uint64, n, []*memory.Buffer{nil, order}, nil, 0, 0)
+	defer data.Release()
+	return array.NewUint64Data(data), nil
+}
+
+func (r *request) sorted(ctx context.Context, options []Option) (chunkedColumns, error) {
+	if err := r.check(ctx); err != nil {
+		return nil, err
+	}
+	from := make([]*column, len(r.fields))
+	for i, field := range r.fields {
+		if !movable(field.Type) {
+			return nil, r.about(i, unsupported("reordering", field.Type))
+		}
+		var err error
+		if from[i], err = r.column(i); err != nil {
+			return nil, r.about(i, err)
+		}
+	}
+	order, err := r.indices(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer order.Release()
+
+	// A long column keeps all cores busy by itself, but many short ones do not.
+	sorted, errs := make(chunkedColumns, len(from)), make([]error, len(from))
+	parallel.Tasks(parallel.Workers(order.Len()*len(from), blockRows), len(from), func(_, i int) {
+		sorted[i], errs[i] = gatherChunks(ctx, from[i], order.Uint64Values())
+	})
+	for i, err := range errs {
+		if err != nil {
+			sorted.release()
+			return nil, r.about(i, err)
+		}
+	}
+	return sorted, nil
+}
