@@ -25,19 +25,19 @@ type Code uint32
 
 // The codes that programs commonly act on. Any other is written Code(n).
 const (
-	InvalidValue          Code = 1
-	OutOfMemory           Code = 2
-	StubLibrary           Code = 34
-	CallNeedsNewerDriver  Code = 36
-	NoDevice              Code = 100
-	InvalidImage          Code = 200
-	NoBinaryForGPU        Code = 209
-	InvalidPTX            Code = 218
-	UnsupportedPTXVersion Code = 222
-	NotFound              Code = 500
-	NotReady              Code = 600
-	IllegalAddress        Code = 700
-	LaunchOutOfResources  Code = 701
+	InvalidValue            Code = 1
+	OutOfMemory             Code = 2
+	StubLibrary             Code = 34
+	CallRequiresNewerDriver Code = 36
+	NoDevice                Code = 100
+	InvalidImage            Code = 200
+	NoBinaryForGPU          Code = 209
+	InvalidPTX              Code = 218
+	UnsupportedPTXVersion   Code = 222
+	NotFound                Code = 500
+	NotReady                Code = 600
+	IllegalAddress          Code = 700
+	LaunchOutOfResources    Code = 701
 )
 
 // Error returns CUDA's name for the code, and its number.

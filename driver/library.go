@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -17,22 +19,23 @@ type Library struct {
 }
 
 // Load loads the system's CUDA driver. It makes no CUDA call: [Library.Init]
-// comes next. Its error matches [ErrNoDriver], and lists the paths tried.
+// comes next. Its error matches [ErrNoDriver], lists the paths tried, and says why
+// the first one failed.
 func Load() (*Library, error) { return load(systemPaths) }
 
 // LoadFrom is like [Load], for the library at path.
 func LoadFrom(path string) (*Library, error) { return load([]string{path}) }
 
 func load(paths []string) (*Library, error) {
-	failure := ErrNoDriver
+	var first error
 	for _, path := range paths {
 		handle, err := openLibrary(path)
 		if err == nil {
 			return bind(handle, path)
 		}
-		failure = fmt.Errorf("%w; tried %s: %w", failure, path, err)
+		first = cmp.Or(first, err)
 	}
-	return nil, failure
+	return nil, fmt.Errorf("%w at %s: %w", ErrNoDriver, strings.Join(paths, " or "), first)
 }
 
 func bind(handle uintptr, path string) (*Library, error) {
@@ -118,7 +121,7 @@ func (l *Library) invoke(s symbol, args []uintptr) error { return failure(s, l.r
 
 func (l *Library) result(s symbol, args []uintptr) Code {
 	if l.entries[s] == 0 {
-		return CallNeedsNewerDriver
+		return CallRequiresNewerDriver
 	}
 	return Code(callC(l.entries[s], args)) // the register's upper half is undefined
 }

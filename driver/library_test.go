@@ -99,7 +99,7 @@ func TestMissingSymbols(t *testing.T) {
 	assert.ErrorContains(t, err, "cuMemAlloc_v2")
 
 	_, _, err = loadMock(t, 0, map[string]string{"cuFuncGetParamInfo": ""}).Param(1, 0)
-	assert.ErrorIs(t, err, CallNeedsNewerDriver)
+	assert.ErrorIs(t, err, CallRequiresNewerDriver)
 }
 
 func TestCallingConventions(t *testing.T) {

@@ -74,15 +74,9 @@ func (l *Library) SetFunctionAttribute(f Function, a FunctionAttribute, value in
 }
 
 // Param returns where f's parameter i lies among the packed parameters. It
-// fails with [InvalidValue] past the last one, and with [CallNeedsNewerDriver]
+// fails with [InvalidValue] past the last one, and with [CallRequiresNewerDriver]
 // before CUDA 12.4.
 func (l *Library) Param(f Function, i int) (offset, size int, err error) {
 	err = l.callPointers(cuFuncGetParamInfo, uintptr(f), uintptr(i), uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&size)))
 	return offset, size, err
-}
-
-// Occupancy returns how many blocks of f fit one multiprocessor at a time.
-func (l *Library) Occupancy(f Function, threads, sharedBytes int) (int, error) {
-	n, err := l.get(cuOccupancyMaxActiveBlocksPerMultiprocessor, uintptr(f), uintptr(threads), uintptr(sharedBytes))
-	return int(n), err
 }

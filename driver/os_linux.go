@@ -3,7 +3,9 @@
 package driver
 
 import (
+	"errors"
 	"runtime"
+	"strings"
 
 	"github.com/ebitengine/purego"
 )
@@ -14,7 +16,11 @@ var systemPaths = []string{"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"}
 func openLibrary(path string) (uintptr, error) {
 	runtime.LockOSThread() // dlerror's message belongs to the thread
 	defer runtime.UnlockOSThread()
-	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	if err != nil {
+		return 0, errors.New(strings.TrimPrefix(err.Error(), path+": ")) // the caller names the path
+	}
+	return library, nil
 }
 
 func findSymbol(library uintptr, name string) (uintptr, error) {

@@ -43,7 +43,6 @@ const (
 	cuFuncGetAttribute
 	cuFuncSetAttribute
 	cuFuncGetParamInfo // from CUDA 12.4; the only one that a driver may lack
-	cuOccupancyMaxActiveBlocksPerMultiprocessor
 	cuLaunchKernel
 	symbolCount
 )
@@ -90,6 +89,5 @@ var symbolNames = [symbolCount]string{
 	cuFuncGetAttribute:        "cuFuncGetAttribute",
 	cuFuncSetAttribute:        "cuFuncSetAttribute",
 	cuFuncGetParamInfo:        "cuFuncGetParamInfo",
-	cuOccupancyMaxActiveBlocksPerMultiprocessor: "cuOccupancyMaxActiveBlocksPerMultiprocessor",
-	cuLaunchKernel: "cuLaunchKernel",
+	cuLaunchKernel:            "cuLaunchKernel",
 }

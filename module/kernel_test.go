@@ -138,7 +138,6 @@ func TestPackedLaunch(t *testing.T) {
 	testkit.Devices(t, affineDevice, func(t *testing.T, b testkit.Backend) {
 		kernel := (*engine.Kernel)(made(made(b.Engine.Load(affinePTX)).Kernel("affine")))
 		stream, buf := (*engine.Stream)(made(b.Engine.NewStream())), upload(t, b.Engine, []uint64{0})
-		assert.Positive(t, made(kernel.Occupancy(32, 60<<10)))
 
 		params := made(binary.Append(nil, binary.LittleEndian, []uint64{uint64(buf.DevicePtr()), 5, 0, 2, 1}))[:36]
 		config := driver.LaunchConfig{Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}}

@@ -26,17 +26,6 @@ func (k *Kernel) LaunchPacked(s *Stream, c driver.LaunchConfig, params []byte) e
 	return k.use(s, func(g *gpu) error { return k.launch(g, s, c, params) })
 }
 
-// Occupancy returns how many blocks fit one multiprocessor at a time.
-func (k *Kernel) Occupancy(threads, sharedBytes int) (blocks int, err error) {
-	err = k.module.use("the module", func(g *gpu) (err error) {
-		if err = k.allowShared(g, uint32(sharedBytes)); err == nil {
-			blocks, err = g.lib.Occupancy(k.handle, threads, sharedBytes)
-		}
-		return err
-	})
-	return blocks, err
-}
-
 // use calls f while the kernel and s are open, in the GPU's context.
 func (k *Kernel) use(s *Stream, f func(*gpu) error) error {
 	if k == nil || k.module == nil {

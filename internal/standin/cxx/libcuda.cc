@@ -338,13 +338,6 @@ EXPORT int cuFuncGetParamInfo(Handle handle, size_t i, size_t* offset, size_t* s
   return give(size, function.kernel->sizes[i]);
 })
 
-EXPORT int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* out, Handle handle, int threads, size_t shared) SERVE(inContext, {
-  FIND(function, functions, handle);
-  REQUIRE(threads > 0, "no threads");
-  if (shared > size_t(function.maxSharedBytes)) return give(out, 0);
-  return give(out, std::min<size_t>(2048 / threads, (settings.sharedBytes + 1024) / (shared + 1024)));
-})
-
 EXPORT int cuLaunchKernel(Handle handle, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                           unsigned shared, Handle stream, void** params, void** extra) SERVE(inContext, {
   FIND(function, functions, handle);
