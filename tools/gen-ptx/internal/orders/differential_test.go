@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,17 +35,19 @@ int main() {
 }`
 )
 
-// onHost returns what a fresh translation of byCase makes of rows 0 and 1, 2 and
-// 3, and so on. Any undefined behaviour fails the test.
-func onHost(t *testing.T, rows []Row) []int64 {
+var loadPackage = sync.OnceValues(func() (*translate.Package, error) { return translate.Load(".") })
+
+// onHost returns what a fresh translation of a comparator makes of rows 0 and 1, 2
+// and 3, and so on. Any undefined behaviour fails the test.
+func onHost[T any](t *testing.T, comparator string, rows []T) []int64 {
 	for _, tool := range []string{"go", "g++"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skipf("needs %s on PATH", tool)
 		}
 	}
-	pkg, err := translate.Load(".")
+	pkg, err := loadPackage()
 	require.NoError(t, err)
-	c, err := pkg.Translate("byCase")
+	c, err := pkg.Translate(comparator)
 	require.NoError(t, err)
 
 	program := filepath.Join(t.TempDir(), "compare")
@@ -79,7 +82,7 @@ func TestTranslationGivesGosResults(t *testing.T) {
 		rows = append(rows, randomRows(4000, selector)...)
 	}
 	var wrong, ordered, failed [loopsForever + 1]bool
-	for i, got := range onHost(t, rows) {
+	for i, got := range onHost(t, "byCase", rows) {
 		a, b := rows[2*i], rows[2*i+1]
 		want, fails := documented(a, b)
 		if got != int64(want) && !wrong[a.Case] {
@@ -92,5 +95,11 @@ func TestTranslationGivesGosResults(t *testing.T) {
 	for selector := range ordered {
 		assert.True(t, ordered[selector], "case %d gives only ties", selector)
 		assert.Equal(t, selector >= cases, failed[selector], "whether case %d ever fails", selector)
+	}
+}
+
+func TestGenericConstantsAreRoundedAsInGo(t *testing.T) {
+	for i, got := range onHost(t, "byRounding", []int{0, 0, 1, 0, 2, 0, 3, 0}) {
+		assert.EqualValues(t, byRounding(i, 0), got, "constant %d", i)
 	}
 }

@@ -155,6 +155,8 @@ func (t *translator) builtin(e *ast.CallExpr, name string) value {
 	return value{}
 }
 
+// conversion translates T(x). Where T is a type parameter, a constant x keeps its
+// default type, so it may be rounded twice, as it is by Go's compiler.
 func (t *translator) conversion(e *ast.CallExpr) value {
 	arg := t.expr(e.Args[0])
 	from, to := t.structureOf(e.Args[0]), t.structureOf(e)
