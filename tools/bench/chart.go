@@ -29,6 +29,10 @@ type panel struct {
 const (
 	panelColumns            = 2
 	panelWidth, panelHeight = 12 * vg.Centimeter, 8 * vg.Centimeter
+	margin                  = 3 * vg.Millimeter
+
+	// The machine is named on a line of its own, which has room for a wider font than ours.
+	captionHeight = 7 * vg.Millimeter
 )
 
 // The two colours can be told apart with any kind of colour blindness.
@@ -55,16 +59,18 @@ func (ch *chart) save(file, machine string) error {
 		return errors.New("-plot needs cases that differ only in size, as those of -table sizes do")
 	}
 	tiles := draw.Tiles{Cols: min(len(panels), panelColumns), Rows: (len(panels) + panelColumns - 1) / panelColumns}
-	image := vgsvg.New(panelWidth*vg.Length(tiles.Cols), panelHeight*vg.Length(tiles.Rows))
+	image := vgsvg.New(panelWidth*vg.Length(tiles.Cols), panelHeight*vg.Length(tiles.Rows)+captionHeight)
 	canvas := draw.New(image)
 	canvas.SetColor(color.White)
 	canvas.Fill(canvas.Path())
+	plot.DefaultFont.Variant = "Sans"
+	canvas.FillText(plot.New().Legend.TextStyle, vg.Point{X: margin, Y: margin}, machine)
+	canvas = draw.Crop(canvas, 0, 0, captionHeight, 0)
 	for i, p := range panels {
-		drawing, err := p.plot(machine)
+		drawing, err := p.plot()
 		if err != nil {
 			return fmt.Errorf("plotting %s: %w", p.name, err)
 		}
-		const margin = 3 * vg.Millimeter
 		drawing.Draw(draw.Crop(tiles.At(canvas, i%panelColumns, i/panelColumns), margin, -margin, margin, -margin))
 	}
 	out, err := os.Create(file)
@@ -75,11 +81,10 @@ func (ch *chart) save(file, machine string) error {
 	return errors.Join(err, out.Close())
 }
 
-func (p panel) plot(machine string) (*plot.Plot, error) {
-	plot.DefaultFont.Variant = "Sans"
+func (p panel) plot() (*plot.Plot, error) {
 	drawing := plot.New()
 	drawing.Title.Text = p.name
-	drawing.X.Label.Text = "log2 of the count (" + machine + ")"
+	drawing.X.Label.Text = "log2 of the count"
 	drawing.Y.Label.Text = "billion keys a second"
 	drawing.Y.Min = 0
 	drawing.Legend.Top, drawing.Legend.Left = true, true
