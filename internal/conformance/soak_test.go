@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"sync"
 	"testing"
@@ -136,42 +135,54 @@ func (s *soak) lastLatency() time.Duration {
 	return s.latencies[len(s.latencies)-1]
 }
 
-func liveThreads() int {
-	sample := []metrics.Sample{{Name: "/sched/threads/total:threads"}}
-	metrics.Read(sample)
-	return int(sample[0].Value.Uint64())
-}
-
 func TestSoak(t *testing.T) {
 	testkit.Devices(t, standin.Config{SourceDirs: []string{rowSources}}, func(t *testing.T, b testkit.Backend) {
 		s := newSoak(t, b)
 		defer debug.SetGCPercent(debug.SetGCPercent(1))
-		goroutines, threads, began := runtime.NumGoroutine(), liveThreads(), time.Now()
+		goroutines, threads, outside := runtime.NumGoroutine(), liveThreads(), threadsOutsideGo()
+		sampling, stopSampling := context.WithCancel(t.Context())
+		peak := make(chan int)
+		go func() { peak <- mostOutsideGo(sampling) }()
+		began := time.Now()
 		s.load(func(calls int) bool { return calls < 4 || time.Since(began) < *soakTime })
 		seconds, stats := time.Since(began).Seconds(), s.engine.Stats()
+		stopSampling()
+		inDriver, mostThreads := <-peak-outside, liveThreads()
 
 		require.NotEmpty(t, s.latencies)
 		slices.Sort(s.latencies)
 		done := len(s.latencies)
 		t.Logf("%d calls finished and %d were cancelled in %.1f s: %.0f calls/s, %.1f M elements/s, p50 %v, p99 %v",
 			done, s.cancelled, seconds, float64(done)/seconds, float64(s.elements)/seconds/1e6, s.latencies[done/2], s.latencies[done*99/100])
-		t.Logf("%d waits for memory; at most %d bytes on the device; %d allocations; threads went from %d to %d",
-			stats.MemoryWaits, stats.PeakDeviceBytes, stats.DeviceAllocations, threads, liveThreads())
+		t.Logf("%d waits for memory; at most %d bytes on the device; %d allocations",
+			stats.MemoryWaits, stats.PeakDeviceBytes, stats.DeviceAllocations)
 		assert.Positive(t, s.cancelled)
 		assert.Zero(t, stats.CPUCalls)
 		assert.Zero(t, stats.Waiting)
 
-		// Go parks the threads that it no longer needs, and never ends them, so
-		// their count is a high-water mark.
-		assert.LessOrEqual(t, liveThreads(), threads+2*runtime.GOMAXPROCS(0)+soakDriverThreads+soakBufferCallers)
+		assert.LessOrEqual(t, inDriver, soakDriverThreads+soakBufferCallers)
+		assert.LessOrEqual(t, mostThreads, threads+2*runtime.GOMAXPROCS(0)+soakDriverThreads+soakBufferCallers)
+
 		assert.EventuallyWithT(t, func(t *assert.CollectT) {
 			assert.Zero(t, s.engine.Stats().DeviceBytes)
 			assert.Zero(t, s.engine.Stats().PinnedBytes)
 			assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+1) // this check has one
+			assert.LessOrEqual(t, threadsOutsideGo(), outside)
 			if b.StandIn != nil {
 				assert.Zero(t, b.StandIn.Usage().Allocations)
 			}
 		}, 30*time.Second, 10*time.Millisecond)
+
+		// The engine is still open, and every thread that the load added must be parked.
+		debug.SetGCPercent(100) // or the collector's workers would call for new ones
+		parked := liveThreads()
+		assert.Eventually(t, func() bool {
+			endParkedThreads()
+			time.Sleep(10 * time.Millisecond) // they end a moment after their goroutines
+			return liveThreads() <= threads
+		}, 30*time.Second, time.Millisecond, "threads are still held")
+		t.Logf("threads: %d before, at most %d in the driver, %d afterwards, and %d once the parked ones have ended",
+			threads, inDriver, parked, liveThreads())
 	})
 }
 
