@@ -82,7 +82,8 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // nothing, and sets *bytes to the size of [Scratch] that the same call needs,
 // whatever the arrays then hold. That is zero on an engine without a GPU.
 //
-// The output keys must come from [module.Alloc] or [module.Borrow].
+// The output keys must come from [module.Alloc] or [module.Borrow]. It is an error
+// together with [Scratch].
 func MeasureScratch(bytes *int) Option {
 	return Option{kind: optionMeasureScratch, size: bytes}
 }
@@ -114,6 +115,9 @@ func (r *request) apply(options []Option) error {
 		if isNil {
 			return r.invalid("the argument of option %s is nil", optionNames[o.kind])
 		}
+	}
+	if r.op.Scratch != nil && r.measure != nil {
+		return r.invalid("option Scratch does not apply with MeasureScratch, which uses none")
 	}
 	if r.keys().dst.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
 		return r.invalid("the caller's scratch needs the output in a buffer from Alloc or Borrow, not on the host")

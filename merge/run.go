@@ -3,30 +3,20 @@ package merge
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
-	"github.com/ptxsort/ptxsort/internal/cpumerge"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// The fewest host elements that an automatic engine sends to the GPU. These are
-// estimates: a small sort's trip takes as long as one core's sort of a few
-// thousand, and the CPU merges about as fast as it could hand the data over.
-const (
-	sortThreshold  = 1 << 12
-	mergeThreshold = math.MaxInt
-)
-
 func merge[T any](ctx context.Context, name string, order ordering[T], dst *module.Buffer[T], runs []*module.Buffer[T], options []Option) error {
-	r := newRequest(engine.Op{Name: name, N: dst.Len(), Threshold: mergeThreshold}, dst, runs)
+	r := newRequest(engine.Op{Name: name, N: dst.Len()}, dst, runs)
 	defer r.release()
 	return run(ctx, r, order, options)
 }
 
 func sort[T any](ctx context.Context, name string, order ordering[T], keys *module.Buffer[T], options []Option) error {
-	r := newRequest(engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold}, keys, nil)
+	r := newRequest(engine.Op{Name: name, N: keys.Len()}, keys, nil)
 	defer r.release()
 	r.sorting = true
 	return run(ctx, r, order, options)
@@ -61,7 +51,14 @@ func run[T any](ctx context.Context, r *request, order ordering[T], options []Op
 	}
 
 	operands := r.operands(make([]engine.Operand, 0, usualColumns*(1+usualRuns)))
-	err = engine.Run(ctx, r.op, operands, func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }, gpu)
+	r.op.Threshold = r.threshold()
+	r.op.Divisible = r.sorting && !slices.ContainsFunc(r.columns, func(c column) bool { return c.dst.OnDevice() })
+	cpu := func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }
+	if err = engine.Run(ctx, r.op, operands, cpu, gpu); r.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
+		err = engine.RunInPieces(ctx, r.op, operands, cpu, func(e *engine.Engine) error {
+			return sortInPieces(ctx, *r, order.onCPU(r.descending), e)
+		})
+	}
 	// Even a sort that failed leaves the origins beside the keys, so the values
 	// follow them, unless they came back from the device incomplete.
 	if err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack) {
@@ -103,44 +100,6 @@ func (r *request) holdPointers() (held []column, origins []int, err error) {
 	}
 	r.columns = slices.Concat(carried, []column{Values(module.Host(origins), runs...).values})
 	return held, origins, nil
-}
-
-func onCPU[T any](ctx context.Context, r *request, order cpumerge.Order[T]) (err error) {
-	dst, runs := elements[T](r.keys())
-	var origins []int
-	switch values := len(r.columns) > 1; {
-	case r.sorting && values:
-		origins, err = cpumerge.SortOrigins(ctx, dst, order)
-	case r.sorting:
-		err = cpumerge.Sort(ctx, dst, order)
-	case values:
-		origins, err = cpumerge.MergeOrigins(ctx, dst, runs, order)
-	default:
-		err = cpumerge.Merge(ctx, dst, runs, order)
-	}
-	if err != nil {
-		return err
-	}
-	for _, c := range r.columns[1:] {
-		c.gather(c, origins)
-	}
-	return nil
-}
-
-// gather moves a column of V to where its keys went.
-func gather[V any](c column, origins []int) {
-	dst, runs := elements[V](c)
-	if len(runs) == 0 {
-		runs = [][]V{dst}
-	}
-	cpumerge.Gather(dst, runs, origins)
-}
-
-func elements[T any](c column) (dst []T, runs [][]T) {
-	for _, run := range c.runs {
-		runs = append(runs, engine.Elements[T](run))
-	}
-	return engine.Elements[T](c.dst), runs
 }
 
 func (r *request) onGPU(call *engine.Call) error {

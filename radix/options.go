@@ -106,7 +106,8 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // nothing, and sets *bytes to the size of [Scratch] that the same call needs,
 // whatever the arrays then hold. That is zero on an engine without a GPU.
 //
-// The keys must come from [module.Alloc] or [module.Borrow].
+// The keys must come from [module.Alloc] or [module.Borrow]. It is an error
+// together with [Scratch].
 func MeasureScratch(bytes *int) Option {
 	return Option{kind: optionMeasureScratch, size: bytes}
 }
@@ -162,6 +163,9 @@ func (r *request) apply(options []Option, columns []column) ([]column, error) {
 	}
 	if r.report != nil && (r.op.Stream != nil || r.measure != nil) {
 		return nil, r.invalid("option Progress does not apply to a call that returns without having sorted")
+	}
+	if r.op.Scratch != nil && r.measure != nil {
+		return nil, r.invalid("option Scratch does not apply with MeasureScratch, which uses none")
 	}
 	if r.keys.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
 		return nil, r.invalid("the caller's scratch needs keys in a buffer from Alloc or Borrow, not on the host")

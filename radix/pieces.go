@@ -2,9 +2,7 @@ package radix
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"sort"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -43,11 +41,20 @@ func (r request) argsortPieces(ctx context.Context, e *engine.Engine) error {
 
 func (r request) sortPieces(ctx context.Context, e *engine.Engine, columns []column) (err error) {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.buffer.ElemSize() == 0 })
-	s := pieces.Sort{N: r.op.N, Order: r.order, Meter: r.meter}
+	s := pieces.Sort{N: r.op.N, Order: pieces.ByRank(r.order), Meter: r.meter}
 	for _, o := range r.operands(nil, columns) {
 		s.Arrays = append(s.Arrays, pieces.Array{Data: o.Buffer.Pointer(), Size: o.Buffer.ElemSize()})
 	}
-	if s.Pieces, err = r.countPieces(e, columns); err != nil {
+	piece, _ := r.deviceSort(nil, columns, func(int) driver.DevicePtr { return 0 })
+	s.Pieces, err = s.Count(e, func(rows int) (int, error) {
+		piece.n = rows
+		p, err := planSort(e, piece)
+		if err != nil {
+			return 0, err
+		}
+		return p.scratchBytes(), nil
+	})
+	if err != nil {
 		return err
 	}
 	s.Part = func(ctx context.Context, moves []engine.Move) error {
@@ -56,34 +63,4 @@ func (r request) sortPieces(ctx context.Context, e *engine.Engine, columns []col
 		return engine.RunPiece(ctx, e, moves, func(call *engine.Call) error { return part.onGPU(call, columns) })
 	}
 	return s.Run(ctx)
-}
-
-// countPieces returns the fewest pieces of which the device holds as many as are
-// sorted at once.
-func (r request) countPieces(e *engine.Engine, columns []column) (int, error) {
-	capacity, err := e.Capacity()
-	if err != nil {
-		return 0, err
-	}
-	room := capacity / 10 * 9 / pieces.AtOnce // the pool and the driver round sizes up
-	rowBytes := r.keys.ElemSize()
-	for _, c := range columns {
-		rowBytes += c.buffer.ElemSize()
-	}
-	whole, _ := r.deviceSort(nil, columns, func(int) driver.DevicePtr { return 0 })
-	most := min(r.op.N, pieces.Most)
-	count := 1 + sort.Search(most, func(i int) bool {
-		piece := whole
-		piece.n = divideUp(whole.n, 1+i)
-		p, planErr := planSort(e, piece)
-		if planErr != nil {
-			err = planErr
-			return true
-		}
-		return piece.n*rowBytes+p.scratchBytes() <= room
-	})
-	if err == nil && count > most {
-		err = fmt.Errorf("%w: %d bytes on the device are too few to sort %d bytes, even in %d pieces", engine.ErrOutOfMemory, capacity, r.op.N*rowBytes, most)
-	}
-	return count, err
 }

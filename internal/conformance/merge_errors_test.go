@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,6 +65,7 @@ func TestMergeBadArguments(t *testing.T) {
 			{"asynchronous call needs keys", merge.SortFunc(ctx, x, cmp.Compare, merge.Async(stream))},
 			{"asynchronous call needs value array 1", merge.Buffers(ctx, ddst, dx, dy, merge.Async(stream), merge.Values(vdst, vx, vy))},
 			{"scratch needs the output in a buffer", merge.Slices(ctx, dst, x, y, merge.Scratch(scratch))},
+			{"Scratch does not apply with MeasureScratch", merge.Buffers(ctx, ddst, dx, dy, merge.Scratch(scratch), merge.MeasureScratch(new(int)))},
 			{"belongs to another engine", merge.Buffers(ctx, ddst, dx, allocOf[int](t, testkit.Open(t, b.Config), 2))},
 		} {
 			assert.ErrorIs(t, c.err, module.ErrInvalid, c.cause)
@@ -142,14 +144,25 @@ func TestMergeRouting(t *testing.T) { t.Run("standin", testMergeRouting) }
 func testMergeRouting(t *testing.T) {
 	d := standin.New(t, standin.Config{SourceDirs: []string{rowSources}})
 	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: d.Path()})
-	keys := sortcase.Iota[uint8](1 << 20)
-	require.NoError(t, merge.Slices(t.Context(), make([]uint8, len(keys)), keys, nil, merge.On(e)))
-	require.NoError(t, merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, 1000), rows.SmallOrder, merge.On(e)))
-	assert.Empty(t, d.Calls(), "a merge of slices, or a small sort, must not start CUDA")
+	sortRows := func(n int) error {
+		return merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, n), rows.SmallOrder, merge.On(e))
+	}
+	mergeRuns := func(runs, n int) error {
+		return merge.Runs(t.Context(), make([]uint32, n), slices.Collect(slices.Chunk(make([]uint32, n), n/runs)), merge.On(e))
+	}
+	require.NoError(t, errors.Join(sortRows(1000), mergeRuns(2, 10_000)))
+	assert.Empty(t, d.Calls(), "a little work must not start CUDA")
 
-	require.NoError(t, e.Warm(t.Context()))
-	require.NoError(t, merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, 1<<16), rows.SmallOrder, merge.On(e)))
-	assert.Equal(t, []string{"order3.sort_tiles", "order3.merge_four"}, d.Launches())
+	allocOf[byte](t, e, 1) // which does
+	onGPU := func(err error) bool {
+		require.NoError(t, err)
+		return e.Stats().GPUCalls > 0
+	}
+	wide := randomRows[rows.Huge](rows.Lawful, 2500)
+	assert.False(t, onGPU(errors.Join(sortRows(200), mergeRuns(1, 10_000), mergeRuns(2, 4000), mergeRuns(4, 2000))))
+	assert.False(t, onGPU(merge.SlicesBy(t.Context(), make([]rows.Huge, 5000), wide, wide, rows.HugeOrder, merge.On(e))))
+	require.NoError(t, errors.Join(sortRows(400), mergeRuns(2, 5000), mergeRuns(4, 3000)))
+	assert.Equal(t, []string{"order3.sort_tiles", "merge32.merge_two", "merge32.merge_four"}, d.Launches())
 }
 
 func TestMergeSurvivesEveryDriverFailure(t *testing.T) {

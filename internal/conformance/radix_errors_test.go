@@ -101,6 +101,7 @@ func TestRadixBadArguments(t *testing.T) {
 		invalid("asynchronous .* index", radix.ArgsortBuffer(ctx, module.Host(values), buffer, radix.Async(stream)))
 		invalid("scratch needs keys in a buffer", radix.Sort(ctx, keys, radix.Scratch(scratch.buffer)))
 		invalid("scratch needs keys in a buffer", radix.Sort(ctx, keys, on, radix.MeasureScratch(&size)))
+		invalid("Scratch does not apply with MeasureScratch", radix.SortBuffer(ctx, buffer, radix.Scratch(scratch.buffer), radix.MeasureScratch(&size)))
 		invalid("scratch is a host buffer", radix.SortBuffer(ctx, buffer, radix.Scratch(module.Host(make([]byte, 1<<20)))))
 
 		invalid("On is nil", radix.Sort(ctx, keys, radix.On(nil)))

@@ -48,7 +48,7 @@ func mergePairs[T any](ctx context.Context, dst []T, runs [][]T, o Order[T]) (me
 		// Each cut is sought in what the last one left, so that no two can cross.
 		for len(a)+len(b) > 0 {
 			n := min(size, len(a)+len(b))
-			i := mergePath(a, b, n, o.less)
+			i := mergePath(a, b, n, o.Less)
 			tasks = append(tasks, task[T]{dst[:n], a[:i], b[:n-i]})
 			dst, a, b = dst[n:], a[i:], b[n-i:]
 		}

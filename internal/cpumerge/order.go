@@ -9,7 +9,7 @@ import "cmp"
 
 // An Order says which of two elements goes first.
 type Order[T any] struct {
-	less  func(a, b T) bool
+	Less  func(a, b T) bool
 	merge func(dst, a, b []T) // stably, on one goroutine
 }
 
@@ -35,7 +35,7 @@ func byLess[T any](less func(a, b T) bool) Order[T] {
 
 // Natural is Func(cmp.Compare, descending), without a call for each element.
 func Natural[K cmp.Ordered](descending bool) Order[K] {
-	return Order[K]{Func(cmp.Compare[K], descending).less, func(dst, a, b []K) { mergeNatural(dst, a, b, descending) }}
+	return Order[K]{Func(cmp.Compare[K], descending).Less, func(dst, a, b []K) { mergeNatural(dst, a, b, descending) }}
 }
 
 func mergeNatural[K cmp.Ordered](dst, a, b []K, descending bool) {

@@ -31,7 +31,7 @@ func Sort[T any](ctx context.Context, s []T, o Order[T]) error {
 
 func sortBlock[T any](s, spare []T, o Order[T]) {
 	for i := range s {
-		for j := i; j%insertionRun > 0 && o.less(s[j], s[j-1]); j-- {
+		for j := i; j%insertionRun > 0 && o.Less(s[j], s[j-1]); j-- {
 			s[j], s[j-1] = s[j-1], s[j]
 		}
 	}

@@ -48,7 +48,7 @@ func Gather[V any](dst []V, runs [][]V, origins []int) {
 }
 
 func byKey[T any](o Order[T]) Order[tagged[T]] {
-	return byLess(func(a, b tagged[T]) bool { return o.less(a.key, b.key) })
+	return byLess(func(a, b tagged[T]) bool { return o.Less(a.key, b.key) })
 }
 
 func tag[T any](keys []T, first int) []tagged[T] {

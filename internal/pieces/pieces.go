@@ -19,17 +19,17 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
-// AtOnce is how many parts are sorted at a time, so that one's upload, another's
+// atOnce is how many parts are sorted at a time, so that one's upload, another's
 // sort and a third's download overlap.
-const AtOnce = 3
+const atOnce = 3
 
-// Most is the most pieces. The work of finding the slabs grows with their square.
-const Most = 1024
+// An Order returns the function that says whether row i of n keys goes before
+// row j. That is called from several goroutines.
+type Order func(keys unsafe.Pointer, n int) (less func(i, j int) bool)
 
 // An Array is the keys or one array of values. It holds no Go pointers.
 type Array struct {
@@ -45,7 +45,7 @@ func (a Array) bytes(r run) []byte {
 type Sort struct {
 	Arrays []Array // the keys first
 	N      int
-	Order  keybits.Order
+	Order  Order
 	Pieces int             // from 1 to N
 	Meter  *progress.Meter // counts each row twice
 
@@ -68,11 +68,17 @@ func (s Sort) Run(ctx context.Context) error {
 	if err := s.round(ctx, spare, s.Arrays, func(piece int) []run { return []run{s.part(piece)} }); err != nil {
 		return err
 	}
-	slabs, err := s.split(ctx, spare[0].Data)
+	cuts, err := s.split(ctx, spare[0].Data)
 	if err != nil {
 		return err
 	}
-	if err = s.round(ctx, s.Arrays, spare, func(slab int) []run { return slabs[slab] }); err != nil {
+	runsOf := func(slab int) (runs []run) {
+		for piece, lo := range cuts[slab] {
+			runs = append(runs, run{lo, cuts[slab+1][piece]})
+		}
+		return runs
+	}
+	if err = s.round(ctx, s.Arrays, spare, runsOf); err != nil {
 		for i, a := range s.Arrays {
 			cpuradix.Copy(a.bytes(run{0, s.N}), spare[i].bytes(run{0, s.N}))
 		}
@@ -89,16 +95,16 @@ func (s Sort) part(i int) run {
 // round sorts into each part of dst its runs of src.
 func (s Sort) round(ctx context.Context, dst, src []Array, runsOf func(part int) []run) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(AtOnce)
+	group.SetLimit(atOnce)
 	for i := range s.Pieces {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			part, moves := s.part(i), make([]engine.Move, len(dst))
+			part, runs, moves := s.part(i), runsOf(i), make([]engine.Move, len(dst))
 			for a := range moves {
 				moves[a].To = dst[a].bytes(part)
-				for _, r := range runsOf(i) {
+				for _, r := range runs {
 					moves[a].From = append(moves[a].From, src[a].bytes(r))
 				}
 			}

@@ -23,7 +23,7 @@ func sortOf[K keybits.Number](keys []K, positions []int, order keybits.Order, pi
 	var started atomic.Int32
 	return Sort{
 		Arrays: []Array{{unsafe.Pointer(&keys[0]), order.Bytes}, {unsafe.Pointer(&positions[0]), int(unsafe.Sizeof(0))}},
-		N:      len(keys), Order: order, Pieces: pieces,
+		N:      len(keys), Order: ByRank(order), Pieces: pieces,
 		Part: func(_ context.Context, moves []engine.Move) error {
 			keys, positions := arrive[K](moves[0]), arrive[int](moves[1])
 			if started.Add(1) == failing {
@@ -79,5 +79,21 @@ func TestAStableSortCanFinishAfterAnyFailure(t *testing.T) {
 		require.ErrorIs(t, sortOf(keys, positions, order, pieces, 1+failing).Run(t.Context()), errPart)
 		require.NoError(t, sortcase.Diff(sortcase.Gather(input, positions), keys))
 		require.Equal(t, sortcase.Argsort(input, order), sortcase.Gather(positions, sortcase.Argsort(keys, order)))
+	}
+}
+
+func TestAnInconsistentOrderLosesNothing(t *testing.T) {
+	for _, less := range []func(i, j int) bool{
+		func(int, int) bool { return true },
+		func(int, int) bool { return false },
+		func(i, j int) bool { return sortcase.Mix(uint64(i*1000+j))%2 == 0 },
+	} {
+		input := sortcase.Keys[uint16](sortcase.Uniform, 500, 1)
+		keys, positions := slices.Clone(input), sortcase.Iota[int](len(input))
+		s := sortOf(keys, positions, keybits.Of[uint16](), 13, 0)
+		s.Order = func(unsafe.Pointer, int) func(i, j int) bool { return less }
+		require.NoError(t, s.Run(t.Context()))
+		require.NoError(t, sortcase.Diff(sortcase.Gather(input, positions), keys))
+		require.Equal(t, sortcase.Iota[int](len(input)), slices.Sorted(slices.Values(positions)))
 	}
 }

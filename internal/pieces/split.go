@@ -2,89 +2,76 @@ package pieces
 
 import (
 	"context"
+	"math/bits"
+	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sort"
 	"unsafe"
 
-	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
-// split returns the runs that make up each slab, given the keys of the sorted
-// pieces.
-func (s Sort) split(ctx context.Context, keys unsafe.Pointer) ([][]run, error) {
-	rank := ranks(keys, s.N, s.Order)
-	slabs := make([][]run, s.Pieces)
-	for i := range slabs {
-		slabs[i] = make([]run, s.Pieces)
-	}
+// split returns where each slab begins in each piece, and then where the pieces
+// end, given the keys of the sorted pieces. Each cut is sought between two earlier
+// ones, so none can cross, whatever the order answers.
+func (s Sort) split(ctx context.Context, keys unsafe.Pointer) ([][]int, error) {
+	less, cuts := s.Order(keys, s.N), make([][]int, s.Pieces+1)
 	for piece := range s.Pieces {
-		slabs[0][piece].lo = s.part(piece).lo
-		slabs[s.Pieces-1][piece].hi = s.part(piece).hi
+		cuts[0], cuts[s.Pieces] = append(cuts[0], s.part(piece).lo), append(cuts[s.Pieces], s.part(piece).hi)
 	}
-	parallel.Tasks(runtime.GOMAXPROCS(0), s.Pieces-1, func(_, slab int) {
-		if ctx.Err() != nil {
-			return
-		}
-		for piece, at := range s.cut(rank, s.part(slab).hi) {
-			slabs[slab][piece].hi, slabs[slab+1][piece].lo = at, at
-		}
-	})
-	return slabs, ctx.Err()
-}
-
-// cut returns the place in each piece before which lie the first count rows of
-// the output. It finds the rank of the next row bit by bit, and then takes rows
-// of that rank from the earliest pieces, as a stable sort would.
-func (s Sort) cut(rank func(row int) uint64, count int) []int {
-	// windows hold the rows whose ranks begin with the bits found so far, and
-	// count is how many of those come before the cut.
-	windows, cuts := make([]run, s.Pieces), make([]int, s.Pieces)
-	for piece := range windows {
-		windows[piece] = s.part(piece)
-	}
-	for bit := s.Order.Hi - 1; bit >= s.Order.Lo; bit-- {
-		zeros := 0
-		for piece, w := range windows {
-			n := sort.Search(w.hi-w.lo, func(i int) bool { return rank(w.lo+i)>>bit&1 == 1 })
-			cuts[piece], zeros = w.lo+n, zeros+n
-		}
-		for piece, at := range cuts {
-			if count < zeros {
-				windows[piece].hi = at
-			} else {
-				windows[piece].lo = at
+	for step := 1 << bits.Len(uint(s.Pieces)); step > 0 && ctx.Err() == nil; step /= 2 {
+		oddMultiples := (s.Pieces - 1 + step) / (2 * step)
+		parallel.Tasks(runtime.GOMAXPROCS(0), oddMultiples, func(_, i int) {
+			slab := (2*i + 1) * step
+			before, after := slab-step, min(slab+step, s.Pieces)
+			if ctx.Err() == nil {
+				cuts[slab] = cut(less, cuts[before], cuts[after], s.part(slab).lo-s.part(before).lo)
 			}
-		}
-		if count >= zeros {
-			count -= zeros
-		}
+		})
 	}
-	for piece, w := range windows {
-		ties := min(count, w.hi-w.lo)
-		cuts[piece], count = w.lo+ties, count-ties
-	}
-	return cuts
+	return cuts, ctx.Err()
 }
 
-// ranks returns the function from a row to the rank of its key.
-func ranks(keys unsafe.Pointer, n int, o keybits.Order) func(row int) uint64 {
-	switch o.Bytes {
-	case 1:
-		return ranksOf(unsafe.Slice((*uint8)(keys), n), o)
-	case 2:
-		return ranksOf(unsafe.Slice((*uint16)(keys), n), o)
-	case 4:
-		return ranksOf(unsafe.Slice((*uint32)(keys), n), o)
-	default:
-		return ranksOf(unsafe.Slice((*uint64)(keys), n), o)
+// cut returns the place in each sorted run, from lo up to hi, before which lie the
+// first count rows of the runs' stable merge. It is a quickselect: each pivot rules
+// out the rows on one side of it, in every run.
+func cut(less func(i, j int) bool, lo, hi []int, count int) []int {
+	lo, hi = slices.Clone(lo), slices.Clone(hi)
+	at, random := make([]int, len(lo)), rand.New(rand.NewPCG(1, 1))
+	for count > 0 {
+		home, pivot := pick(random, lo, hi)
+		preceding := 0
+		for run := range at {
+			switch from, n := lo[run], hi[run]-lo[run]; {
+			case run < home: // its ties come before the pivot
+				at[run] = from + sort.Search(n, func(i int) bool { return less(pivot, from+i) })
+			case run > home:
+				at[run] = from + sort.Search(n, func(i int) bool { return !less(from+i, pivot) })
+			default:
+				at[run] = pivot
+			}
+			preceding += at[run] - lo[run]
+		}
+		if preceding >= count {
+			copy(hi, at)
+			continue
+		}
+		at[home]++
+		copy(lo, at)
+		count -= preceding + 1
 	}
+	return lo
 }
 
-func ranksOf[W keybits.Word](keys []W, o keybits.Order) func(row int) uint64 {
-	ranker := keybits.NewRanker[W](o)
-	if o.Kind == keybits.Float && !o.ByBits {
-		return func(row int) uint64 { return uint64(ranker.Rank(keybits.Canonical(keys[row]))) }
+// pick returns any row of the runs with equal chance, and its run.
+func pick(random *rand.Rand, lo, hi []int) (run, row int) {
+	rows := 0
+	for i := range lo {
+		rows += hi[i] - lo[i]
 	}
-	return func(row int) uint64 { return uint64(ranker.Rank(keys[row])) }
+	for row = random.IntN(rows); row >= hi[run]-lo[run]; run++ {
+		row -= hi[run] - lo[run]
+	}
+	return run, lo[run] + row
 }
