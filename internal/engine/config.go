@@ -34,6 +34,7 @@ type Config struct {
 	ForcePTX         bool   // as PTXSORT_FORCE_PTX=1
 	IgnoreThresholds bool   // an automatic engine sends small inputs to the GPU too
 	TightScratch     bool   // pooled blocks have no spare bytes that could hide an overrun
+	KeepImages       bool   // engines share decompressed images, so that opening hundreds is quick
 	SmallMergeTiles  bool   // small inputs reach every path of package merge
 	Limits           Limits
 

@@ -15,8 +15,9 @@ import (
 // engine loads the one that suits its GPU.
 type Family struct {
 	images   fs.FS
-	manifest string // parsed only for a load, so that importing costs nothing
-	builtin  bool   // KernelDir replaces its images
+	manifest string   // parsed only for a load, so that importing costs nothing
+	builtin  bool     // KernelDir replaces its images
+	kept     sync.Map // path → image, for Config.KeepImages
 }
 
 // NewFamily returns a user's family.

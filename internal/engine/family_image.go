@@ -85,14 +85,14 @@ func unsuitable(err error) bool {
 	const invalidSource, notSupported = 300, 801
 	switch code, _ := errors.AsType[driver.Code](err); code {
 	case driver.InvalidImage, driver.NoBinaryForGPU, driver.InvalidPTX, driver.UnsupportedPTXVersion,
-		driver.CallNeedsNewerDriver, invalidSource, notSupported:
+		driver.CallRequiresNewerDriver, invalidSource, notSupported:
 		return true
 	}
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (f *Family) loadCandidate(e *Engine, m *manifest.Manifest, c candidate) (*Kernels, error) {
-	image, where, err := f.read(e.config.KernelDir, c.path)
+	image, where, err := f.read(&e.config, c.path)
 	if err != nil {
 		return nil, err
 	}
@@ -112,13 +112,12 @@ func (f *Family) loadCandidate(e *Engine, m *manifest.Manifest, c candidate) (*K
 }
 
 // read returns the image that is embedded as name, or the file that replaces it
-// in dir, and says where it was.
-func (f *Family) read(dir, name string) (image []byte, where string, err error) {
+// in the kernel directory, and says where it was.
+func (f *Family) read(config *Config, name string) (image []byte, where string, err error) {
+	dir := config.KernelDir
 	if !f.builtin || dir == "" {
-		if image, err = manifest.ReadImage(f.images, name); err != nil {
-			return nil, "", Invalidf("%w: run go generate", err)
-		}
-		return image, name, nil
+		image, err = f.embedded(name, config.KeepImages)
+		return image, name, err
 	}
 	plain := strings.TrimSuffix(path.Base(name), ".gz")
 	for _, name := range []string{plain, plain + ".gz"} {
@@ -131,6 +130,20 @@ func (f *Family) read(dir, name string) (image []byte, where string, err error) 
 		}
 	}
 	return nil, "", Invalidf("kernel directory %s: %s, with or without .gz: %w", dir, plain, fs.ErrNotExist)
+}
+
+func (f *Family) embedded(name string, keep bool) ([]byte, error) {
+	if image, kept := f.kept.Load(name); kept {
+		return image.([]byte), nil
+	}
+	image, err := manifest.ReadImage(f.images, name)
+	if err != nil {
+		return nil, Invalidf("%w: run go generate", err)
+	}
+	if keep {
+		f.kept.Store(name, image)
+	}
+	return image, nil
 }
 
 // checkMarker refuses an image that the launchers would call wrongly.

@@ -73,7 +73,7 @@ func (k *Kernel) describe(g *gpu) (*signature, error) {
 		}
 	}
 	sig.paramsKnown = errors.Is(err, driver.InvalidValue) // past the last one
-	if !sig.paramsKnown && !errors.Is(err, driver.CallNeedsNewerDriver) {
+	if !sig.paramsKnown && !errors.Is(err, driver.CallRequiresNewerDriver) {
 		return nil, err
 	}
 	k.signature.Store(sig)

@@ -208,5 +208,5 @@ func TestImagesMustSuitTheDevice(t *testing.T) {
 	assert.ErrorIs(t, failure(r.LoadModule(cubin("sm_120"))), driver.NoBinaryForGPU)
 
 	_, _, err := r.Param(must(r.Function(r.module, "padded")), 0)
-	assert.ErrorIs(t, err, driver.CallNeedsNewerDriver)
+	assert.ErrorIs(t, err, driver.CallRequiresNewerDriver)
 }

@@ -1,10 +1,11 @@
 // Package testkit runs one test on every back end, and holds the checks that
-// several packages apply to their operations. See docs/testing.md.
+// several packages apply to their operations. See docs/contributing.md.
 package testkit
 
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"os"
 	"testing"
 
@@ -29,8 +30,9 @@ type Backend struct {
 }
 
 // Backends runs test as the subtests cpu, standin, standin-ptx, gpu and gpu-ptx,
-// and skips those that this machine lacks. The ptx ones use the portable tuning.
-// Each has a fresh engine, which never falls back to the CPU.
+// and skips those that this machine lacks. The ptx ones use the portable tuning,
+// and standin-ptx runs only under -run. Each has a fresh engine, which never falls
+// back to the CPU.
 func Backends(t *testing.T, test func(t *testing.T, b Backend)) {
 	t.Helper()
 	t.Run("cpu", func(t *testing.T) {
@@ -45,7 +47,12 @@ func Backends(t *testing.T, test func(t *testing.T, b Backend)) {
 func Devices(t *testing.T, device standin.Config, test func(t *testing.T, b Backend)) {
 	t.Helper()
 	t.Run("standin", func(t *testing.T) { test(t, strictStandIn(t, device, false)) })
-	t.Run("standin-ptx", func(t *testing.T) { test(t, strictStandIn(t, device, true)) })
+	t.Run("standin-ptx", func(t *testing.T) {
+		if flag.Lookup("test.run").Value.String() == "" {
+			t.Skip("the second tuning doubles the time, so it waits for -run, even -run .")
+		}
+		test(t, strictStandIn(t, device, true))
+	})
 	t.Run("gpu", func(t *testing.T) { test(t, realGPU(t, false)) })
 	t.Run("gpu-ptx", func(t *testing.T) { test(t, realGPU(t, true)) })
 }
@@ -75,7 +82,7 @@ func onStandIn(t testing.TB, d *standin.Driver, config engine.Config) Backend {
 
 func forStandIn(d *standin.Driver, config engine.Config) engine.Config {
 	config.Backend = cmp.Or(config.Backend, engine.GPU)
-	config.DriverPath, config.IgnoreThresholds, config.TightScratch = d.Path(), true, true
+	config.DriverPath, config.IgnoreThresholds, config.TightScratch, config.KeepImages = d.Path(), true, true, true
 	// The stand-in is too slow for the sizes at which partitions usually begin.
 	config.Limits = cmp.Or(config.Limits, engine.Limits{Runs: 2, PassesFrom: 30_000, Seed: 1})
 	return config

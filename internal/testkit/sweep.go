@@ -43,6 +43,9 @@ func Sweep(t *testing.T, op Operation, sourceDirs ...string) {
 	firstInContext := slices.Index(calls, "cuCtxPushCurrent_v2")
 
 	for i, call := range calls {
+		if amidLookups(calls, i) {
+			continue
+		}
 		failures := []standin.Failure{{Code: driver.InvalidValue}}
 		if strings.Contains(call, "Alloc") {
 			failures = append(failures, standin.Failure{Code: driver.OutOfMemory, Times: standin.Always})
@@ -57,6 +60,13 @@ func Sweep(t *testing.T, op Operation, sourceDirs ...string) {
 			t.Run("automatic/"+name, func(t *testing.T) { newTrial(t, device, op, f, engine.Automatic).run() })
 		}
 	}
+}
+
+// amidLookups reports whether call i serves a kernel of a family other than its
+// first or last. One loop looks them all up, in three calls each.
+func amidLookups(calls []string, i int) bool {
+	const reach = 4
+	return i >= reach && i+reach < len(calls) && count(calls[i-reach:i+reach+1], "cuModuleGetFunction") == 3
 }
 
 func count(calls []string, call string) (n int) {
