@@ -26,15 +26,16 @@ func (b *batch) release() {
 	batches.Put(b)
 }
 
-// readStrings returns c's strings for the first n of b.rows. It loads a byte of
-// each, in a loop so plain that the cache misses overlap.
+// readStrings returns c's strings for the first n of b.rows. It loads the first
+// two cache lines of each, in a loop so plain that the misses overlap.
 func (b *batch) readStrings(c Column, n int) []string {
+	const cacheLine = 64
 	strings := b.strings[:n]
 	c.Strings(strings, b.rows[:n])
 	var touched byte
 	for _, s := range strings {
 		if s != "" {
-			touched |= s[0]
+			touched |= s[0] | s[min(len(s)-1, cacheLine)]
 		}
 	}
 	b.touched = touched

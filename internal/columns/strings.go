@@ -24,8 +24,13 @@ func rankStrings(ranks []uint64, strings []string, pivot string) {
 		switch {
 		case rest == "" && common == len(pivot):
 			place = last / 2
-		case common == len(pivot) || rest != "" && rest[0] > pivot[common]:
+		case rest == "": // a prefix of the pivot
+		case common == len(pivot):
 			place = last - place
+		default:
+			if higher := last - place; rest[0] > pivot[common] { // no branch to mispredict
+				place = higher
+			}
 		}
 		ranks[i] = place<<(64-placeBits) | leadingWord(rest)>>placeBits
 	}
@@ -38,18 +43,18 @@ func commonPrefix(a, b string) int {
 	for i+stride <= n && a[i:i+stride] == b[i:i+stride] {
 		i += stride
 	}
-	for ; i < n; i += 8 {
-		if differ := leadingWord(a[i:]) ^ leadingWord(b[i:]); differ != 0 {
-			return min(i+bits.LeadingZeros64(differ)/8, n)
+	for ; i+8 <= n; i += 8 {
+		if differ := binary.BigEndian.Uint64(bytesOf(a[i:])) ^ binary.BigEndian.Uint64(bytesOf(b[i:])); differ != 0 {
+			return i + bits.LeadingZeros64(differ)/8
 		}
 	}
-	return n
+	return min(i+bits.LeadingZeros64(leadingWord(a[i:])^leadingWord(b[i:]))/8, n)
 }
 
 // leadingWord returns the first 8 bytes of s, padded with zeros, as a big-endian
 // number.
 func leadingWord(s string) uint64 {
-	b := unsafe.Slice(unsafe.StringData(s), len(s))
+	b := bytesOf(s)
 	switch n := len(b); { // the loads of a short string overlap
 	case n >= 8:
 		return binary.BigEndian.Uint64(b)
@@ -60,3 +65,5 @@ func leadingWord(s string) uint64 {
 	}
 	return 0
 }
+
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -59,8 +59,10 @@ func OfType(t reflect.Type) Order {
 func (o Order) Sign() uint64 { return 1 << (8*o.Bytes - 1) }
 
 // Mantissa returns the mask of a float key's mantissa.
-func (o Order) Mantissa() uint64 {
-	if o.Bytes == 4 {
+func (o Order) Mantissa() uint64 { return mantissaOf(o.Bytes) }
+
+func mantissaOf(bytes int) uint64 {
+	if bytes == 4 {
 		return 1<<23 - 1
 	}
 	return 1<<52 - 1

@@ -43,14 +43,14 @@ func (r Ranker[W]) Key(rank W) W {
 // Canonical returns the one float that stands for all that tie with key: +0
 // for both zeros, one NaN for every NaN, and otherwise key itself.
 func Canonical[W Word](key W) W {
-	o := Order{Bytes: int(unsafe.Sizeof(key))}
-	magnitude := key &^ W(o.Sign())
-	infinity := W(o.Sign() - 1 - o.Mantissa())
-	switch {
-	case magnitude > infinity:
-		return infinity + 1
-	case magnitude == 0:
-		return 0
+	mantissa := mantissaOf(int(unsafe.Sizeof(key))) // no Order, which would not fold to a constant
+	magnitude := key << 1 >> 1
+	infinity := ^W(0)>>1 - W(mantissa)
+	if magnitude > infinity {
+		key = infinity + 1
+	}
+	if magnitude == 0 {
+		key = 0
 	}
 	return key
 }
