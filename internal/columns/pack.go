@@ -16,29 +16,35 @@ import (
 // A column that does not fit whole gives its leading bits. Nothing records how
 // many: among rows that tie, those bits no longer vary, and are skipped.
 func (t *table) pack(ctx context.Context, g group, columns []Column) ([]Column, error) {
+	var last *field // the ranks hold it, and the keys do not yet
 	for free := 64 - t.rowBits; len(columns) > 0 && free > 0; columns = columns[1:] {
 		c := columns[0]
-		s := t.read(ctx, g, c)
+		s := t.read(ctx, g, c, last)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		hi := bits.Len64(s.greatest - s.least)
 		if hi == 0 {
+			last = nil
 			continue
 		}
 		lo := bits.TrailingZeros64(s.varying)
 		cut := max(lo, hi-free)
 		free -= hi - cut
-		g.addField(s.least, cut, t.rowBits+free)
+		last = &field{s.least, cut, t.rowBits + free}
 		if cut > lo || c.Strings != nil {
 			break
 		}
 	}
+	if last != nil {
+		parallel.Ranges(g.workers(), len(g.keys), func(_, lo, hi int) { last.put(g.keys[lo:hi], g.ranks[lo:hi]) })
+	}
 	return columns, nil
 }
 
-// read sets the group's ranks to those of c, unless ctx is done on return.
-func (t *table) read(ctx context.Context, g group, c Column) span {
+// read sets the group's ranks to those of c, unless ctx is done on return. On the
+// way it puts those they replace into the keys, since memory bounds these passes.
+func (t *table) read(ctx context.Context, g group, c Column, replaced *field) span {
 	var pivot string
 	if c.Strings != nil {
 		b := newBatch()
@@ -55,8 +61,11 @@ func (t *table) read(ctx context.Context, g group, c Column) span {
 		defer b.release()
 		for ; lo < hi && ctx.Err() == nil; lo += batchRows {
 			n := min(batchRows, hi-lo)
-			rows, ranks := b.rows[:n], g.ranks[lo:lo+n]
-			for i, key := range g.keys[lo : lo+n] {
+			rows, keys, ranks := b.rows[:n], g.keys[lo:lo+n], g.ranks[lo:lo+n]
+			if replaced != nil {
+				replaced.put(keys, ranks)
+			}
+			for i, key := range keys {
 				rows[i] = int(key & rowMask)
 			}
 			if c.Strings != nil {
@@ -73,14 +82,19 @@ func (t *table) read(ctx context.Context, g group, c Column) span {
 	return all.span
 }
 
-// addField puts the bits of each rank-least, from cut up, into its key at shift.
-func (g group) addField(least uint64, cut, shift int) {
-	parallel.Ranges(g.workers(), len(g.keys), func(_, lo, hi int) {
-		keys := g.keys[lo:hi]
-		for i, rank := range g.ranks[lo:hi] {
-			keys[i] |= (rank - least) >> (cut & 63) << (shift & 63)
-		}
-	})
+// A field is a column's share of a key: the bits of rank-least from cut up,
+// placed at shift.
+type field struct {
+	least      uint64
+	cut, shift int
+}
+
+//go:noinline
+func (f field) put(keys, ranks []uint64) {
+	keys = keys[:len(ranks)]
+	for i, rank := range ranks {
+		keys[i] |= (rank - f.least) >> (f.cut & 63) << (f.shift & 63)
+	}
 }
 
 // A span sums up some ranks.

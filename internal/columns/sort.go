@@ -11,10 +11,11 @@ import (
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
-// These are variables so that tests can reach every path with few rows.
+// These suit the 16 cores of an H100's host. They are variables so that tests can
+// reach every path with few rows.
 var (
 	// grain is the fewest rows that repay waking another core.
-	grain = 1 << 13
+	grain = 1 << 14
 
 	// engineRows is the fewest tied rows that go back to the engine. Fewer are
 	// sorted where they are, in the cache of the core that found them.
