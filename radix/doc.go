@@ -7,6 +7,9 @@
 //
 //	err := radix.SortPairs(ctx, scores, ids, radix.Descending(), radix.On(engine))
 //
+// [SortBy] sorts structs by several keys, among them strings and times, and
+// [SortStrings] sorts strings and byte slices.
+//
 // # Order
 //
 // The order is that of [cmp.Compare]: NaNs first, −0 equal to +0, subnormals

@@ -16,7 +16,7 @@ import (
 func rankStrings(ranks []uint64, strings []string, pivot string) {
 	// Places run through the lower strings by rising common prefix, the pivot's
 	// equals, and the higher strings by falling common prefix.
-	last := uint64(2 * (len(pivot) + 1))
+	last := 2 * (uint64(len(pivot)) + 1)
 	placeBits := bits.Len64(last)
 	for i, s := range strings {
 		common := commonPrefix(s, pivot)
