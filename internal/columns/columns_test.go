@@ -20,9 +20,9 @@ func plainSort(ctx context.Context, keys []uint64) error {
 
 // shrink has a few hundred rows take the paths of millions.
 func shrink(t *testing.T) {
-	oldGrain, oldRows := grain, engineRows
-	grain, engineRows = 64, 200
-	t.Cleanup(func() { grain, engineRows = oldGrain, oldRows })
+	oldGrain, oldRows, oldDeviations := grain, engineRows, deviations
+	grain, engineRows, deviations = 64, 200, 0
+	t.Cleanup(func() { grain, engineRows, deviations = oldGrain, oldRows, oldDeviations })
 }
 
 func reader[K any](values []K) func([]K, []int) {
@@ -65,8 +65,10 @@ func randomColumn(r *rand.Rand, n int) (Column, func(a, b uint64) int) {
 }
 
 func TestArgsortIsTheStableSort(t *testing.T) {
-	shrink(t)
-	for seed := range uint64(600) {
+	for seed := range uint64(800) {
+		if seed == 200 {
+			shrink(t)
+		}
 		r := rand.New(rand.NewPCG(seed, 0))
 		n := r.IntN(1 << r.IntN(13))
 		want := make([]uint64, n)

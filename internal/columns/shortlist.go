@@ -11,6 +11,10 @@ import (
 // sampleKeys is how many keys estimate where the wanted ones end.
 const sampleKeys = 1024
 
+// deviations is the estimate's margin. It is a variable so that tests can have
+// the estimate fall short.
+var deviations = 4.0
+
 // shortlist drops most of the packed keys that are not wanted, if there are many.
 // Keys that differ only in the open bits stay or go together.
 func (g group) shortlist(open uint64) group {
@@ -24,7 +28,7 @@ func (g group) shortlist(open uint64) group {
 	}
 	slices.Sort(sample)
 	expected := float64(g.wanted) / float64(n) * sampleKeys
-	limit := sample[int(expected+4*math.Sqrt(expected))+4] | open
+	limit := sample[int(expected+deviations*(math.Sqrt(expected)+1))] | open
 
 	// Each worker keeps its keys at the start of its own part of the ranks.
 	kept := make([][]uint64, g.workers())
