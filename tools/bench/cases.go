@@ -27,12 +27,13 @@ type benchCase struct {
 	key, value element
 	input      peer.Input
 	order      peer.Order
+	segments   segmenting
 	fromFile   bool // the keys and their number come from -keys
 	n          int
 	target     float64 // 0 for a case outside the table
 }
 
-const tableNames = "targets, shapes, sizes or routing"
+const tableNames = "targets, shapes, segments, sizes or routing"
 
 //go:embed tables/*.tsv
 var tables embed.FS
@@ -112,7 +113,7 @@ func parseCase(name string) (benchCase, error) {
 	c := benchCase{name: name}
 	var err error
 	switch f := strings.Split(name, "/"); {
-	case len(f) == 3 && f[2] == "file":
+	case len(f) == 3 && f[2] == "file" && !strings.HasPrefix(name, "segments"):
 		c.fromFile = true
 		err = c.setOperation(f[0], f[1])
 	case len(f) == 4:
@@ -144,6 +145,10 @@ func (c *benchCase) setOperation(field, types string) error {
 func (c *benchCase) setOption(option string) error {
 	bits, isBits := strings.CutPrefix(option, "bits=")
 	switch typ := c.key.typ; {
+	case c.segments.on && option == "faster":
+		c.segments.faster = true
+	case c.segments.on:
+		return errors.New("want faster")
 	case c.algorithm != peer.RadixSort:
 		return errors.New("only a radix sort takes options")
 	case c.contest.against(standardLibrary):
@@ -189,12 +194,14 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		if c.key, err = lookUp("key type", numbers, key); err == nil {
 			c.value, err = lookUp("value type", values, value)
 		}
+	case "segments":
+		err = c.setSegmented(types)
 	case "mergesort":
 		c.algorithm = peer.MergeSort
 		c.key, err = lookUp("mergesort type", compared, types)
 	default:
 		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
-			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, sort", err)
+			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, segments, sort", err)
 		}
 		c.algorithm = peer.Merge
 		c.key, err = lookUp("key type", numbers, types)
@@ -205,6 +212,9 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 var mergeRuns = map[string]int{"merge": 2, "merge4": 4, "merge8": 8, "merge16": 16, "merge32": 32, "merge64": 64}
 
 func (c *benchCase) setInput(name string) (err error) {
+	if c.segments.on {
+		return c.setLengths(name)
+	}
 	c.input, err = lookUp("input", peer.Inputs, name)
 	return err
 }

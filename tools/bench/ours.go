@@ -55,7 +55,7 @@ var (
 func number[K radix.Key](typ peer.Type) element {
 	return element{typ, int(unsafe.Sizeof(K(0))), func(r *rig, c benchCase) (func() error, error) {
 		keys, err := module.Borrow[K](r.engine, r.ours.keys.addr, c.n)
-		options := append(radixOptions(c), radix.Async(r.stream))
+		options := append(radixOptions(c), radix.Async(r.stream), c.segments.ours)
 		switch {
 		case err != nil:
 			return nil, err

@@ -81,6 +81,9 @@ func (r *rig) allocate(cases []benchCase) error {
 			a.keys.need(c.n * c.key.size)
 			a.values.need(c.n * c.value.size)
 		}
+		if c.segments.on {
+			c.segments.cub.Count = len(c.segments.offsets(c.n)) - 1
+		}
 		jobs := []peer.Job{r.job(c)}
 		if c.algorithm == peer.Merge {
 			r.ours.values.need(c.n * c.key.size)
@@ -119,11 +122,19 @@ func (r *rig) setUp(c benchCase) (race, error) {
 	}, nil
 }
 
-// measure runs a case, and times a copy of its arrays if it is large.
+// measure runs a case.
 func (r *rig) measure(c benchCase, trials int) (result, error) {
 	if c.contest.rivals != nil {
 		return c.key.measureHost(r, c, trials)
 	}
+	if c.segments.on {
+		return r.measureSegments(c, trials)
+	}
+	return r.measureOnDevice(c, trials)
+}
+
+// measureOnDevice also times a copy of the arrays, if they are large.
+func (r *rig) measureOnDevice(c benchCase, trials int) (result, error) {
 	race, err := r.setUp(c)
 	if err != nil {
 		return result{}, err
@@ -156,6 +167,7 @@ func (r *rig) job(c benchCase) peer.Job {
 		ValueBytes:  c.value.size,
 		Order:       c.order,
 		Runs:        c.runs,
+		Segments:    c.segments.cub,
 		Out:         r.peer.values.addr,
 		SpareKeys:   r.spare.keys.addr,
 		SpareValues: r.spare.values.addr,

@@ -146,6 +146,7 @@ type Job struct {
 	Runs       int // a power of two; run r starts at N*r/Runs
 	Out        driver.DevicePtr
 	Order      Order
+	Segments   Segments
 
 	SpareKeys, SpareValues driver.DevicePtr
 	Temp                   driver.DevicePtr
@@ -156,14 +157,14 @@ type Job struct {
 func (j Job) TempNeeded() (int, error) {
 	j.Temp = 0
 	job := j.inC(0)
-	err := j.Algorithm.call(job)
+	err := j.call(job)
 	return int(job.temp_bytes), err
 }
 
 // Bind returns a function that enqueues j on s, and does no other work that could count against CUB.
 func (j Job) Bind(s Stream) func() error {
 	job := j.inC(s)
-	return func() error { return j.Algorithm.call(job) }
+	return func() error { return j.call(job) }
 }
 
 func (j Job) inC(s Stream) *C.peer_job {
@@ -194,8 +195,11 @@ func flag(set bool) C.int {
 	return 0
 }
 
-func (a Algorithm) call(job *C.peer_job) error {
-	switch a {
+func (j *Job) call(job *C.peer_job) error {
+	if j.Segments.Count > 0 {
+		return j.Segments.call(job)
+	}
+	switch j.Algorithm {
 	case MergeSort:
 		return check("CUB's merge sort", C.peer_merge_sort(job))
 	case Merge:
