@@ -10,6 +10,8 @@
 // [SortBy] sorts structs by several keys, among them strings and times, and
 // [SortStrings] sorts strings and byte slices.
 //
+// With [Segments], one call sorts many stretches of an array, each on its own.
+//
 // # Order
 //
 // The order is that of [cmp.Compare]: NaNs first, −0 equal to +0, subnormals

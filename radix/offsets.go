@@ -3,6 +3,7 @@ package radix
 import (
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/segments"
 	"github.com/ptxsort/ptxsort/module"
@@ -30,6 +31,15 @@ func (o offsetArray) operand() engine.Operand {
 // onHost requires offsets that are not on the device.
 func (o offsetArray) onHost() segments.Offsets {
 	return segments.Offsets{Data: o.buffer.Pointer(), Len: o.buffer.Len(), Size: o.buffer.ElemSize(), Signed: o.signed}
+}
+
+// onDevice describes offsets that cut n keys, given their place among the call's
+// operands.
+func (o offsetArray) onDevice(call *engine.Call, operand, n int) (kernels.SegmentsOffsets, error) {
+	alarm, err := o.alarm(call)
+	return kernels.SegmentsOffsets{
+		At: call.Addr(operand), Length: uint64(o.buffer.Len()), Limit: o.limit(n), Size: uint32(o.buffer.ElemSize()), Alarm: alarm,
+	}, err
 }
 
 // check refuses offsets in host memory that do not suit n keys. Those on the

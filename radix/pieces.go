@@ -48,14 +48,17 @@ func (r request) sortPieces(ctx context.Context, e *engine.Engine, columns []col
 	piece, _ := r.deviceSort(nil, columns, func(int) driver.DevicePtr { return 0 })
 	s.Pieces, err = s.Count(e, func(rows int) (int, error) {
 		piece.n = rows
-		p, err := planSort(e, piece)
-		if err != nil {
-			return 0, err
+		bytes, err := r.scratchBytes(e, piece, rows+1)
+		if r.offsets.given() {
+			bytes += (rows + 1) * batchOffsetBytes
 		}
-		return p.scratchBytes(), nil
+		return bytes, err
 	})
 	if err != nil {
 		return err
+	}
+	if r.offsets.given() {
+		return r.segmentsInPieces(ctx, e, columns, divideUp(s.N, s.Pieces))
 	}
 	s.Part = func(ctx context.Context, moves []engine.Move) error {
 		part := r

@@ -45,6 +45,7 @@ type plan struct {
 
 // A shape says how the keys are cut up.
 type shape struct {
+	referred int  // the most of the caller's own segments that may become jobs, or enter a level
 	stable   bool // whether the order of ties can be seen
 	jobLimit int  // the most keys in a job of the finish
 	largeJob int  // the most that its large blocks take: twice what its small ones do

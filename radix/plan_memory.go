@@ -100,7 +100,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
 	// Two neighbouring jobs would not fit one, unless a larger bucket or the end
 	// of a segment lies between them.
-	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels()
+	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels() + p.referred
 
 	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
@@ -113,7 +113,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 
 // mostSegments bounds the segments of any one level.
 func (p *plan) mostSegments() int {
-	if p.order.Mask()>>p.order.Lo < uint64(p.binLimit) {
+	if p.referred == 0 && p.order.Mask()>>p.order.Lo < uint64(p.binLimit) {
 		return 1 // the first level has a bin for each ordinal
 	}
 	return p.n / p.largeJob // each is too large for a job

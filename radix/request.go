@@ -16,8 +16,8 @@ import (
 // The fewest host keys that an automatic engine sends to the GPU. They are about
 // where an H100 overtakes its host, as the benchmark's gpu cases show.
 const (
-	sortThreshold    = 5_000
-	argsortThreshold = 3_500
+	sortThreshold    = 7_000
+	argsortThreshold = 2_700
 )
 
 // usualColumns is how many value arrays a call can have without allocating.
@@ -197,6 +197,14 @@ func (r *request) operands(list []engine.Operand, columns []column) []engine.Ope
 		list = append(list, r.offsets.operand())
 	}
 	return list
+}
+
+// offsetsOperand returns the place of the offsets among the operands.
+func (r *request) offsetsOperand(columns []column) int {
+	if r.index != nil {
+		return 2
+	}
+	return 1 + len(columns)
 }
 
 func columnName(i int) string {

@@ -22,7 +22,11 @@ func (r *request) run(ctx context.Context, columns []column) error {
 		return r.measureScratch(operands, columns)
 	}
 	r.op.Divisible = !slices.ContainsFunc(operands, func(o engine.Operand) bool { return o.Buffer.OnDevice() })
-	err := engine.Run(ctx, r.op, operands,
+	op := r.op
+	if r.offsets.buffer.OnDevice() {
+		op.N = max(op.N, 1) // the device checks them even if nothing moves
+	}
+	err := engine.Run(ctx, op, operands,
 		func() error { return r.onCPU(ctx, columns) },
 		func(call *engine.Call) error { return r.onGPU(call, columns) })
 	if r.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
@@ -55,9 +59,6 @@ func hostColumns(columns []column) []cpuradix.Column {
 }
 
 func (r *request) onGPU(call *engine.Call, columns []column) error {
-	if r.offsets.given() {
-		return errors.New("segments have no GPU kernels yet")
-	}
 	s, zeros := r.deviceSort(make([]deviceArray, 0, usualColumns), columns, call.Addr)
 	if zeros > 0 {
 		var err error
@@ -67,6 +68,13 @@ func (r *request) onGPU(call *engine.Call, columns []column) error {
 		if err := call.Stream.Memset(s.keys, 0, zeros); err != nil {
 			return err
 		}
+	}
+	if r.offsets.given() {
+		offsets, err := r.offsets.onDevice(call, r.offsetsOperand(columns), r.keys.Len())
+		if err != nil {
+			return err
+		}
+		return launchSegments(call, s, offsets)
 	}
 	p, err := planSort(call.Engine, s)
 	if err != nil {
@@ -112,10 +120,26 @@ func (r *request) measureScratch(operands []engine.Operand, columns []column) er
 	}
 	// A host operand's address is 0 here: as well aligned as its staged copy.
 	s, zeros := r.deviceSort(nil, columns, func(i int) driver.DevicePtr { return operands[i].Buffer.DevicePtr() })
-	p, err := planSort(e, s)
+	bytes, err := r.scratchBytes(e, s, r.offsets.buffer.Len())
 	if err != nil {
 		return engine.Named(r.op.Name, err)
 	}
-	*r.measure = zeros + p.scratchBytes() + 2*alignmentSlack
+	*r.measure = zeros + bytes + 2*alignmentSlack
 	return nil
+}
+
+// scratchBytes returns what s needs, with so many offsets if the request has any.
+func (r *request) scratchBytes(e *engine.Engine, s deviceSort, offsets int) (int, error) {
+	if r.offsets.given() {
+		p, err := planSegments(e, s, offsets)
+		if err != nil {
+			return 0, err
+		}
+		return p.scratchBytes(), nil
+	}
+	p, err := planSort(e, s)
+	if err != nil {
+		return 0, err
+	}
+	return p.scratchBytes(), nil
 }

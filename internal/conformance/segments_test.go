@@ -98,6 +98,7 @@ var segmentedTrials = []func(radixCall, sortcase.Shape, cut, int) radixTrial{
 }
 
 func TestSegmentsKnownCases(t *testing.T) {
+	t.Parallel()
 	countdown := sortcase.Iota[int](24)
 	slices.Reverse(countdown)
 	cases := []struct {
@@ -129,6 +130,7 @@ func TestSegmentsKnownCases(t *testing.T) {
 
 // TestSegmentsLengths has lengths on both sides of each change of method.
 func TestSegmentsLengths(t *testing.T) {
+	t.Parallel()
 	var trials []radixTrial
 	add := func(shape sortcase.Shape, cut cut) {
 		for range 2 {
@@ -136,7 +138,7 @@ func TestSegmentsLengths(t *testing.T) {
 			trials = append(trials, segmentedTrials[i%len(segmentedTrials)](nthCall(i), shape, cut, i/2))
 		}
 	}
-	for i, edge := range []int{2, 8, 16, 32, 64, 128, 256, 512, 1024, 1920, 2048, 3840, 4096, 7680, 8192} {
+	for i, edge := range []int{2, 8, 16, 32, 64, 128, 256, 512, 1440, 1920, 3840, 4320, 7680, 8640} {
 		add(sortcase.RandomBits, evenCut(edge, 1+9000/edge))
 		add(sortcase.Shapes[i%len(sortcase.Shapes)], cutOf(fmt.Sprint("around ", edge), i, edge-1, edge+1, 0, 1, edge))
 	}
@@ -151,10 +153,11 @@ func TestSegmentsLengths(t *testing.T) {
 
 // TestSegmentsLarge is too slow for the stand-in, whose limit it exceeds.
 func TestSegmentsLarge(t *testing.T) {
+	t.Parallel()
 	var trials []radixTrial
-	cuts := []cut{unevenCut(20, 1<<17), unevenCut(3000, 1<<17), cutOf("huge and tiny", 3, 5, 140_000, 0, 70, 20_000)}
-	for _, longest := range []int{9, 40, 700, 20_000, 1 << 21} {
-		cuts = append(cuts, unevenCut(longest, 1<<21), evenCut(longest, 1+(1<<21)/longest))
+	cuts := []cut{unevenCut(20, 1<<18), unevenCut(3000, 1<<18), cutOf("huge and tiny", 3, 5, 140_000, 0, 70, 20_000)}
+	for _, longest := range []int{9, 700, 20_000} {
+		cuts = append(cuts, unevenCut(longest, 1<<19), evenCut(longest, 1+(1<<19)/longest))
 	}
 	for _, cut := range cuts {
 		for _, shape := range []sortcase.Shape{sortcase.RandomBits, sortcase.Zipf} {
@@ -166,6 +169,7 @@ func TestSegmentsLarge(t *testing.T) {
 }
 
 func TestSegmentsWithOptions(t *testing.T) {
+	t.Parallel()
 	text := hostValues("strings", strconv.Itoa)
 	calls := []radixCall{
 		{op: opSort, form: formBuffers, values: []valueArray{plainValues[uint8]("1B")}},

@@ -17,7 +17,7 @@ func (s Sort) Count(e *engine.Engine, scratch func(rows int) (bytes int, err err
 	if err != nil {
 		return 0, err
 	}
-	room := capacity / 10 * 9 / atOnce // the pool and the driver round sizes up
+	room := capacity / 10 * 9 / AtOnce // the pool and the driver round sizes up
 	rowBytes := 0
 	for _, a := range s.Arrays {
 		rowBytes += a.Size

@@ -23,9 +23,9 @@ import (
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
-// atOnce is how many parts are sorted at a time, so that one's upload, another's
+// AtOnce is how many parts are sorted at a time, so that one's upload, another's
 // sort and a third's download overlap.
-const atOnce = 3
+const AtOnce = 3
 
 // An Order returns the function that says whether row i of n keys goes before
 // row j. That is called from several goroutines.
@@ -95,7 +95,7 @@ func (s Sort) part(i int) run {
 // round sorts into each part of dst its runs of src.
 func (s Sort) round(ctx context.Context, dst, src []Array, runsOf func(part int) []run) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(AtOnce)
 	for i := range s.Pieces {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {

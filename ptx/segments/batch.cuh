@@ -1,0 +1,44 @@
+// What the kernels of a segmented sort share, beside the radix sort's arguments.
+//
+// The check reads all offsets before any key moves, and cuts the segments into
+// tiles. A block then sorts each tile's short segments, and lists the others by
+// length: for a block of one of four sizes, or for the radix sort's levels,
+// which start at level 1 and know nothing of offsets.
+#pragma once
+#include "../radix/sort.cuh"
+#include "offsets.cuh"
+#include "tuning.cuh"
+
+namespace ptxsort::segments {
+
+// List holds medium segments for one size of block.
+struct List {
+  Job* jobs;
+  u32* count;
+  u32 limit;  // the most keys in a job; 0 if there is no such block
+};
+
+// Its counts, its refusal and the sort's Progress start as zeros.
+struct Batch {
+  Offsets offsets;
+  u64* firstSegment;  // of each tile, and then the number of segments
+  u32 tiles;          // 0 if the offsets are only to be checked
+  u32* refused;       // whether any offset is invalid; null without tiles
+  List narrow, wide;
+
+  PTXSORT_DEVICE u64 segments() const { return greater<u64>(offsets.length, 1) - 1; }
+};
+
+// refer lists a segment that is not short: for the smallest block that holds it,
+// or else for a level.
+PTXSORT_DEVICE void refer(const Sort& sort, const Batch& batch, u64 begin, u64 count) {
+  Progress& listed = *sort.progress;
+  const Job job{begin, count, sort.start, false};
+  if (count <= batch.narrow.limit) batch.narrow.jobs[atomicAdd(batch.narrow.count, 1u)] = job;
+  else if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
+  else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
+  else if (count <= batch.wide.limit) batch.wide.jobs[atomicAdd(batch.wide.count, 1u)] = job;
+  else sort.segment(1, atomicAdd(&listed.level[1].segments, 1u)) = {begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
+}
+
+}  // namespace ptxsort::segments

@@ -1,0 +1,74 @@
+// Moving a block's keys and values between the arrays and shared memory.
+//
+// One instance of these kernels serves every key whose ordinals have its width,
+// so a Key here may hold a narrower key, extended with zeros.
+#pragma once
+#include "../radix/tile.cuh"
+#include "tuning.cuh"
+
+namespace ptxsort::segments {
+
+// withKey calls body with a zero of the keys' own type.
+template <class Body>
+PTXSORT_DEVICE void withKey(const Sort& sort, Body body) {
+  if constexpr (KEY_BITS == 64) body(u64());
+  else withElement<4>(sort.keys.size, body);
+}
+
+// Rows are the keys and values from begin on, as a striped tile.
+template <int nt, int vt>
+struct Rows {
+  const Sort& sort;
+  u64 begin;
+  Tile<vt, nt> tile;
+
+  // load gives the keys' ordinals. Padding repeats the first.
+  PTXSORT_DEVICE void load(Ordinal (&items)[vt]) const {
+    withKey(sort, [&](auto zero) {
+      const auto* keys = static_cast<const decltype(zero)*>(sort.keys.at[sort.start]) + begin;
+      tile.template load<Ordinal>(items, keys, keys[0]);
+    });
+    withOrdinal(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
+  }
+
+  // store writes the rows to Output, given the ordinal that belongs at each of the
+  // thread's items and, if stable, the position that it came from. A stable store
+  // holds barriers, and stage may overlay the ordinals.
+  template <bool stable, class OrdinalAt, class SourceAt>
+  PTXSORT_DEVICE void store(OrdinalAt ordinalAt, SourceAt sourceAt, void* stage) const {
+    const bool decode = !stable || (sort.keepKeys && sort.injective);
+    if (decode) {
+      Key key[vt];
+      withOrdinal(sort.order.injective(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
+      withKey(sort, [&](auto zero) { put(static_cast<decltype(zero)*>(sort.keys.at[Output]), [&](int i) { return key[i]; }); });
+    }
+    if constexpr (stable) {
+#pragma unroll 1
+      for (u32 c = sort.keepKeys && !decode ? 0 : 1; c < (sort.values.size > 0 ? 2 : 1); c++) {
+        const Column& column = c == 0 ? sort.keys : sort.values;
+        withElement(column.size, [&](auto zero) { permute(column, sourceAt, static_cast<decltype(zero)*>(stage)); });
+      }
+    }
+  }
+
+ private:
+  template <class T, class Item>
+  PTXSORT_DEVICE void put(T* array, Item item) const {
+    T element[vt];
+    tile.each([&](int i) { element[i] = T(item(i)); });
+    tile.store(array + begin, element);
+  }
+
+  template <class T, class SourceAt>
+  PTXSORT_DEVICE void permute(const Column& column, SourceAt sourceAt, T* stage) const {
+    const auto here = tile.anew();
+    T element[vt];
+    loadColumn(element, column, sort.start, begin, here);
+    __syncthreads();
+    here.each([&](int i) { stage[here.position(i)] = element[i]; });
+    __syncthreads();
+    put(static_cast<T*>(column.at[Output]), [&](int i) { return stage[sourceAt(i)]; });
+  }
+};
+
+}  // namespace ptxsort::segments

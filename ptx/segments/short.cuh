@@ -1,0 +1,145 @@
+// A block sorts the short segments of one tile, which pass through shared memory
+// so that global accesses stay coalesced, and refers the others.
+#pragma once
+#include "batch.cuh"
+#include "lanes.cuh"
+#include "rows.cuh"
+
+namespace ptxsort::segments {
+
+// numberOutside gives an index its own positions wherever no segment will. That is
+// everywhere if the offsets were refused, so that a gather stays within bounds.
+PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
+  if (sort.values.size == 0 || sort.values.at[Input]) return;
+  const bool none = *batch.refused || batch.segments() == 0;
+  const u64 begin = none ? 0 : batch.offsets[0], inside = none ? 0 : batch.offsets[batch.segments()] - begin;
+#pragma unroll 1
+  for (u64 i = u64(blockIdx.x) * tileThreads + threadIdx.x; i < sort.count - inside; i += u64(gridDim.x) * tileThreads) {
+    const u64 at = i < begin ? i : i + inside;
+    withElement(sort.values.size, [&](auto zero) { static_cast<decltype(zero)*>(sort.values.at[Output])[at] = at; });
+  }
+}
+
+// ShortSort is the block's shared memory.
+template <bool stable>
+struct ShortSort {
+  static constexpr int nt = tileThreads, vt = tileItems;
+  static constexpr u32 capacity = nt * vt, slots = capacity + capacity / 32;
+
+  // A segment of class c takes a group of 2^c lanes. It fills more than half of them,
+  // so a tile has at most 2 * nt >> c such segments. Class 0 needs no list.
+  static constexpr int lastClass = 5;
+  PTXSORT_DEVICE static constexpr u32 listOf(int c) { return 2 * nt >> c; }
+
+  // These count from the tile's first key.
+  struct Extent {
+    u32 begin;
+    u64 length;
+  };
+  struct Span {
+    u16 begin, length;
+  };
+
+  union {
+    Ordinal ordinal[slots];
+    u64 stage[stable ? capacity : 1];
+  };
+  u16 source[stable ? slots : 1];
+  Span list[listOf(0)];
+  u32 listed[1 + lastClass];
+  u32 end;  // of the last short segment
+
+  // run takes the tile that has the block's index.
+  PTXSORT_DEVICE void run(const Sort& sort, const Batch& batch) {
+    const u64 first = batch.firstSegment[blockIdx.x];
+    const u32 segments = u32(batch.firstSegment[blockIdx.x + 1] - first);
+    if (*batch.refused || segments == 0) return;
+    const u64 origin = batch.offsets[first];
+    auto segment = [&](u32 i) {
+      const u64 begin = batch.offsets[first + i];
+      return Extent{u32(begin - origin), batch.offsets[first + i + 1] - begin};
+    };
+
+    if (threadIdx.x <= lastClass) listed[threadIdx.x] = 0;
+    if (threadIdx.x == 0) end = 0;
+    __syncthreads();
+    u32 lastEnd = 0;
+#pragma unroll 1
+    for (u32 i = threadIdx.x; i < segments; i += nt) {
+      const auto [begin, length] = segment(i);
+      if (length > shortLength) refer(sort, batch, origin + begin, length);
+      else if (length > 0) lastEnd = begin + u32(length), enlist(begin, u32(length));
+    }
+    if (lastEnd = warpMax(lastEnd); laneIndex() == 0) atomicMax(&end, lastEnd);
+    __syncthreads();
+    if (end == 0) return;
+
+    // Longer segments between the short ones pass through unchanged.
+    const Rows<nt, vt> rows{sort, origin, striped<nt, vt>(end)};
+    Ordinal items[vt];
+    rows.load(items);
+    rows.tile.each([&](int i) { put(stripedSlot(i), {items[i], rows.tile.position(i)}); });
+    __syncthreads();
+    sortAll(segments, segment);
+    __syncthreads();
+    rows.template store<stable>([&](int i) { return ordinal[stripedSlot(i)]; }, [&](int i) { return source[stripedSlot(i)]; }, stage);
+  }
+
+ private:
+  // slot skews positions, so that lanes a power of two apart use different banks.
+  PTXSORT_DEVICE static u32 slot(u32 position) { return position + position / 32; }
+  PTXSORT_DEVICE static u32 stripedSlot(int item) { return slot(threadIdx.x) + item * slot(nt); }
+
+  PTXSORT_DEVICE Item<stable> get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
+
+  PTXSORT_DEVICE void put(u32 at, Item<stable> item) {
+    ordinal[at] = item.ordinal;
+    if constexpr (stable) source[at] = u16(item.source);
+  }
+
+  PTXSORT_DEVICE void enlist(u32 begin, u32 length) {
+    const int c = 32 - __clz((length - 1) / laneItems);
+    if (c > 0) list[listOf(c) + atomicAdd(&listed[c], 1u)] = {u16(begin), u16(length)};
+  }
+
+  // sortAll deals out lanes: groups to the listed segments, the largest first, which
+  // aligns them all, and then one to each segment, in case that is enough.
+  template <class SegmentAt>
+  PTXSORT_DEVICE void sortAll(u32 segments, SegmentAt segment) {
+    u32 grouped = 0;
+    unrolled<lastClass>([&](int c) { grouped += listed[c + 1] << (c + 1); });
+#pragma unroll 1
+    for (u32 lane = threadIdx.x; lane - laneIndex() < grouped + segments; lane += nt) {
+      u32 begin = 0, groupSize = 1;
+      int length = 0;
+      if (lane < grouped) {
+        int c = lastClass;
+        u32 within = lane;
+        for (; within >= listed[c] << c; c--) within -= listed[c] << c;
+        groupSize = 1u << c;
+        const Span span = list[listOf(c) + (within >> c)];
+        const int skip = (within & (groupSize - 1)) * laneItems;
+        begin = span.begin + skip, length = span.length - skip;
+      } else if (lane - grouped < segments) {
+        if (const Extent whole = segment(lane - grouped); whole.length <= laneItems) begin = whole.begin, length = int(whole.length);
+      }
+      if (__any_sync(allLanes, length > laneItems / 2)) sortSpan<laneItems>(begin, length, [&](auto& items) { mergeLanes(items, groupSize); });
+      else if (length > 1) sortSpan<laneItems / 2>(begin, length, [](auto&) {});
+    }
+  }
+
+  // sortSpan sorts up to n items in registers, and has merge work on them there.
+  template <int n, class Merge>
+  PTXSORT_DEVICE void sortSpan(u32 begin, int length, Merge merge) {
+    Item<stable> items[n];
+    unrolled<n>([&](int i) { items[i] = i < length ? get(slot(begin + i)) : Item<stable>{~Ordinal(0), capacity}; });
+    sortNetwork(items);
+    merge(items);
+    begin = opaque(begin);
+    unrolled<n>([&](int i) {
+      if (i < length) put(slot(begin + i), items[i]);
+    });
+  }
+};
+
+}  // namespace ptxsort::segments

@@ -1,0 +1,43 @@
+// Two more sizes of block for whole segments, beside the two of the radix sort's
+// finish, because a block costs the same however few keys it has. They are built
+// only for keys of up to 32 bits, which keeps the images small.
+#define KEY_BITS 32
+#include "common/export.cuh"
+#include "radix/bucket.cuh"
+#include "segments/rows.cuh"
+
+using namespace ptxsort;
+using namespace ptxsort::segments;
+
+// sortJobs has the blocks of any grid share out a list of whole segments.
+template <int nt, bool stable>
+PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
+  constexpr int vt = finishItems;
+  auto& bucket = shared<BucketSort<nt, vt, stable>>();
+  for (u32 index = blockIdx.x; index < count; index += gridDim.x) {
+    const Job job = jobs[index];
+    const Rows<nt, vt> rows{sort, job.begin, striped<nt, vt>(job.count)};
+    Ordinal items[vt];
+    rows.load(items);
+    bucket.sort(items, rows.tile);
+    rows.template store<stable>([&](int i) { return bucket.ordinal[rows.tile.position(i)]; },
+                                [&](int i) { return bucket.source[rows.tile.position(i)]; }, bucket.stage);
+    __syncthreads();
+  }
+}
+
+#define JOBS(name, nt, stable)                                                  \
+  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<nt, finishItems, stable>)); \
+  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))            \
+  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {  \
+    sortJobs<nt, stable>(sort, jobs, *count);                                   \
+  }
+
+JOBS(narrow_stable, narrowThreads, true)
+JOBS(narrow_unstable, narrowThreads, false)
+JOBS(wide_stable, wideThreads, true)
+JOBS(wide_unstable, wideThreads, false)
+
+// What the planner needs to know.
+PTXSORT_CONSTANT(narrow_job, narrowThreads * finishItems);
+PTXSORT_CONSTANT(wide_job, wideThreads * finishItems);
