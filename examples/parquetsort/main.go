@@ -1,0 +1,106 @@
+// Parquetsort sorts the rows of a Parquet file by some of its columns:
+//
+//	parquetsort -by 'country,-price' in.parquet out.parquet
+//
+// Only the key columns become Arrow arrays, which arrowsort turns into an
+// order. All columns are then copied in that order as Parquet stores them, so
+// the output has the input's own schema, whatever program wrote it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/apache/arrow-go/v18/parquet/file"
+)
+
+const usage = `usage: parquetsort -by COLUMNS in.parquet out.parquet
+
+COLUMNS is a list such as 'country,-price'. A minus before a name sorts that
+column in descending order, and a plus or no sign in ascending order. A name that
+itself begins with a sign needs one before it: '+-x' or '--x'. Quote a name that
+holds a comma or a quote as in CSV, with its sign: '"-price, net",id'.
+
+Nulls come last, after NaNs. Rows that tie keep their order.
+`
+
+func main() {
+	by := flag.String("by", "", "")
+	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
+	flag.Parse()
+	if *by == "" || flag.NArg() != 2 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, *by, flag.Arg(0), flag.Arg(1))
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "parquetsort:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, by, inPath, outPath string) error {
+	in, err := os.Open(inPath)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	info, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", inPath)
+	}
+	out, err := newOutput(outPath, info)
+	if err != nil {
+		return err
+	}
+	sorted, err := load(ctx, in, by)
+	if err != nil {
+		return fmt.Errorf("%s: %w", inPath, err)
+	}
+	if err := out.write(ctx, func(w io.Writer) error { return sorted.write(ctx, w) }); err != nil {
+		return fmt.Errorf("writing %s: %w", outPath, err)
+	}
+	return nil
+}
+
+// load reads a whole file, and finds the order of its rows.
+func load(ctx context.Context, in *os.File, by string) (_ *table, err error) {
+	defer recoverDamage(&err)
+	r, err := file.NewParquetReader(in)
+	if err != nil {
+		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
+	}
+	keys, err := parseKeys(by, r.MetaData().Schema)
+	if err != nil {
+		return nil, err
+	}
+	t, err := readTable(ctx, r, keys)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.sort(ctx)
+}
+
+var errDamaged = errors.New("damaged or unsupported data")
+
+// recoverDamage, when deferred, turns a panic into an error: Parquet's decoders
+// panic on some damaged files, and on encodings that they lack.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", errDamaged, cause)
+	}
+}
