@@ -23,6 +23,9 @@ func (c *column) dictionary() dictionary {
 	d := dictionary{entries: &column{typ: typ.ValueType}, own: make([]int, len(c.chunks))}
 	seen := map[arrow.ArrayData]int{}
 	for k := range c.chunks {
+		if c.chunks[k].start == c.chunks[k].end {
+			continue // the child of empty lists, which need not have a dictionary
+		}
 		data := c.chunks[k].data.Dictionary()
 		if _, ok := seen[data]; !ok {
 			seen[data] = len(seen)

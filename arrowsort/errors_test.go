@@ -26,6 +26,8 @@ func TestBadArguments(t *testing.T) {
 	batch := m.batch(values, values)
 	released := array.NewRecordBatch(batch.Schema(), batch.Columns(), 2)
 	released.Release()
+	gone := array.NewSlice(values, 0, 1)
+	gone.Release()
 	short := array.MakeFromData(array.NewData(fixed.Boolean, 99, []*memory.Buffer{nil, memory.NewBufferBytes([]byte{1})}, nil, 0, 0))
 	stray := keep(t, array.NewDictionaryArray(dictionaryOf(primitive.Int8, text.String), values, m.parse(text.String, `["a", "b"]`)))
 	var noContext context.Context
@@ -40,8 +42,9 @@ func TestBadArguments(t *testing.T) {
 		"SortRecordBatch: invalid argument: the input is nil":        failure(arrowsort.SortRecordBatch(ctx, nil, keys)),
 		"SortTable: invalid argument: the input is nil":              failure(arrowsort.SortTable(ctx, nil, keys)),
 
-		"the context is nil":                    failure(arrowsort.SortArray(noContext, values, key)),
-		"the input has been released":           failure(arrowsort.SortRecordBatch(ctx, released, keys)),
+		"the context is nil": failure(arrowsort.SortArray(noContext, values, key)),
+		"SortArray: invalid argument: the input is nil or has been": failure(arrowsort.SortArray(ctx, gone, key)),
+		"or has been released":                  failure(arrowsort.SortRecordBatch(ctx, released, keys)),
 		"there are no sort keys":                failure(arrowsort.SortRecordBatch(ctx, batch, nil)),
 		"key 1 names column 2, but there are 2": failure(arrowsort.SortRecordBatch(ctx, batch, []compute.SortKey{{}, {ColumnIndex: 2}})),
 		"key 0 names column -1":                 failure(arrowsort.SortRecordBatch(ctx, batch, []compute.SortKey{{ColumnIndex: -1}})),

@@ -3,7 +3,6 @@ package arrowsort_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,7 +17,7 @@ import (
 func floats(json string) arrow.Array {
 	values, _, err := array.FromJSON(memory.DefaultAllocator, arrow.PrimitiveTypes.Float64, strings.NewReader(json))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return values
 }
@@ -32,7 +31,7 @@ func sales() arrow.RecordBatch {
 		{"country": "PT", "price": 4}, {"country": "DE", "price": null},
 		{"country": "PT", "price": 9}, {"country": "DE", "price": 7}]`))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return batch
 }
@@ -43,7 +42,7 @@ func ExampleSortArray() {
 
 	sorted, err := arrowsort.SortArray(context.Background(), values, compute.DefaultSortKey())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer sorted.Release()
 	fmt.Println(sorted)
@@ -57,7 +56,7 @@ func ExampleSortIndicesArray() {
 	key := compute.SortKey{Order: compute.SortOrderDescending, NullPlacement: compute.SortNullsAtStart}
 	indices, err := arrowsort.SortIndicesArray(context.Background(), values, key)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer indices.Release()
 	fmt.Println(indices.Uint64Values())
@@ -70,7 +69,7 @@ func ExampleSortChunked() {
 
 	sorted, err := arrowsort.SortChunked(context.Background(), values, compute.DefaultSortKey())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer sorted.Release()
 	fmt.Println(sorted.Chunks())
@@ -83,7 +82,7 @@ func ExampleSortIndicesChunked() {
 
 	indices, err := arrowsort.SortIndicesChunked(context.Background(), values, compute.DefaultSortKey())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer indices.Release()
 	fmt.Println(indices)
@@ -97,7 +96,7 @@ func ExampleSortRecordBatch() {
 	keys := []compute.SortKey{{ColumnIndex: 0}, {ColumnIndex: 1, Order: compute.SortOrderDescending}}
 	sorted, err := arrowsort.SortRecordBatch(context.Background(), batch, keys)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer sorted.Release()
 	fmt.Println(sorted.Columns())
@@ -110,7 +109,7 @@ func ExampleSortIndicesRecordBatch() {
 
 	indices, err := arrowsort.SortIndicesRecordBatch(context.Background(), batch, []compute.SortKey{{ColumnIndex: 0}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer indices.Release()
 	fmt.Println(indices)
@@ -125,7 +124,7 @@ func ExampleSortTable() {
 
 	sorted, err := arrowsort.SortTable(context.Background(), table, []compute.SortKey{{ColumnIndex: 1}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer sorted.Release()
 	fmt.Println(sorted.Column(1).Data().Chunks())
@@ -140,7 +139,7 @@ func ExampleSortIndicesTable() {
 
 	indices, err := arrowsort.SortIndicesTable(context.Background(), table, []compute.SortKey{{ColumnIndex: 1}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer indices.Release()
 	fmt.Println(indices)
@@ -154,7 +153,7 @@ func ExampleLimit() {
 	byPrice := []compute.SortKey{{ColumnIndex: 1, Order: compute.SortOrderDescending}}
 	dearest, err := arrowsort.SortRecordBatch(context.Background(), batch, byPrice, arrowsort.Limit(2))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer dearest.Release()
 	fmt.Println(dearest.Columns())
@@ -164,7 +163,7 @@ func ExampleLimit() {
 func ExampleOn() {
 	engine, err := module.Open(module.CPU())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer engine.Close()
 	values := floats(`[3, 1, 2]`)
@@ -172,7 +171,7 @@ func ExampleOn() {
 
 	sorted, err := arrowsort.SortArray(context.Background(), values, compute.DefaultSortKey(), arrowsort.On(engine))
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer sorted.Release()
 	fmt.Println(sorted)

@@ -178,6 +178,14 @@ func TestKnownOrders(t *testing.T) {
 	})
 }
 
+func TestNaNsStayBesideNullsAfterManyKeys(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	batch := m.batch(m.parse(primitive.Int8, `[0, 0, 0]`), m.parse(primitive.Float64, `[null, "NaN", 1]`))
+	keys := append(make([]compute.SortKey, 8), compute.SortKey{ColumnIndex: 1, Order: compute.SortOrderDescending})
+	assert.Equal(t, []uint64{2, 1, 0}, indices(t)(arrowsort.SortIndicesRecordBatch(ctx, batch, keys)))
+}
+
 // Arrow 18.9 gives 1, 2, 0, 3 here, against its own documentation.
 func TestNaNsStayBesideNullsAcrossChunks(t *testing.T) {
 	ctx := checked(t)

@@ -140,6 +140,18 @@ func TestNoChunks(t *testing.T) {
 	}
 }
 
+func TestEmptyListsWithoutADictionary(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	typ := dictionaryOf(primitive.Int8, text.String)
+	child := array.NewData(typ, 0, make([]*memory.Buffer, 2), nil, 0, 0)
+	offsets := memory.NewBufferBytes(arrow.GetBytes([]int32{0, 0, 0}))
+	lists := array.MakeFromData(array.NewData(arrow.ListOf(typ), 2, []*memory.Buffer{nil, offsets}, []arrow.ArrayData{child}, 0, 0))
+	sorted, err := arrowsort.SortRecordBatch(ctx, m.batch(m.parse(primitive.Int8, `[2, 1]`), lists), []compute.SortKey{{}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"[]", "[]"}, shown(keep(t, sorted).Column(1)))
+}
+
 func TestDictionariesOfChunks(t *testing.T) {
 	ctx := checked(t)
 	m := newMaker(ctx, t, 0)

@@ -39,7 +39,7 @@ func isNil[T any](input T) bool {
 }
 
 func ofArray(values arrow.Array, key compute.SortKey) *request {
-	if isNil(values) {
+	if isNil(values) || isNil(values.Data()) {
 		return nil
 	}
 	return ofColumn(values.DataType(), []arrow.Array{values}, values.Len(), key)
@@ -84,10 +84,8 @@ func (r *request) check(ctx context.Context) error {
 	switch {
 	case ctx == nil:
 		return engine.Invalidf("the context is nil")
-	case r == nil:
-		return engine.Invalidf("the input is nil")
-	case len(r.arrays) != len(r.fields):
-		return engine.Invalidf("the input has been released")
+	case r == nil || len(r.arrays) != len(r.fields):
+		return engine.Invalidf("the input is nil or has been released")
 	case len(r.keys) == 0:
 		return engine.Invalidf("there are no sort keys")
 	}

@@ -82,7 +82,7 @@ func load(ctx context.Context, in *os.File, by string) (_ *table, err error) {
 	defer recoverDamage(&err)
 	r, err := file.NewParquetReader(in)
 	if err != nil {
-		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
+		return nil, fmt.Errorf("cannot read it as Parquet: %w", err)
 	}
 	keys, err := parseKeys(by, r.MetaData().Schema)
 	if err != nil {

@@ -91,7 +91,8 @@ func save(t *testing.T, columns []column, groups int, properties ...parquet.Writ
 	w := file.NewParquetWriter(f, schema.MustGroup(schema.NewGroupNode("root", required, fields, -1)),
 		file.WithWriterProps(parquet.NewWriterProperties(properties...)), file.WithWriteMetadata(meta))
 	for range groups {
-		group := w.AppendRowGroup()
+		group, err := w.AppendRowGroupChecked()
+		require.NoError(t, err)
 		for _, c := range columns {
 			chunk, err := group.NextColumn()
 			require.NoError(t, err)
@@ -220,7 +221,7 @@ func TestDamagedInput(t *testing.T) {
 	require.NoError(t, err)
 	for _, data := range [][]byte{nil, []byte("id,country\n1,PT\n"), whole[:len(whole)/2], whole[:len(whole)-1]} {
 		require.NoError(t, os.WriteFile(in, data, 0o600))
-		assert.ErrorContains(t, run(t.Context(), "id", in, out), "in.parquet: not a whole Parquet file")
+		assert.ErrorContains(t, run(t.Context(), "id", in, out), "in.parquet: cannot read it as Parquet")
 		holds(t, out, "in.parquet")
 	}
 
@@ -240,6 +241,16 @@ func TestDamagedInput(t *testing.T) {
 		f.Close()
 	}
 	assert.Greater(t, refused, len(whole)/4)
+}
+
+func TestEncryptedInput(t *testing.T) {
+	const key = "0123456789abcdef"
+	for _, options := range [][]parquet.EncryptOption{nil, {parquet.WithPlaintextFooter()}} {
+		in, out := save(t, sample()[:1], 1, parquet.WithEncryptionProperties(parquet.NewFileEncryptionProperties(key, options...)))
+		err := run(t.Context(), "id", in, out)
+		assert.ErrorContains(t, err, "crypt")
+		holds(t, out, "in.parquet")
+	}
 }
 
 func TestOutputIsNeverTheInput(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,13 +23,13 @@ import (
 type benchCase struct {
 	name   string
 	target float64 // the ratio for an automatic engine to reach, at 2^24 rows on an H100
-	setUp  func(rows int) contest
+	setUp  func(n size) contest
 }
 
 var cases = []benchCase{
 	{"numbers", 100, numbers},
-	{"words", 20, func(rows int) contest { return texts(rows, word) }},
-	{"urls", 20, func(rows int) contest { return texts(rows, url) }},
+	{"words", 20, func(n size) contest { return texts(n, word) }},
+	{"urls", 20, func(n size) contest { return texts(n, url) }},
 	{"structs", 50, structs},
 }
 
@@ -41,10 +42,10 @@ func caseNames() (names []string) {
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
-func numbers(rows int) contest {
+func numbers(n size) contest {
 	r := seeded()
 	customers, amounts := array.NewInt64Builder(memory.DefaultAllocator), array.NewFloat64Builder(memory.DefaultAllocator)
-	for range rows {
+	for range n.rows {
 		if r.IntN(20) == 0 {
 			customers.AppendNull()
 		} else {
@@ -56,7 +57,7 @@ func numbers(rows int) contest {
 			amounts.Append(math.Exp(3 + r.NormFloat64()))
 		}
 	}
-	return arrowContest([]compute.SortKey{{ColumnIndex: 0}, {ColumnIndex: 1, Order: compute.SortOrderDescending}},
+	return arrowContest(n, []compute.SortKey{{ColumnIndex: 0}, {ColumnIndex: 1, Order: compute.SortOrderDescending}},
 		customers.NewArray(), amounts.NewArray())
 }
 
@@ -68,44 +69,49 @@ func word(r *rand.Rand, to []byte) []byte {
 	return to
 }
 
-// url appends a path under one of 1,000 hosts, of which a few have most rows.
+// url appends a path under one of 1,023 hosts, of which a few have most rows.
 func url(r *rand.Rand, to []byte) []byte {
-	section := []string{"articles", "images", "products", "users"}[r.IntN(4)]
-	return fmt.Appendf(to, "https://site%d.example/%s/%d", int(math.Pow(1001, r.Float64())), section, r.IntN(1e9))
+	to = strconv.AppendInt(append(to, "https://site"...), int64(math.Exp2(10*r.Float64())), 10)
+	to = append(append(to, ".example"...), []string{"/articles/", "/images/", "/products/", "/users/"}[r.IntN(4)]...)
+	return strconv.AppendInt(to, r.Int64N(1e9), 10)
 }
 
-func texts(rows int, text func(*rand.Rand, []byte) []byte) contest {
+func texts(n size, text func(*rand.Rand, []byte) []byte) contest {
 	r := seeded()
 	values := array.NewLargeStringBuilder(memory.DefaultAllocator)
+	values.Reserve(n.rows)
+	values.ReserveData(48 * n.rows)
 	var value []byte
-	for range rows {
+	for range n.rows {
 		value = text(r, value[:0])
 		values.BinaryBuilder.Append(value)
 	}
-	return arrowContest([]compute.SortKey{{}}, values.NewArray())
+	return arrowContest(n, []compute.SortKey{{}}, values.NewArray())
 }
 
-func arrowContest(keys []compute.SortKey, columns ...arrow.Array) contest {
+func arrowContest(n size, keys []compute.SortKey, columns ...arrow.Array) contest {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
 		fields[i] = arrow.Field{Name: fmt.Sprint(i), Type: c.DataType(), Nullable: true}
 	}
 	batch := array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, -1)
+	first := batch.NewSlice(0, int64(n.peerRows))
 	var want arrow.Array
 	return contest{
 		peer: func() (_ time.Duration, err error) {
 			start := time.Now()
-			want, err = compute.SortIndicesRecordBatch(context.Background(), batch, keys)
+			want, err = compute.SortIndicesRecordBatch(context.Background(), first, keys)
 			return time.Since(start), err
 		},
 		ours: func(engine *module.Engine) (time.Duration, error) {
 			start := time.Now()
 			got, err := arrowsort.SortIndicesRecordBatch(context.Background(), batch, keys, arrowsort.On(engine))
 			took := time.Since(start)
-			if err == nil && !slices.Equal(got.Uint64Values(), want.(*array.Uint64).Uint64Values()) {
-				err = errDiffers
+			if err != nil {
+				return 0, err
 			}
-			return took, err
+			defer got.Release()
+			return took, compare(n, got.Uint64Values(), want.(*array.Uint64).Uint64Values(), func(row uint64) uint64 { return row })
 		},
 	}
 }
@@ -117,14 +123,14 @@ type event struct {
 	tenant uint32
 }
 
-func structs(rows int) contest {
+func structs(n size) contest {
 	const start, month = 1_700_000_000e6, 30 * 24 * 3600e6
 	r := seeded()
-	events := make([]event, rows)
+	events := make([]event, n.rows)
 	for i := range events {
 		events[i] = event{uint64(i), start + r.Int64N(month), r.Float64(), r.Uint32N(1000)}
 	}
-	want, got := slices.Clone(events), make([]event, rows)
+	want, got := slices.Clone(events[:n.peerRows]), make([]event, n.rows)
 	order := radix.By(radix.Asc(func(e event) uint32 { return e.tenant }), radix.Desc(func(e event) int64 { return e.micros }))
 	return contest{
 		peer: func() (time.Duration, error) {
@@ -142,10 +148,10 @@ func structs(rows int) contest {
 			start := time.Now()
 			err := radix.SortBy(context.Background(), got, order, radix.On(engine))
 			took := time.Since(start)
-			if err == nil && !slices.Equal(got, want) {
-				err = errDiffers
+			if err != nil {
+				return 0, err
 			}
-			return took, err
+			return took, compare(n, got, want, func(e event) uint64 { return e.id })
 		},
 	}
 }
