@@ -248,8 +248,11 @@ func (g *gatherer) views() error {
 	})
 }
 
-// A mover copies elements [lo, hi) of chunk k to position to of the output.
-type mover func(to, k, lo, hi int)
+// A move takes elements [lo, hi) of chunk k to position to of the output.
+type move struct{ to, k, lo, hi int }
+
+// A mover is given many moves at once, so that their cache misses can overlap.
+type mover func([]move)
 
 // gatherRanges gathers rows that offsets of type O delimit. It writes the new
 // offsets, and has the elements moved by what prepare returns for their number.
@@ -275,14 +278,18 @@ func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover
 		return errOverflow
 	}
 	out[len(g.rows)] = O(total)
-	move := prepare(total)
+	carryOut := prepare(total)
 	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		to := starts[lo/blockRows]
-		for j := lo; j < hi; j++ {
-			k, i := g.from.locate(int(g.rows[j]))
-			first, end := int(in[k][i]), int(in[k][i+1])
-			move(to, k, first, end)
-			out[j], to = O(to), to+end-first
+		to, moves := starts[lo/blockRows], make([]move, 256)
+		for ; lo < hi; lo += len(moves) {
+			moves = moves[:min(len(moves), hi-lo)]
+			for j := range moves {
+				k, i := g.from.locate(int(g.rows[lo+j]))
+				first, end := int(in[k][i]), int(in[k][i+1])
+				moves[j] = move{to, k, first, end}
+				out[lo+j], to = O(to), to+end-first
+			}
+			carryOut(moves)
 		}
 	})
 }
@@ -290,7 +297,17 @@ func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover
 func gatherBytes[O int32 | int64](g *gatherer) error {
 	return gatherRanges[O](g, func(bytes int) mover {
 		in, out := g.from.rawBuffers(2), allocate[uint8](g, bytes)
-		return func(to, k, lo, hi int) { copy(out[to:], in[k][lo:hi]) }
+		return func(moves []move) {
+			// Copies branch on their length, and so would wait for memory one by one.
+			for _, m := range moves {
+				if m.lo < m.hi {
+					out[m.to] = in[m.k][m.lo]
+				}
+			}
+			for _, m := range moves {
+				copy(out[m.to:], in[m.k][m.lo:m.hi])
+			}
+		}
 	})
 }
 
@@ -299,7 +316,11 @@ func gatherLists[O int32 | int64](g *gatherer) error {
 	var rows []uint64
 	err := gatherRanges[O](g, func(elements int) mover {
 		rows = make([]uint64, elements)
-		return func(to, k, lo, hi int) { number(rows[to:to+hi-lo], child.chunks[k].start+lo) }
+		return func(moves []move) {
+			for _, m := range moves {
+				number(rows[m.to:][:m.hi-m.lo], child.chunks[m.k].start+m.lo)
+			}
+		}
 	})
 	if err != nil {
 		return err
