@@ -18,7 +18,7 @@ import (
 const regenerate = "run go generate ./..., with GENPTX_FLAGS unset"
 
 // generatedFiles returns the sums in every file that gen-ptx wrote into the
-// repository, bar those in testdata, which may be old on purpose, and the
+// repository, bar those in frozen and testdata, which are old on purpose, and the
 // benchmark's, which its build writes for one GPU.
 func generatedFiles(t *testing.T) map[string][]manifest.Sum {
 	files := map[string][]manifest.Sum{}
@@ -26,7 +26,7 @@ func generatedFiles(t *testing.T) map[string][]manifest.Sum {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && slices.Contains([]string{".git", "bench", "build", "testdata"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", "bench", "build", "frozen", "testdata"}, entry.Name()):
 			return fs.SkipDir
 		case strings.HasPrefix(entry.Name(), "z") && strings.HasSuffix(path, "_ptx.go"):
 			source, err := os.ReadFile(path)
