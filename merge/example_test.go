@@ -86,3 +86,20 @@ func ExampleSortFunc() {
 	fmt.Println(words)
 	// Output: [fig pear kiwi banana]
 }
+
+func ExampleScratch() {
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	dst, err := module.Alloc[int](engine, 3)
+	check(err)
+	a, b := upload(engine, 1, 9), upload(engine, 4)
+
+	var bytes int
+	check(merge.Buffers(ctx, dst, a, b, merge.MeasureScratch(&bytes)))
+	scratch, err := module.Alloc[byte](engine, bytes)
+	check(err)
+	check(merge.Buffers(ctx, dst, a, b, merge.Scratch(scratch)))
+	fmt.Println(download(dst))
+	// Output: [1 4 9]
+}

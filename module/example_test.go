@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
 
+	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
 )
 
 func check(err error) {
@@ -92,22 +95,161 @@ func ExampleEvent_Since() {
 	// Output: true
 }
 
-// This needs a GPU. The kernel is scale(float* data, unsigned n, float by).
+// An image may come from any compiler. Without a GPU there is nothing to launch it on.
 func ExampleKernel_Launch() {
+	const store = `
+		.version 7.0
+		.target sm_75
+		.address_size 64
+		.visible .entry store(.param .u64 to, .param .u32 value) {
+			.reg .u64 %to;
+			.reg .u32 %value;
+			ld.param.u64 %to, [to];
+			ld.param.u32 %value, [value];
+			st.u32 [%to], %value;
+			ret;
+		}`
+	ctx := context.Background()
 	engine, err := module.Open(module.GPU(0))
+	if errors.Is(err, module.ErrNoGPU) {
+		return
+	}
 	check(err)
 	defer engine.Close()
-	image, err := os.ReadFile("scale.ptx")
+	mod, err := engine.Load([]byte(store))
 	check(err)
-	mod, err := engine.Load(image)
-	check(err)
-	scale, err := mod.Kernel("scale")
+	kernel, err := mod.Kernel("store")
 	check(err)
 	stream, err := engine.NewStream()
 	check(err)
-	buf, err := module.Alloc[float32](engine, 1024)
+	buf, err := module.Alloc[uint32](engine, 1)
 	check(err)
 
-	check(scale.Launch(stream, module.Grid{Blocks: 4, Threads: 256}, buf, uint32(buf.Len()), float32(2)))
+	check(kernel.Launch(stream, module.Grid{Blocks: 1, Threads: 1}, buf, uint32(42)))
+	check(stream.Sync(ctx))
+	result := []uint32{0}
+	check(buf.Download(ctx, result))
+	if result[0] != 42 {
+		fmt.Println("the kernel stored", result[0])
+	}
+	// Output:
+}
+
+func ExampleDefault() {
+	engine, err := module.Default()
+	check(err)
+	check(engine.Warm(context.Background())) // so that the first sort need not start CUDA
+	fmt.Println(engine.Stats().Waiting)
+	// Output: 0
+}
+
+func ExampleEngine_Stats() {
+	engine, err := module.Open(module.CPU())
+	check(err)
+	defer engine.Close()
+
+	check(radix.Sort(context.Background(), []int{3, 1, 2}, radix.On(engine)))
+	stats := engine.Stats()
+	fmt.Println(stats.CPUCalls, "on the CPU,", stats.GPUCalls, "on the GPU")
+	// Output: 1 on the CPU, 0 on the GPU
+}
+
+func ExampleLogger() {
+	withoutTime := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.TimeKey {
+			return slog.Attr{}
+		}
+		return a
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: withoutTime}))
+	engine, err := module.Open(module.CPU(), module.Logger(logger))
+	check(err)
+	defer engine.Close()
+
+	check(radix.Sort(context.Background(), []int{3, 1, 2}, radix.On(engine)))
+	// Output: level=DEBUG msg="ptxsort: running" op=radix.Sort n=3 on=cpu reason="CPU engine"
+}
+
+func ExampleHost() {
+	keys := []int{4, 3, 2, 1}
+	tail, err := module.Host(keys).Slice(1, 4)
+	check(err)
+	check(radix.SortBuffer(context.Background(), tail))
+	fmt.Println(keys)
+	// Output: [4 1 2 3]
+}
+
+// Keys that are written straight into pinned memory need no staging.
+func ExamplePinned() {
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	pinned, err := module.Pinned[uint32](engine, 3)
+	check(err)
+	defer pinned.Close()
+
+	copy(pinned.Elements(), []uint32{30, 10, 20})
+	check(radix.SortBuffer(context.Background(), pinned))
+	fmt.Println(pinned.Elements())
+	// Output: [10 20 30]
+}
+
+// An event orders one stream's work after another's, while the host goes on.
+func ExampleStream_Wait() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	sorting, err := engine.NewStream()
+	check(err)
+	copying, err := engine.NewStream()
+	check(err)
+	sorted, err := engine.NewEvent()
+	check(err)
+	keys, err := module.Alloc[int32](engine, 3)
+	check(err)
+	result, err := module.Pinned[int32](engine, 3)
+	check(err)
+	check(keys.Upload(ctx, []int32{3, 1, 2}))
+
+	check(radix.SortBuffer(ctx, keys, radix.Async(sorting)))
+	check(sorting.Record(sorted))
+	check(copying.Wait(sorted))
+	check(module.Copy(copying, result, keys))
+	check(copying.Sync(ctx))
+	fmt.Println(result.Elements())
+	// Output: [1 2 3]
+}
+
+// Here the other binding is package driver. Without a GPU there is nothing to borrow.
+func ExampleBorrow() {
+	engine, err := module.Open(module.GPU(0))
+	if errors.Is(err, module.ErrNoGPU) {
+		return
+	}
+	check(err)
+	defer engine.Close()
+	cuda, err := driver.Load()
+	check(err)
+	device, err := cuda.Device(0)
+	check(err)
+	primary, err := cuda.RetainContext(device)
+	check(err)
+	defer func() { check(cuda.ReleaseContext(device)) }()
+	check(cuda.Enter(primary))
+	defer func() { check(cuda.Leave()) }()
+
+	const n = 1000
+	addr, err := cuda.Alloc(4 * n)
+	check(err)
+	defer func() { check(cuda.Free(addr)) }()
+	check(cuda.Memset(addr, 0, 4*n, 0))
+
+	keys, err := module.Borrow[uint32](engine, addr, n)
+	check(err)
+	stream, err := engine.BorrowStream(0) // which has the Memset queued
+	check(err)
+	check(radix.SortBuffer(context.Background(), keys, radix.Async(stream)))
 	check(stream.Sync(context.Background()))
+	// Output:
 }

@@ -29,8 +29,9 @@ func (e *Engine) BorrowStream(handle driver.Stream) (*Stream, error) {
 // 0 on an engine without a GPU.
 func (s *Stream) Handle() driver.Stream { return s.impl().Handle() }
 
-// Sync waits for the work queued so far, and reports any fault in it. If ctx
-// ends first, the work goes on, and Sync may be called again.
+// Sync waits for the work queued so far, and reports any fault in it, or a bad
+// argument that only the device could read. If ctx ends first, the work goes on,
+// and Sync may be called again.
 func (s *Stream) Sync(ctx context.Context) error {
 	return engine.Named("Stream.Sync", s.impl().Sync(ctx))
 }
