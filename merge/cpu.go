@@ -44,4 +44,3 @@ func elements[T any](c column) (dst []T, runs [][]T) {
 	}
 	return engine.Elements[T](c.dst), runs
 }
-

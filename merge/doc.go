@@ -22,8 +22,9 @@
 // # Back end
 //
 // Without [On], a call runs on its buffers' engine, or else on [module.Default].
-// An automatic engine works on the GPU if an array is already there. Of host
-// arrays it sends only large sorts: a merge does not repay the transfers.
+// An automatic engine works on the GPU if an array is already there. It sends host
+// arrays there from the size at which that is faster: a few hundred elements for a
+// sort, and a few thousand for most merges.
 //
 // # Errors
 //
@@ -45,4 +46,8 @@
 // sort one copy of the keys. [Values] make that at most three copies of the keys
 // and four ints a key, plus one copy of the values; a key's size is then rounded up
 // to a whole number of ints.
+//
+// A sort of host arrays that the device cannot hold runs on the GPU in pieces, with
+// one more copy of each array on the host. Such a merge is [module.ErrOutOfMemory],
+// or runs on the CPU if the engine is automatic.
 package merge

@@ -3,7 +3,7 @@ package merge
 import "math"
 
 // The fewest host elements that an automatic engine sends to the GPU. They are about
-// where an H100 overtakes its 16-core host, for elements of 4 and 8 bytes.
+// where an H100 overtakes its 16-core host, for elements of 4 to 16 bytes.
 const (
 	sortThreshold  = 300
 	mergeThreshold = 2_300
@@ -11,7 +11,7 @@ const (
 )
 
 // That one pass copies an element once, and the trip to the GPU copies it twice.
-// So wider elements than this never repay it.
+// So wider elements than this do not repay it.
 const widestPair = 16
 
 func (r *request) threshold() int {

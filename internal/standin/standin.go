@@ -1,6 +1,6 @@
 // Package standin is a CUDA driver for tests on machines without a GPU. The
 // real driver package loads it, and it runs the real kernel sources, which it
-// compiles for the host with the system's C++ compiler. docs/contributing.md lists
+// compiles for the host with the system's C++ compiler. docs/testing.md lists
 // what it checks.
 //
 // The C++ in cxx/ has three layers: builtins.h is CUDA's device language,

@@ -1,5 +1,5 @@
 // Package testkit runs one test on every back end, and holds the checks that
-// several packages apply to their operations. See docs/contributing.md.
+// several packages apply to their operations. See docs/testing.md.
 package testkit
 
 import (
