@@ -19,6 +19,7 @@ PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
     const Rows<nt, vt> rows{sort, job.begin, striped<nt, vt>(job.count)};
     Ordinal items[vt];
     rows.load(items);
+    rows.toOrdinals(items);
     bucket.sort(items, rows.tile);
     rows.template store<stable>([&](int i) { return bucket.ordinal[rows.tile.position(i)]; },
                                 [&](int i) { return bucket.source[rows.tile.position(i)]; }, bucket.stage);

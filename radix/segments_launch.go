@@ -57,17 +57,15 @@ func (p *segmentedPlan) launch(stream *engine.Stream, scratch driver.DevicePtr, 
 }
 
 func checkOffsets(stream *engine.Stream, k *kernels.Segments, batch *kernels.SegmentsBatch) error {
-	const offsetsPerThread = 16
-	threads := max(int(batch.Offsets.Length)/offsetsPerThread, int(batch.Tiles)) + 1
-	return k.Check(stream, divideUp(threads, k.CheckThreads()), *batch)
+	return k.Check(stream, int(batch.Offsets.Length)/(k.CheckThreads()*k.CheckItems())+1, *batch)
 }
 
 func (p *segmentedPlan) sortShort(stream *engine.Stream, args *segmentedArguments) error {
 	s := sortAs[kernels.SegmentsSort](&args.sort)
 	if p.stable {
-		return p.short.ShortStable(stream, int(args.batch.Tiles), s, args.batch)
+		return p.short.ShortStable(stream, p.shortTiles(), s, args.batch)
 	}
-	return p.short.ShortUnstable(stream, int(args.batch.Tiles), s, args.batch)
+	return p.short.ShortUnstable(stream, p.shortTiles(), s, args.batch)
 }
 
 func (p *segmentedPlan) sortMedium(stream *engine.Stream, args *segmentedArguments) error {
@@ -79,10 +77,10 @@ func (p *segmentedPlan) sortMedium(stream *engine.Stream, args *segmentedArgumen
 		narrow, wide = p.medium.NarrowStable, p.medium.WideStable
 	}
 	s, b := sortAs[kernels.SegmentsMediumSort](&args.sort), &args.batch
-	if err := narrow(stream, p.blocks(p.referred, 24), s, b.Narrow.Jobs, b.Narrow.Count); err != nil || p.most(p.largeJob) == 0 {
+	if err := narrow(stream, p.blocks(p.referred, 96), s, b.Narrow.Jobs, b.Narrow.Count); err != nil || p.most(p.largeJob) == 0 {
 		return err
 	}
-	return wide(stream, p.blocks(p.most(p.largeJob), 4), s, b.Wide.Jobs, b.Wide.Count)
+	return wide(stream, p.blocks(p.most(p.largeJob), 8), s, b.Wide.Jobs, b.Wide.Count)
 }
 
 // sortReferred enqueues the radix sort's own kernels, for the segments in its lists.
@@ -102,11 +100,11 @@ func (p *segmentedPlan) sortReferred(stream *engine.Stream, s *kernels.RadixSort
 		}
 	}
 	jobs := divideUp(p.n, p.bucket)
-	small := jobs // a block for each job is faster, if there will be that many
+	blocks := jobs // a block for each job is faster, if there will be that many
 	if p.launched == 0 {
-		small = p.blocks(jobs+p.referred, 20)
+		blocks = p.blocks(jobs+p.referred, 20)
 	}
-	if err := p.finish(stream, small, s, false); err != nil || p.n <= p.jobLimit {
+	if err := p.finish(stream, blocks, s, false); err != nil || p.jobLimit == p.largeJob {
 		return err
 	}
 	return p.finish(stream, p.blocks(jobs, 6), s, true)

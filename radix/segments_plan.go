@@ -9,13 +9,16 @@ import (
 	"github.com/ptxsort/ptxsort/internal/kernels"
 )
 
+// largeSegmentsFrom is the fewest keys whose sort outweighs a few more launches.
+const largeSegmentsFrom = 1 << 21
+
 // A segmentedPlan is the plan of a sort whose segments are sorted apart. Only the
 // device sees their lengths: ptx/segments/batch.cuh describes that half.
 type segmentedPlan struct {
 	plan
 	segments int
 	short    *kernels.Segments
-	medium   *kernels.SegmentsMedium // nil for 64-bit keys
+	medium   *kernels.SegmentsMedium // or nil
 
 	narrowJob, wideJob int // the most keys that medium's blocks take, or 0
 }
@@ -33,37 +36,52 @@ func planSegments(e *engine.Engine, s deviceSort, offsets int) (p segmentedPlan,
 	if p.short, err = loadSegments(e, s); err != nil {
 		return p, err
 	}
-	if s.order.Bytes < 8 {
+	limits := e.Config().Limits
+	p.shape = p.segmentedShape(limits)
+
+	// A launch costs the same when its list is empty, and other kernels can take
+	// its segments, so the mean length decides whether it is likely to pay.
+	if s.order.Bytes < 8 && p.meanLength() > p.short.ShortLength()/2 {
 		if p.medium, err = kernels.LoadSegmentsMedium(e); err != nil {
 			return p, err
 		}
 		p.narrowJob, p.wideJob = p.medium.NarrowJob(), p.medium.WideJob()
 	}
-	p.shape = p.segmentedShape(e.Config().Limits)
+	if p.large(limits) && p.meanLength() > p.longestJob() {
+		p.launched = 1
+		if p.meanLength() > p.bucket*p.binLimit && p.order.Mask()>>p.order.Lo >= uint64(p.binLimit) {
+			p.launched = 2
+		}
+	}
 	return p, nil
 }
 
-// segmentedShape always has levels, and small jobs. Only the levels that a segment
-// of the mean length needs get launches of their own.
+// segmentedShape always has levels. Unless the input is large, one launch of the
+// finish takes all jobs.
 func (p *segmentedPlan) segmentedShape(limits engine.Limits) shape {
 	small := cmp.Or(limits.Job, p.kernels.SmallJob())
 	h := shape{
 		stable:   p.stable,
 		referred: p.most(p.short.ShortLength()),
-		jobLimit: small,
+		jobLimit: p.largeJob,
 		largeJob: p.largeJob,
 		bucket:   small - small/24,
 		binLimit: cmp.Or(limits.Bins, p.kernels.MaxBins()),
 		seed:     cmp.Or(limits.Seed, rand.Uint32()),
 	}
-	if mean := p.n / max(p.segments, 1); mean > p.longestJob() && p.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
-		h.launched = 1
-		if mean > h.bucket*h.binLimit && p.order.Mask()>>p.order.Lo >= uint64(h.binLimit) {
-			h.launched = 2
-		}
+	if p.large(limits) {
+		h.jobLimit = small
 	}
 	return h
 }
+
+func (p *segmentedPlan) large(limits engine.Limits) bool {
+	return p.n >= cmp.Or(limits.PassesFrom, largeSegmentsFrom)
+}
+
+func (p *segmentedPlan) meanLength() int { return p.n / max(p.segments, 1) }
+
+func (p *segmentedPlan) shortTiles() int { return (p.n+p.segments)/p.short.TileSteps() + 1 }
 
 // longestJob is the most keys in a segment that needs no level.
 func (p *segmentedPlan) longestJob() int { return max(p.largeJob, p.wideJob) }
@@ -87,21 +105,15 @@ func (p *segmentedPlan) scratchBytes() int {
 
 // layOut adds the tiles and the lists of segments to what any sort needs.
 func (p *segmentedPlan) layOut(a *arena) (args segmentedArguments) {
-	const countBytes, indexBytes = 4, 8
+	const countBytes = 4
 	args.arguments = p.plan.layOut(a)
 	list := func(longerThan, limit int) kernels.SegmentsList {
 		return kernels.SegmentsList{Jobs: a.take(p.most(longerThan) * p.kernels.JobBytes()), Limit: uint32(limit)}
 	}
-	tiles := (p.n+p.segments)/p.short.TileSteps() + 1
 	b := &args.batch
-	*b = kernels.SegmentsBatch{
-		Tiles:        uint32(tiles),
-		FirstSegment: a.take((tiles + 1) * indexBytes),
-		Narrow:       list(p.short.ShortLength(), p.narrowJob),
-		Wide:         list(p.largeJob, p.wideJob),
-	}
+	b.Narrow, b.Wide = list(p.short.ShortLength(), p.narrowJob), list(p.largeJob, p.wideJob)
 	args.zeroed = a.next
-	args.sort.Progress = a.take(p.kernels.ProgressBytes())
+	args.sort.Progress, b.Tiles = a.take(p.kernels.ProgressBytes()), a.take(p.shortTiles()*p.short.ShareBytes())
 	b.Refused, b.Narrow.Count, b.Wide.Count = a.take(countBytes), a.take(countBytes), a.take(countBytes)
 	args.zeroedSize = int(a.next - args.zeroed)
 	return args

@@ -118,11 +118,18 @@ func TestSegmentsAsyncCopiesOffsets(t *testing.T) {
 	})
 }
 
-// TestSegmentsPlannerPaths shrinks the planner's thresholds, so that long segments
-// take several levels.
+// TestSegmentsPlannerPaths shrinks the planner's thresholds, so that small inputs
+// get every size of block, and long segments take several levels.
 func TestSegmentsPlannerPaths(t *testing.T) {
 	t.Parallel()
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits = engine.Limits{PassesFrom: 1, Seed: 1}
+		b.Engine = testkit.Open(t, b.Config)
+		edges := cutOf("medium", 2, 513, 1440, 1441, 7, 3841, 4320, 7681, 8640)
+		segmentedTrial[float32](nthCall(0), sortcase.Specials, edges, 0).run(t, b)
+		segmentedTrial[int16](nthCall(1), sortcase.Zipf, edges, 1).run(t, b)
+		segmentedTrial[uint8](nthCall(2), sortcase.Uniform, cutOf("medium", 0, 8641, 600, 4000, 8000), 2).run(t, b)
+
 		b.Config.Limits = engine.Limits{Job: 150, Bins: 16, PassesFrom: 1, Seed: 1}
 		b.Engine = testkit.Open(t, b.Config)
 		for i, shape := range []sortcase.Shape{sortcase.Uniform, sortcase.Zipf, sortcase.FewUnique} {

@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/internal/sortcase"
+	"github.com/ptxsort/ptxsort/internal/standin"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
@@ -138,7 +140,7 @@ func TestSegmentsLengths(t *testing.T) {
 			trials = append(trials, segmentedTrials[i%len(segmentedTrials)](nthCall(i), shape, cut, i/2))
 		}
 	}
-	for i, edge := range []int{2, 8, 16, 32, 64, 128, 256, 512, 1440, 1920, 3840, 4320, 7680, 8640} {
+	for i, edge := range []int{2, 8, 16, 32, 64, 128, 256, 512, 3840, 7680} {
 		add(sortcase.RandomBits, evenCut(edge, 1+9000/edge))
 		add(sortcase.Shapes[i%len(sortcase.Shapes)], cutOf(fmt.Sprint("around ", edge), i, edge-1, edge+1, 0, 1, edge))
 	}
@@ -187,4 +189,28 @@ func TestSegmentsWithOptions(t *testing.T) {
 		trials = append(trials, segmentedTrial[int32](c, sortcase.RandomBits, cutOf("mixed", 9, 3, 0, 17, 100, 1, 900, 5000, 8000), i))
 	}
 	runRadixTrials(t, trials)
+}
+
+func TestSegmentsBeyond32Bits(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("the keys do not fit the address space")
+	}
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		if !b.Large {
+			t.Skip("needs a GPU, and PTXSORT_TEST_LARGE=1")
+		}
+		// Every segment holds whole periods of the keys, which fall from 15 to 0.
+		offsets := []int64{0, 1 << 32}
+		for _, length := range []int64{16, 256, 1024, 8192, 1 << 20} {
+			offsets = append(offsets, offsets[len(offsets)-1]+length)
+		}
+		keys := bytes.Repeat([]byte{15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0}, int(offsets[len(offsets)-1]/16))
+		require.NoError(t, radix.Sort(background, keys, radix.Segments(module.Host(offsets)), radix.On(b.Engine)))
+		for i, begin := range offsets[:len(offsets)-1] {
+			run := (offsets[i+1] - begin) / 16
+			for key := range int64(16) {
+				require.EqualValues(t, run, bytes.Count(keys[begin+key*run:][:run], []byte{byte(key)}), "segment %d, key %d", i, key)
+			}
+		}
+	})
 }

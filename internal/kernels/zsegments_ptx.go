@@ -37,7 +37,7 @@ func (k *Segments) Check(stream *engine.Stream, blocks int, batch SegmentsBatch)
 		batch SegmentsBatch
 	}
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "check", blocks, 0, (*[112]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "check", blocks, 0, (*[104]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ShortStable enqueues the kernel short_stable on stream.
@@ -49,7 +49,7 @@ func (k *Segments) ShortStable(stream *engine.Stream, blocks int, sort SegmentsS
 	}
 	params.sort = sort
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "short_stable", blocks, 0, (*[312]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "short_stable", blocks, 0, (*[304]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ShortUnstable enqueues the kernel short_unstable on stream.
@@ -61,11 +61,17 @@ func (k *Segments) ShortUnstable(stream *engine.Stream, blocks int, sort Segment
 	}
 	params.sort = sort
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "short_unstable", blocks, 0, (*[312]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "short_unstable", blocks, 0, (*[304]byte)(unsafe.Pointer(&params))[:])
 }
+
+// CheckItems returns check_items, in the tuning that was loaded.
+func (k *Segments) CheckItems() int { return (*engine.Kernels)(k).Constant("check_items") }
 
 // CheckThreads returns check_threads, in the tuning that was loaded.
 func (k *Segments) CheckThreads() int { return (*engine.Kernels)(k).Constant("check_threads") }
+
+// ShareBytes returns share_bytes, in the tuning that was loaded.
+func (k *Segments) ShareBytes() int { return (*engine.Kernels)(k).Constant("share_bytes") }
 
 // ShortLength returns short_length, in the tuning that was loaded.
 func (k *Segments) ShortLength() int { return (*engine.Kernels)(k).Constant("short_length") }
@@ -119,17 +125,15 @@ var _ [24]byte = [unsafe.Sizeof(SegmentsList{})]byte{}
 
 // SegmentsBatch has the layout of the struct Batch.
 type SegmentsBatch struct {
-	_            structs.HostLayout
-	Offsets      SegmentsOffsets
-	FirstSegment driver.DevicePtr
-	Tiles        uint32
-	_            [4]byte
-	Refused      driver.DevicePtr
-	Narrow       SegmentsList
-	Wide         SegmentsList
+	_       structs.HostLayout
+	Offsets SegmentsOffsets
+	Tiles   driver.DevicePtr
+	Refused driver.DevicePtr
+	Narrow  SegmentsList
+	Wide    SegmentsList
 }
 
-var _ [112]byte = [unsafe.Sizeof(SegmentsBatch{})]byte{}
+var _ [104]byte = [unsafe.Sizeof(SegmentsBatch{})]byte{}
 
 // SegmentsOrder has the layout of the struct Order.
 type SegmentsOrder struct {
@@ -201,14 +205,14 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/segments32",
 	"cuda": 12080,
 	"kernels": {
-		"check": 112,
-		"short_stable": 312,
-		"short_unstable": 312
+		"check": 104,
+		"short_stable": 304,
+		"short_unstable": 304
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "38c0177b195b2fd0",
+			"hash": "8baea9c41ee2c535",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -217,9 +221,11 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"check_items": 4,
 				"check_threads": 256,
+				"share_bytes": 32,
 				"short_length": 512,
-				"short_stable_shared": 48448,
+				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
 				"short_unstable_shared": 21088,
 				"short_unstable_threads": 256,
@@ -228,16 +234,18 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 		},
 		{
 			"name": "large",
-			"hash": "38c0177b195b2fd0",
+			"hash": "8baea9c41ee2c535",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"check_items": 4,
 				"check_threads": 256,
+				"share_bytes": 32,
 				"short_length": 512,
-				"short_stable_shared": 48448,
+				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
 				"short_unstable_shared": 21088,
 				"short_unstable_threads": 256,
@@ -252,14 +260,14 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/segments64",
 	"cuda": 12080,
 	"kernels": {
-		"check": 112,
-		"short_stable": 312,
-		"short_unstable": 312
+		"check": 104,
+		"short_stable": 304,
+		"short_unstable": 304
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "b870ecc52a4e7c29",
+			"hash": "d563dc1a515d0b1a",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -268,9 +276,11 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"check_items": 4,
 				"check_threads": 256,
+				"share_bytes": 32,
 				"short_length": 512,
-				"short_stable_shared": 49600,
+				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
 				"short_unstable_shared": 40096,
 				"short_unstable_threads": 256,
@@ -279,16 +289,18 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 		},
 		{
 			"name": "large",
-			"hash": "b870ecc52a4e7c29",
+			"hash": "d563dc1a515d0b1a",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"check_items": 4,
 				"check_threads": 256,
+				"share_bytes": 32,
 				"short_length": 512,
-				"short_stable_shared": 49600,
+				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
 				"short_unstable_shared": 40096,
 				"short_unstable_threads": 256,
@@ -305,29 +317,29 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	6465e922babb21cd "../../ptx/common/export.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	f58d082509c482d5 "../../ptx/images/segments32.ptx.gz"
-//	2c0b37b51e14020d "../../ptx/images/segments32.sm_100.cubin.gz"
-//	71b356beef437801 "../../ptx/images/segments32.sm_120.cubin.gz"
-//	e0a73e18da914cfe "../../ptx/images/segments32.sm_75.cubin.gz"
-//	006d7e913f425479 "../../ptx/images/segments32.sm_80.cubin.gz"
-//	a0fb848a42236837 "../../ptx/images/segments32.sm_90.cubin.gz"
-//	6c2aace4b7570e13 "../../ptx/images/segments64.ptx.gz"
-//	f5ca25aca3911696 "../../ptx/images/segments64.sm_100.cubin.gz"
-//	f34335f06f228110 "../../ptx/images/segments64.sm_120.cubin.gz"
-//	98e88bfc4636647f "../../ptx/images/segments64.sm_75.cubin.gz"
-//	b8b591700d987298 "../../ptx/images/segments64.sm_80.cubin.gz"
-//	07c68f259dfbc4d2 "../../ptx/images/segments64.sm_90.cubin.gz"
+//	043df2953976ee51 "../../ptx/images/segments32.ptx.gz"
+//	04a633676414a680 "../../ptx/images/segments32.sm_100.cubin.gz"
+//	7d05df25f36effb2 "../../ptx/images/segments32.sm_120.cubin.gz"
+//	ba85908d751f93ba "../../ptx/images/segments32.sm_75.cubin.gz"
+//	bfdece2a7ea49890 "../../ptx/images/segments32.sm_80.cubin.gz"
+//	09d08fe0bc0a247c "../../ptx/images/segments32.sm_90.cubin.gz"
+//	932d4a2042c33e6a "../../ptx/images/segments64.ptx.gz"
+//	52518db8ea81d84f "../../ptx/images/segments64.sm_100.cubin.gz"
+//	fe7a204ad8ce13a9 "../../ptx/images/segments64.sm_120.cubin.gz"
+//	d9fa0fad4b4bd9c6 "../../ptx/images/segments64.sm_75.cubin.gz"
+//	a2da3e399a095693 "../../ptx/images/segments64.sm_80.cubin.gz"
+//	15f4021252bd1cfe "../../ptx/images/segments64.sm_90.cubin.gz"
 //	9656f5c4090a61ba "../../ptx/radix/digit.cuh"
 //	3fcdc2e164b9ab5c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
 //	5cdd2c6a034d515f "../../ptx/radix/sort.cuh"
 //	5de0dd6a2309e86f "../../ptx/radix/tile.cuh"
 //	8d694544aa14147e "../../ptx/radix/tuning.cuh"
-//	8c445907630a50e3 "../../ptx/segments.cu"
-//	53743ecaeab7a10e "../../ptx/segments/batch.cuh"
-//	4d0106ab3d550c0e "../../ptx/segments/check.cuh"
+//	61e2e41c7f598495 "../../ptx/segments.cu"
+//	962eec584c3e2c63 "../../ptx/segments/batch.cuh"
+//	5c91add96d316159 "../../ptx/segments/check.cuh"
 //	680c6a8863b51400 "../../ptx/segments/lanes.cuh"
 //	cc0fecfee34aef4b "../../ptx/segments/offsets.cuh"
-//	16173fbe5401eef9 "../../ptx/segments/rows.cuh"
-//	83fa9de2d8f05f08 "../../ptx/segments/short.cuh"
-//	fa4ee26d49e1c2cb "../../ptx/segments/tuning.cuh"
+//	c36d1ce855941967 "../../ptx/segments/rows.cuh"
+//	43f37b107a39e4a0 "../../ptx/segments/short.cuh"
+//	fe911cde8ac4170f "../../ptx/segments/tuning.cuh"

@@ -18,12 +18,18 @@ struct List {
   u32 limit;  // the most keys in a job; 0 if there is no such block
 };
 
-// Its counts, its refusal and the sort's Progress start as zeros.
+// Share is one tile's segments, and its keys up to the end of the last, or up to
+// the beginning if that one is not short.
+struct Share {
+  u64 firstSegment, endSegment;
+  u64 firstKey, endKey;
+};
+
+// All that it points to starts as zeros, bar the jobs. So does the sort's Progress.
 struct Batch {
   Offsets offsets;
-  u64* firstSegment;  // of each tile, and then the number of segments
-  u32 tiles;          // 0 if the offsets are only to be checked
-  u32* refused;       // whether any offset is invalid; null without tiles
+  Share* tiles;  // null if the offsets are only to be checked
+  u32* refused;  // whether any offset is invalid
   List narrow, wide;
 
   PTXSORT_DEVICE u64 segments() const { return greater<u64>(offsets.length, 1) - 1; }

@@ -5,36 +5,35 @@
 
 namespace ptxsort::segments {
 
-// firstSegmentOf searches for where a tile starts. Invalid offsets give nonsense,
-// but are read within bounds.
-PTXSORT_DEVICE u64 firstSegmentOf(const Batch& batch, u64 tile) {
-  u64 lo = 0, hi = batch.segments();
-  while (lo < hi) {
-    const u64 middle = (lo + hi) / 2;
-    if (batch.offsets[middle] + middle < tile * tileSteps) lo = middle + 1;
-    else hi = middle;
-  }
-  return lo;
+// noteEdges records a valid segment in the tiles that it begins or ends.
+PTXSORT_DEVICE void noteEdges(const Batch& batch, u64 segment, u64 begin, u64 end) {
+  Share *own = batch.tiles + (begin + segment) / tileSteps, *next = batch.tiles + (end + segment + 1) / tileSteps;
+  const bool last = segment + 1 == batch.segments();
+  if (segment == 0) own->firstKey = begin;
+  if (own != next || last) own->endSegment = segment + 1, own->endKey = end - begin <= shortLength ? end : begin;
+  if (own != next && !last) next->firstSegment = segment + 1, next->firstKey = end;
 }
 
-// checkBatch takes any grid. Its first threads search, while the others read on.
+// checkBatch needs a thread for every checkItems offsets. The last offset is
+// checked as an empty segment, in case it is the only one.
 PTXSORT_DEVICE void checkBatch(const Batch& batch) {
   const Offsets& offsets = batch.offsets;
-  const u64 thread = u64(blockIdx.x) * checkThreads + threadIdx.x, threads = u64(gridDim.x) * checkThreads;
-  for (u64 tile = thread; batch.tiles > 0 && tile <= batch.tiles; tile += threads) batch.firstSegment[tile] = firstSegmentOf(batch, tile);
-
-  constexpr int vt = 4;
-  const u64 last = batch.segments();
-  for (u64 first = thread; first < offsets.length; first += vt * threads) {
-    u64 begin[vt], end[vt];
-    withElement(offsets.size, [&](auto zero) {
-      const auto* at = static_cast<const decltype(zero)*>(offsets.at);
-      unrolled<vt>([&](int i) { begin[i] = at[lesser(first + i * threads, last)], end[i] = at[lesser(first + i * threads + 1, last)]; });
+  const u64 first = u64(blockIdx.x) * checkThreads * checkItems + threadIdx.x, last = batch.segments();
+  if (first >= offsets.length) return;
+  u64 begin[checkItems], end[checkItems];
+  withElement(offsets.size, [&](auto zero) {
+    const auto* at = static_cast<const decltype(zero)*>(offsets.at);
+    unrolled<checkItems>([&](int i) {
+      const u64 segment = first + i * checkThreads;
+      begin[i] = at[lesser(segment, last)], end[i] = at[lesser(segment + 1, last)];
     });
-    unrolled<vt>([&](int i) {
-      if (!offsets.admit(begin[i], end[i]) && batch.refused) *batch.refused = 1;
-    });
-  }
+  });
+  unrolled<checkItems>([&](int i) {
+    const bool valid = offsets.admit(begin[i], end[i]);
+    if (!batch.tiles) return;
+    if (!valid) *batch.refused = 1;
+    else if (const u64 segment = first + i * checkThreads; segment < last) noteEdges(batch, segment, begin[i], end[i]);
+  });
 }
 
 }  // namespace ptxsort::segments

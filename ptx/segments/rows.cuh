@@ -22,12 +22,15 @@ struct Rows {
   u64 begin;
   Tile<vt, nt> tile;
 
-  // load gives the keys' ordinals. Padding repeats the first.
+  // load gives the keys, without waiting for them. Padding repeats the first.
   PTXSORT_DEVICE void load(Ordinal (&items)[vt]) const {
     withKey(sort, [&](auto zero) {
       const auto* keys = static_cast<const decltype(zero)*>(sort.keys.at[sort.start]) + begin;
       tile.template load<Ordinal>(items, keys, keys[0]);
     });
+  }
+
+  PTXSORT_DEVICE void toOrdinals(Ordinal (&items)[vt]) const {
     withOrdinal(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
   }
 

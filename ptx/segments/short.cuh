@@ -47,40 +47,40 @@ struct ShortSort {
   u16 source[stable ? slots : 1];
   Span list[listOf(0)];
   u32 listed[1 + lastClass];
-  u32 end;  // of the last short segment
 
   // run takes the tile that has the block's index.
   PTXSORT_DEVICE void run(const Sort& sort, const Batch& batch) {
-    const u64 first = batch.firstSegment[blockIdx.x];
-    const u32 segments = u32(batch.firstSegment[blockIdx.x + 1] - first);
+    const Share share = batch.tiles[blockIdx.x];
+    const u32 segments = u32(share.endSegment - share.firstSegment);
     if (*batch.refused || segments == 0) return;
-    const u64 origin = batch.offsets[first];
     auto segment = [&](u32 i) {
-      const u64 begin = batch.offsets[first + i];
-      return Extent{u32(begin - origin), batch.offsets[first + i + 1] - begin};
+      const u64 begin = batch.offsets[share.firstSegment + i];
+      return Extent{u32(begin - share.firstKey), batch.offsets[share.firstSegment + i + 1] - begin};
     };
 
+    // The keys travel while the segments are listed. Longer segments between the
+    // short ones pass through unchanged. A tile has room for only a few of those.
+    const bool anyShort = segments > tileSteps / shortLength ||
+                          __any_sync(allLanes, laneIndex() < segments && segment(laneIndex()).length <= shortLength);
+    const Rows<nt, vt> rows{sort, share.firstKey, striped<nt, vt>(anyShort ? u32(share.endKey - share.firstKey) : 0)};
+    Ordinal items[vt] = {};
+    if (rows.tile.count > 0) rows.load(items);
     if (threadIdx.x <= lastClass) listed[threadIdx.x] = 0;
-    if (threadIdx.x == 0) end = 0;
     __syncthreads();
-    u32 lastEnd = 0;
+    bool singles = false;  // whether any segment takes a single lane
 #pragma unroll 1
     for (u32 i = threadIdx.x; i < segments; i += nt) {
       const auto [begin, length] = segment(i);
-      if (length > shortLength) refer(sort, batch, origin + begin, length);
-      else if (length > 0) lastEnd = begin + u32(length), enlist(begin, u32(length));
+      if (length > shortLength) refer(sort, batch, share.firstKey + begin, length);
+      else if (length > laneItems) enlist(begin, u32(length));
+      else singles |= length > 1;
     }
-    if (lastEnd = warpMax(lastEnd); laneIndex() == 0) atomicMax(&end, lastEnd);
-    __syncthreads();
-    if (end == 0) return;
+    if (rows.tile.count == 0) return;
 
-    // Longer segments between the short ones pass through unchanged.
-    const Rows<nt, vt> rows{sort, origin, striped<nt, vt>(end)};
-    Ordinal items[vt];
-    rows.load(items);
+    rows.toOrdinals(items);
     rows.tile.each([&](int i) { put(stripedSlot(i), {items[i], rows.tile.position(i)}); });
-    __syncthreads();
-    sortAll(segments, segment);
+    singles = __syncthreads_or(singles);
+    sortAll(singles ? segments : 0, segment);
     __syncthreads();
     rows.template store<stable>([&](int i) { return ordinal[stripedSlot(i)]; }, [&](int i) { return source[stripedSlot(i)]; }, stage);
   }
@@ -99,7 +99,7 @@ struct ShortSort {
 
   PTXSORT_DEVICE void enlist(u32 begin, u32 length) {
     const int c = 32 - __clz((length - 1) / laneItems);
-    if (c > 0) list[listOf(c) + atomicAdd(&listed[c], 1u)] = {u16(begin), u16(length)};
+    list[listOf(c) + atomicAdd(&listed[c], 1u)] = {u16(begin), u16(length)};
   }
 
   // sortAll deals out lanes: groups to the listed segments, the largest first, which

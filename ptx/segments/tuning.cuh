@@ -7,6 +7,7 @@ namespace ptxsort::segments {
 using namespace radix;
 
 constexpr int checkThreads = 256;
+constexpr int checkItems = 4;
 
 // A short segment is sorted in the registers of one lane, or of a group of them.
 constexpr int laneItems = 16;
