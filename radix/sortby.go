@@ -2,6 +2,7 @@ package radix
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/columns"
@@ -58,6 +59,9 @@ func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E],
 	index, scratch := cpuradix.Borrow[uint64](len(rows))
 	defer scratch.Release()
 	if err := columns.Argsort(ctx, index, len(rows), table, r.sortPacked); err != nil {
+		if errors.Unwrap(err) == nil { // the context's own; those of sortPacked have the name
+			err = engine.Named(name, err)
+		}
 		return err
 	}
 	cpuradix.Permute(hostColumns([]column{columnOf(module.Host(rows))}), index)

@@ -43,6 +43,41 @@ func ExampleAsc() {
 	// Output: [1s -3s 3s 1m0s]
 }
 
+func ExampleDesc() {
+	words := []string{"fir", "alder", "yew", "birch"}
+	if err := radix.SortBy(context.Background(), words, radix.Desc(func(s string) int { return len(s) })); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(words)
+	// Output: [alder birch fir yew]
+}
+
+// An order can be put together at run time, from the fields of a request.
+func ExampleBy() {
+	type tree struct {
+		kind   string
+		height float64
+	}
+	var order radix.Order[tree]
+	for _, field := range []string{"kind", "-height"} {
+		switch field {
+		case "kind":
+			order = radix.By(order, radix.Asc(func(t tree) string { return t.kind }))
+		case "-height":
+			order = radix.By(order, radix.Desc(func(t tree) float64 { return t.height }))
+		default:
+			log.Fatalf("no field %q", field)
+		}
+	}
+
+	trees := []tree{{"fir", 12}, {"ash", 9}, {"fir", 30}}
+	if err := radix.SortBy(context.Background(), trees, order); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(trees)
+	// Output: [{ash 9} {fir 30} {fir 12}]
+}
+
 func ExampleSortStrings() {
 	words := []string{"fir", "", "Yew", "firs", "ash"}
 	if err := radix.SortStrings(context.Background(), words); err != nil {

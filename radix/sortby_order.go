@@ -17,7 +17,8 @@ type Field interface {
 }
 
 // An Order is a list of keys by which [SortBy] compares rows of type E. It is
-// immutable, and may be shared. The zero Order is an error.
+// immutable, and may be shared. The zero Order has no keys: [By] skips it, so that
+// an order can be built up in a loop, and SortBy refuses it.
 type Order[E any] struct{ keys []orderKey[E] }
 
 // An orderKey returns the columns that stand for one key of the rows. It is nil
@@ -38,9 +39,6 @@ func Desc[E any, K Field](key func(E) K) Order[E] { return byOneKey(key, true) }
 func By[E any](orders ...Order[E]) Order[E] {
 	var all Order[E]
 	for _, o := range orders {
-		if len(o.keys) == 0 {
-			o.keys = []orderKey[E]{nil} // for SortBy to refuse
-		}
 		all.keys = append(all.keys, o.keys...)
 	}
 	return all

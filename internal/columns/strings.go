@@ -40,6 +40,9 @@ func rankStrings(ranks []uint64, strings []string, pivot string) {
 func commonPrefix(a, b string) int {
 	const stride = 256 // where the runtime's vector comparison beats words
 	n, i := min(len(a), len(b)), 0
+	if n >= stride && unsafe.StringData(a) == unsafe.StringData(b) {
+		return n // rows that share one long string do not each read it
+	}
 	for i+stride <= n && a[i:i+stride] == b[i:i+stride] {
 		i += stride
 	}

@@ -53,7 +53,7 @@ func TestSortByRefusesBadArguments(t *testing.T) {
 		refused(radix.SortBy(t.Context(), rows, radix.Order[int]{}), "the order has no keys")
 		refused(radix.SortBy(t.Context(), rows, radix.By[int]()), "the order has no keys")
 		refused(radix.SortBy(t.Context(), rows, radix.Desc[int, string](nil)), "key 1 of the order has no function")
-		refused(radix.SortBy(t.Context(), rows, radix.By(byItself, radix.Order[int]{})), "key 2 of the order has no function")
+		refused(radix.SortBy(t.Context(), rows, radix.By(byItself, radix.Order[int]{}, radix.Asc[int, bool](nil))), "key 2 of the order has no function")
 		refused(radix.SortBy(nil, rows, byItself), "the context is nil") //nolint:staticcheck // the nil is the test
 		assert.ErrorIs(t, radix.SortBy(t.Context(), rows, byItself, radix.On(closed)), module.ErrClosed)
 		assert.Equal(t, input, rows)
@@ -87,7 +87,9 @@ func interrupted(t *testing.T, try func(sort func(ctx context.Context, interrupt
 func TestSortByCancellation(t *testing.T) {
 	t.Parallel()
 	interrupted(t, func(sort func(context.Context, func()) error) {
-		assert.ErrorIs(t, sort(context.WithCancel(t.Context())), context.Canceled)
+		err := sort(context.WithCancel(t.Context()))
+		assert.ErrorIs(t, err, context.Canceled)
+		assert.EqualError(t, err, "radix.SortBy: context canceled")
 	})
 }
 
