@@ -68,6 +68,8 @@ func (c *column) locate(row int) (k, i int) {
 	return k, row - c.chunks[k].start + c.chunks[k].offset
 }
 
+func (k *chunk) rows() int { return k.end - k.start }
+
 // isNull takes a position from locate. The null type has no bitmap to tell by.
 func (k *chunk) isNull(i int) bool { return k.valid != nil && bitutil.BitIsNotSet(k.valid, i) }
 
@@ -116,7 +118,7 @@ func (c *column) width() int { return storage(c.typ).(arrow.FixedWidthDataType).
 func (c *column) field(i, size int) *column {
 	child := &column{typ: storage(c.typ).(arrow.NestedType).Fields()[i].Type}
 	for _, k := range c.chunks {
-		child.add(k.data.Children()[i], k.offset*size, (k.end-k.start)*size)
+		child.add(k.data.Children()[i], k.offset*size, k.rows()*size)
 	}
 	return child.finish()
 }

@@ -1,14 +1,11 @@
 package arrowsort
 
 import (
-	"context"
+	"cmp"
 	"encoding/binary"
 	"math"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
 // A dictionary joins those of a column's chunks.
@@ -23,7 +20,7 @@ func (c *column) dictionary() dictionary {
 	d := dictionary{entries: &column{typ: typ.ValueType}, own: make([]int, len(c.chunks))}
 	seen := map[arrow.ArrayData]int{}
 	for k := range c.chunks {
-		if c.chunks[k].start == c.chunks[k].end {
+		if c.chunks[k].rows() == 0 {
 			continue // the child of empty lists, which need not have a dictionary
 		}
 		data := c.chunks[k].data.Dictionary()
@@ -55,23 +52,6 @@ func indexReader[T arrow.UintType](c *column) func(k, i int) int {
 
 // entry returns the row of d.entries that position i of chunk k, not null, stands for.
 func (d dictionary) entry(k, i int) int { return d.entries.chunks[d.own[k]].start + d.index(k, i) }
-
-// check looks for an index outside its dictionary, as Arrow's constructors do not.
-func (d dictionary) check(ctx context.Context, c *column) error {
-	var outside atomic.Bool
-	err := eachBlock(ctx, c.rows, func(lo, hi int) {
-		for row := lo; row < hi; row++ {
-			k, i := c.locate(row)
-			if own := &d.entries.chunks[d.own[k]]; uint(d.index(k, i)) >= uint(own.end-own.start) && !c.chunks[k].isNull(i) {
-				outside.Store(true)
-			}
-		}
-	})
-	if outside.Load() {
-		return engine.Invalidf("an index lies outside its dictionary")
-	}
-	return err
-}
 
 // merge numbers the distinct values among the entries that it should keep. It
 // returns the new index of each entry, and the first entry with each index.
@@ -114,7 +94,7 @@ func (g *gatherer) encoded(typ *arrow.DictionaryType) (err error) {
 		g.dictionary.Retain()
 		return g.fixedWidth()
 	}
-	if err := d.check(g.ctx, g.from); err != nil {
+	if err := cmp.Or(d.checkIndices(g.ctx, g.from), d.entries.checkValues(g.ctx)); err != nil {
 		return err
 	}
 	entryOf := func(row uint64) (entry int, ok bool) {

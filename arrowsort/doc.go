@@ -2,9 +2,9 @@
 // and tables, on the GPU or on all CPU cores.
 //
 // Its functions have the names, the sort keys and the order of those in Arrow's
-// compute package, and so replace them call by call. They also follow Arrow's
-// conventions: the input is only read, the result comes from the allocator of
-// [compute.WithAllocator], and the caller releases it.
+// compute package, but positions come as an [array.Uint64], with no assertion to
+// make. They follow Arrow's conventions: the input is only read, the result comes
+// from the allocator of [compute.WithAllocator], and the caller releases it.
 //
 // # Order
 //

@@ -39,6 +39,7 @@ func TestBadArguments(t *testing.T) {
 		"SortIndicesTable: invalid argument: the input is nil":       failure(arrowsort.SortIndicesTable(ctx, nil, keys)),
 		"SortArray: invalid argument: the input is nil":              failure(arrowsort.SortArray(ctx, (*array.Int8)(nil), key)),
 		"SortChunked: invalid argument: the input is nil":            failure(arrowsort.SortChunked(ctx, nil, key)),
+		"SortChunked: invalid argument: the input is nil or":         failure(arrowsort.SortChunked(ctx, new(arrow.Chunked), key)),
 		"SortRecordBatch: invalid argument: the input is nil":        failure(arrowsort.SortRecordBatch(ctx, nil, keys)),
 		"SortTable: invalid argument: the input is nil":              failure(arrowsort.SortTable(ctx, nil, keys)),
 
@@ -60,6 +61,48 @@ func TestBadArguments(t *testing.T) {
 		assert.ErrorIs(t, err, module.ErrInvalid, want)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestValuesOutsideTheirBuffers(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	ids, abc := m.parse(primitive.Int8, `[2, 1, 0]`), []byte("abc")
+	raw := func(typ arrow.DataType, children []arrow.ArrayData, contents ...[]byte) arrow.Array {
+		buffers := []*memory.Buffer{nil}
+		for _, bytes := range contents {
+			buffers = append(buffers, memory.NewBufferBytes(bytes))
+		}
+		return keep(t, array.MakeFromData(keep(t, array.NewData(typ, 3, buffers, children, 0, 0))))
+	}
+	refused := func(err error) {
+		t.Helper()
+		assert.ErrorIs(t, err, module.ErrInvalid)
+		assert.ErrorContains(t, err, `column "b": invalid argument: a value lies outside its buffer`)
+	}
+	first, second := []compute.SortKey{{}}, []compute.SortKey{{ColumnIndex: 1}}
+
+	for _, offsets := range [][]int32{{0, 900, 1, 3}, {0, 2, 1, 3}, {0, -1, 1, 3}} {
+		wide := []int64{0, int64(offsets[1]) << 40, 1, 3}
+		for _, values := range []arrow.Array{raw(text.String, nil, arrow.GetBytes(offsets), abc), raw(text.LargeBinary, nil, arrow.GetBytes(wide), abc)} {
+			encoded := func(entries arrow.Array) arrow.Array {
+				return keep(t, array.NewDictionaryArray(dictionaryOf(primitive.Int8, values.DataType()), ids, entries))
+			}
+			mixed := keep(t, arrow.NewChunked(encoded(values).DataType(), []arrow.Array{encoded(values), encoded(m.array(values.DataType(), m.ids(3)))}))
+			refused(failure(arrowsort.SortIndicesRecordBatch(ctx, m.batch(ids, values), second)))
+			refused(failure(arrowsort.SortRecordBatch(ctx, m.batch(ids, values), first)))
+			refused(failure(arrowsort.SortIndicesRecordBatch(ctx, m.batch(ids, encoded(values)), second)))
+			refused(failure(arrowsort.SortTable(ctx, m.table(m.chunked(primitive.Int8, m.ids(6)), mixed), first)))
+		}
+		lists := raw(arrow.ListOf(primitive.Int8), []arrow.ArrayData{ids.Data()}, arrow.GetBytes(offsets))
+		refused(failure(arrowsort.SortRecordBatch(ctx, m.batch(ids, lists), first)))
+	}
+	// A view is its length, a prefix, a buffer and an offset.
+	for _, view := range [][]int32{{-1, 0, 0, 0}, {13, 0, 1, 0}, {13, 0, -1, 0}, {13, 0, 0, -1}, {13, 0, 0, 8}} {
+		views := raw(text.BinaryView, nil, arrow.GetBytes(append(make([]int32, 8), view...)), make([]byte, 20))
+		refused(failure(arrowsort.SortIndicesRecordBatch(ctx, m.batch(ids, views), second)))
+	}
+	noBits := array.MakeFromData(array.NewData(fixed.Boolean, 3, make([]*memory.Buffer, 2), nil, 0, 0))
+	refused(failure(arrowsort.SortIndicesRecordBatch(ctx, m.batch(ids, noBits), second)))
 }
 
 func TestUnsupportedTypesNameTheColumn(t *testing.T) {

@@ -17,6 +17,9 @@ type reader = func(dst []uint64, rows []int)
 
 // encode returns the parts, most significant first, by which key orders c.
 func encode(ctx context.Context, c *column, key compute.SortKey, sort columns.Sorter) ([]columns.Column, error) {
+	if err := c.checkValues(ctx); err != nil {
+		return nil, err
+	}
 	var words []reader
 	switch typ := storage(c.typ); typ.ID() {
 	case arrow.NULL:
@@ -51,12 +54,12 @@ func encode(ctx context.Context, c *column, key compute.SortKey, sort columns.So
 		return nil, unsupported("sorting by", c.typ)
 	}
 
-	parts := c.nullClass(key)
+	parts, valid := c.nullClass(key), c.firstValid()
 	for _, read := range words {
 		// Nulls tie by borrowing one valid row's rank, which widens no range.
 		var borrowed [1]uint64
-		if row := c.firstValid(); row < c.rows {
-			read(borrowed[:], []int{row})
+		if valid < c.rows {
+			read(borrowed[:], []int{valid})
 		}
 		parts = append(parts, columns.Column{Ranks: c.withNulls(read, borrowed[0]), Descending: descending(key)})
 	}

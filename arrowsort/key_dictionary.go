@@ -20,7 +20,7 @@ func encodeDictionary(ctx context.Context, c *column, key compute.SortKey, sort 
 	if err != nil || len(parts) == 0 {
 		return nil, err
 	}
-	if err := d.check(ctx, c); err != nil {
+	if err := d.checkIndices(ctx, c); err != nil {
 		return nil, err
 	}
 	ranks, distinct, err := denseRanks(ctx, d.entries.rows, parts, sort)

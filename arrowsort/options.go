@@ -20,8 +20,8 @@ type Option struct {
 // On runs the call on e.
 func On(e *module.Engine) Option { return Option{name: "On", engine: e} }
 
-// Limit returns only the first k rows of the sorted order, or all if there are
-// fewer. A negative k is an error.
+// Limit has the call return only the first k rows of the sorted order, or all if
+// there are fewer. A negative k is an error.
 func Limit(k int) Option { return Option{name: "Limit", limit: k} }
 
 // settings is what the options of a call come to.

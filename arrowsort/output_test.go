@@ -140,6 +140,26 @@ func TestNoChunks(t *testing.T) {
 	}
 }
 
+func TestEmptyBatchWithoutColumns(t *testing.T) {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "a", Type: text.String}, {Name: "b", Type: record}}, nil)
+	sorted, err := arrowsort.SortRecordBatch(checked(t), keep(t, array.NewRecordBatch(schema, nil, 0)), []compute.SortKey{{}})
+	require.NoError(t, err)
+	assert.Zero(t, keep(t, sorted).NumRows())
+	assert.Len(t, sorted.Columns(), 2)
+}
+
+func TestSlicesOfViewsShareTheirBuffersOnce(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	views := m.parse(text.StringView, `["b, too long to be inline", "a, too long to be inline"]`)
+	other := m.parse(text.StringView, `["c, too long to be inline"]`)
+	chunks := []arrow.Array{other, keep(t, array.NewSlice(views, 0, 1)), keep(t, array.NewSlice(views, 1, 2))}
+	sorted, err := arrowsort.SortChunked(ctx, keep(t, arrow.NewChunked(text.StringView, chunks)), compute.SortKey{})
+	require.NoError(t, err)
+	sameRows(t, chunks, []uint64{2, 1, 0}, keep(t, sorted).Chunks()...)
+	assert.Len(t, sorted.Chunk(0).Data().Buffers(), 4)
+}
+
 func TestEmptyListsWithoutADictionary(t *testing.T) {
 	ctx := checked(t)
 	m := newMaker(ctx, t, 0)

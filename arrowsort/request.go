@@ -46,7 +46,7 @@ func ofArray(values arrow.Array, key compute.SortKey) *request {
 }
 
 func ofChunked(values *arrow.Chunked, key compute.SortKey) *request {
-	if values == nil {
+	if values == nil || values.DataType() == nil {
 		return nil
 	}
 	return ofColumn(values.DataType(), values.Chunks(), values.Len(), key)
@@ -64,6 +64,9 @@ func ofBatch(batch arrow.RecordBatch, keys []compute.SortKey) *request {
 	r := &request{fields: batch.Schema().Fields(), rows: int(batch.NumRows()), keys: keys}
 	for _, values := range batch.Columns() {
 		r.arrays = append(r.arrays, []arrow.Array{values})
+	}
+	if r.rows == 0 && r.arrays == nil { // an empty batch may leave its columns out
+		r.arrays = make(chunkedColumns, len(r.fields))
 	}
 	return r
 }

@@ -1,0 +1,77 @@
+package arrowsort
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// array.Validate looks only at the sizes of buffers. ValidateFull takes one core
+// for long, and refuses text that is not UTF-8, which sorts as well as any. So
+// what a sort follows into a buffer is checked here, on all cores.
+
+var (
+	errOutside = engine.Invalidf("a value lies outside its buffer")
+	errNoEntry = engine.Invalidf("an index lies outside its dictionary")
+)
+
+// inside reports whether [lo, hi) is a range of so many elements.
+func inside[O int32 | int64](lo, hi O, elements int) bool {
+	return 0 <= lo && lo <= hi && int64(hi) <= int64(elements)
+}
+
+// checkValues makes sure that [column.bytes] can read every row that is not null.
+func (c *column) checkValues(ctx context.Context) error {
+	switch storage(c.typ).ID() {
+	case arrow.STRING, arrow.BINARY:
+		return checkOffsets[int32](ctx, c)
+	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
+		return checkOffsets[int64](ctx, c)
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
+		views := buffers[arrow.ViewHeader](c, 1)
+		return c.checkRows(ctx, errOutside, func(k, i int) bool {
+			view := &views[k][i]
+			if view.IsInline() {
+				return view.Len() >= 0
+			}
+			start := int64(view.BufferOffset())
+			return view.BufferIndex() >= 0 && inside(start, start+int64(view.Len()), len(c.chunks[k].buffer(2+int(view.BufferIndex()))))
+		})
+	case arrow.BOOL:
+		for k := range c.chunks {
+			if c.chunks[k].rows() > 0 && c.chunks[k].buffer(1) == nil {
+				return errOutside
+			}
+		}
+	}
+	return nil
+}
+
+func checkOffsets[O int32 | int64](ctx context.Context, c *column) error {
+	offsets, values := buffers[O](c, 1), c.rawBuffers(2)
+	return c.checkRows(ctx, errOutside, func(k, i int) bool { return inside(offsets[k][i], offsets[k][i+1], len(values[k])) })
+}
+
+// checkIndices takes the column that d belongs to.
+func (d dictionary) checkIndices(ctx context.Context, c *column) error {
+	return c.checkRows(ctx, errNoEntry, func(k, i int) bool { return uint(d.index(k, i)) < uint(d.entries.chunks[d.own[k]].rows()) })
+}
+
+// checkRows returns fault if a row is neither sound nor null.
+func (c *column) checkRows(ctx context.Context, fault error, sound func(k, i int) bool) error {
+	var found atomic.Bool
+	err := eachBlock(ctx, c.rows, func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			if k, i := c.locate(row); !sound(k, i) && !c.chunks[k].isNull(i) {
+				found.Store(true)
+			}
+		}
+	})
+	if found.Load() {
+		return fault
+	}
+	return err
+}
