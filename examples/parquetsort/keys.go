@@ -29,6 +29,9 @@ func parseKeys(by string, s *schema.Schema) ([]parquet.SortingColumn, error) {
 		if !descending {
 			name = strings.TrimPrefix(word, "+")
 		}
+		if !slices.Contains(names, name) {
+			name = strings.TrimSpace(name)
+		}
 		i := slices.Index(names, name)
 		switch {
 		case i < 0 && slices.Contains(names, word):

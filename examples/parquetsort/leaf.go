@@ -69,7 +69,8 @@ type batchWriter[T any] interface {
 func readStripe[T any](ctx context.Context, r *file.Reader, column int) (leaf, error) {
 	var s stripe[T]
 	for group := range r.NumRowGroups() {
-		if r.RowGroup(group).NumRows() == 0 {
+		want := r.RowGroup(group).NumRows()
+		if want == 0 {
 			continue // such a group may have no pages to open
 		}
 		chunk, err := r.RowGroup(group).Column(column)
@@ -77,23 +78,24 @@ func readStripe[T any](ctx context.Context, r *file.Reader, column int) (leaf, e
 			return nil, err
 		}
 		before := len(s.repetitions)
-		if err := s.read(ctx, chunk); err != nil {
+		if err := s.read(ctx, chunk, min(batchSize, max(want, 64))); err != nil {
 			return nil, err
 		}
 		levels := s.repetitions[before:]
-		if rows, want := count(levels, 0), r.RowGroup(group).NumRows(); int64(rows) != want || levels[0] != 0 {
+		if rows := count(levels, 0); int64(rows) != want || levels[0] != 0 {
 			return nil, fmt.Errorf("%w: row group %d has %d rows rather than %d", errDamaged, group, rows, want)
 		}
 	}
 	return &s, s.findRows(r.MetaData().Schema.Column(column).MaxDefinitionLevel())
 }
 
-func (s *stripe[T]) read(ctx context.Context, chunk file.ColumnChunkReader) error {
+// read appends a chunk, size levels at a time.
+func (s *stripe[T]) read(ctx context.Context, chunk file.ColumnChunkReader, size int64) error {
 	defer chunk.Close()
 	// The reader leaves levels alone if the schema makes them all 0.
-	values, definitions, repetitions := make([]T, batchSize), make([]int16, batchSize), make([]int16, batchSize)
+	values, definitions, repetitions := make([]T, size), make([]int16, size), make([]int16, size)
 	for ctx.Err() == nil {
-		levels, n, err := chunk.(batchReader[T]).ReadBatch(batchSize, values, definitions, repetitions)
+		levels, n, err := chunk.(batchReader[T]).ReadBatch(size, values, definitions, repetitions)
 		if err != nil {
 			return err
 		}

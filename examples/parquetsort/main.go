@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -31,15 +32,17 @@ Nulls come last, after NaNs. Rows that tie keep their order.
 `
 
 func main() {
-	by := flag.String("by", "", "")
-	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
-	flag.Parse()
-	if *by == "" || flag.NArg() != 2 {
-		flag.Usage()
+	by, in, out, err := parseArgs(os.Args[1:])
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		return
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "parquetsort: %v\n\n%s", err, usage)
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, *by, flag.Arg(0), flag.Arg(1))
+	err = run(ctx, by, in, out)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -48,6 +51,27 @@ func main() {
 		fmt.Fprintln(os.Stderr, "parquetsort:", err)
 		os.Exit(1)
 	}
+}
+
+// parseArgs joins the lists of a repeated -by.
+func parseArgs(args []string) (by, in, out string, err error) {
+	var lists []string
+	flags := flag.NewFlagSet("parquetsort", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("by", "", func(list string) error {
+		lists = append(lists, list)
+		return nil
+	})
+	err = flags.Parse(args)
+	by, in, out = strings.Join(lists, ","), flags.Arg(0), flags.Arg(1)
+	switch {
+	case err != nil:
+	case by == "":
+		err = errors.New("-by and its columns must come before the files")
+	case flags.NArg() != 2 || in == "" || out == "":
+		err = fmt.Errorf("want an input and an output after -by and its list, not %q", flags.Args())
+	}
+	return by, in, out, err
 }
 
 func run(ctx context.Context, by, inPath, outPath string) error {
@@ -65,7 +89,7 @@ func run(ctx context.Context, by, inPath, outPath string) error {
 	}
 	out, err := newOutput(outPath, info)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write %s: %w", outPath, err)
 	}
 	sorted, err := load(ctx, in, by)
 	if err != nil {

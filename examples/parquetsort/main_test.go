@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -136,7 +137,7 @@ func holds(t *testing.T, path string, names ...string) {
 func TestOrders(t *testing.T) {
 	in, out := save(t, sample(), 1)
 	for by, want := range map[string][]int32{
-		"country,-price": {2, 3, 0, 1}, "-country, +price": {3, 0, 2, 1}, "price": {1, 3, 0, 2}, "-price,price": {3, 1, 0, 2},
+		"country,-price": {2, 3, 0, 1}, " -country , + price ": {3, 0, 2, 1}, "price": {1, 3, 0, 2}, "-price,price": {3, 1, 0, 2},
 		"f32": {3, 1, 2, 0}, "f16": {3, 1, 0, 2}, "flag": {1, 3, 0, 2}, "-flag": {0, 2, 1, 3},
 		"u32": {3, 1, 2, 0}, "u64": {3, 1, 2, 0}, "cents": {2, 0, 3, 1}, "fixed": {2, 0, 1, 3}, "varied": {2, 0, 3, 1},
 		"legacy": {3, 2, 1, 0}, "nothing,-id": {3, 2, 1, 0},
@@ -265,11 +266,38 @@ func TestOutputIsNeverTheInput(t *testing.T) {
 	}
 	assert.ErrorContains(t, run(t.Context(), "-id", in, dir), "not a regular file")
 	assert.ErrorContains(t, run(t.Context(), "-id", dir, in), "not a regular file")
-	assert.ErrorIs(t, run(t.Context(), "-id", in, filepath.Join(dir, "missing", "out")), os.ErrNotExist)
 	after, err := os.ReadFile(in)
 	require.NoError(t, err)
 	assert.Equal(t, before, after)
 	holds(t, in, "hard", "in.parquet", "soft")
+}
+
+// These come before the input is parsed: the key is unknown too.
+func TestOutputThatCannotBeWritten(t *testing.T) {
+	in, out := save(t, sample()[:1], 1)
+	dir := filepath.Dir(in)
+	missing, dangling := filepath.Join(dir, "missing"), filepath.Join(dir, "dangling")
+	require.NoError(t, errors.Join(os.WriteFile(out, []byte("old"), 0o400), os.Symlink(missing, dangling)))
+	assert.ErrorContains(t, run(t.Context(), "x", in, out), "out.parquet: it is read-only")
+	assert.ErrorContains(t, run(t.Context(), "x", in, filepath.Join(missing, "out")), "folder "+missing+": ")
+	assert.ErrorIs(t, run(t.Context(), "x", in, dangling), os.ErrNotExist)
+	holds(t, in, "dangling", "in.parquet", "out.parquet")
+}
+
+func TestArguments(t *testing.T) {
+	by, in, out, err := parseArgs(strings.Fields("-by -a --by=b,c in out"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"-a,b,c", "in", "out"}, []string{by, in, out})
+	for args, want := range map[string]string{
+		"in out -by a":    "must come before the files",
+		"-by a in":        `not ["in"]`,
+		"-by a, b in out": `not ["b" "in" "out"]`,
+		"-desc in out":    "not defined: -desc",
+		"--help":          "help requested",
+	} {
+		_, _, _, err := parseArgs(strings.Fields(args))
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func TestFailedWriteKeepsTheOldOutput(t *testing.T) {

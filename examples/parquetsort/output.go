@@ -18,33 +18,58 @@ type output struct {
 	perm fs.FileMode
 }
 
-// newOutput checks that path may be replaced, and follows it if it is a link. A
-// new file is no more readable than the input, and a replaced one than before.
+// newOutput checks, before the work is done, that path can be written, and
+// follows it if it is a link. A new file is no more readable than the input, and
+// a replaced one than before.
 func newOutput(path string, input fs.FileInfo) (output, error) {
+	o := output{path, input.Mode().Perm() | 0o200}
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if o, err = replacement(path, input); err != nil {
+			return output{}, err
+		}
+	}
+	trial, err := o.createTemp()
+	if err != nil {
+		return output{}, err
+	}
+	return o, errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+func replacement(path string, input fs.FileInfo) (output, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return output{}, err
+	}
 	old, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		_, err = os.Stat(filepath.Dir(path))
-		return output{path, input.Mode().Perm() | 0o200}, err
 	case err != nil:
 		return output{}, err
 	case os.SameFile(old, input):
-		return output{}, fmt.Errorf("%s is the input file; name another output", path)
+		return output{}, errors.New("it is the input file; name another output")
 	case !old.Mode().IsRegular():
-		return output{}, fmt.Errorf("%s is not a regular file", path)
+		return output{}, errors.New("it is not a regular file")
+	case old.Mode()&0o222 == 0: // which would not stop a rename
+		return output{}, errors.New("it is read-only")
 	}
-	path, err = filepath.EvalSymlinks(path)
-	return output{path, old.Mode().Perm()}, err
+	return output{path, old.Mode().Perm()}, nil
+}
+
+func (o output) createTemp() (*os.File, error) {
+	folder := filepath.Dir(o.path)
+	f, err := os.OpenFile(filepath.Join(folder, ".parquetsort-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, o.perm)
+	if err != nil {
+		return nil, fmt.Errorf("folder %s: %w", folder, errors.Unwrap(err)) // the name would only puzzle
+	}
+	return f, nil
 }
 
 // write has fill write a temporary file, and renames that if all went well.
 func (o output) write(ctx context.Context, fill func(io.Writer) error) error {
-	temp := filepath.Join(filepath.Dir(o.path), ".parquetsort-"+rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, o.perm)
+	f, err := o.createTemp()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp)
+	defer os.Remove(f.Name())
 	defer f.Close()
 
 	w := bufio.NewWriter(f)
@@ -54,5 +79,5 @@ func (o output) write(ctx context.Context, fill func(io.Writer) error) error {
 	if err := errors.Join(w.Flush(), f.Sync(), f.Close(), ctx.Err()); err != nil {
 		return err
 	}
-	return os.Rename(temp, o.path)
+	return os.Rename(f.Name(), o.path)
 }
