@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
@@ -17,6 +19,38 @@ var (
 	errOutside = engine.Invalidf("a value lies outside its buffer")
 	errNoEntry = engine.Invalidf("an index lies outside its dictionary")
 )
+
+// checkSizes is array.Validate, which also refuses the null type as Arrow's own
+// readers deliver it: without an entry for the bitmap that it never has.
+func checkSizes(values arrow.Array) error {
+	data := withBitmapEntries(values.Data())
+	defer data.Release()
+	values = array.MakeFromData(data)
+	defer values.Release()
+	if err := array.Validate(values); err != nil {
+		return engine.Invalidf("%w", err)
+	}
+	return nil
+}
+
+// withBitmapEntries returns data with at least one entry of buffers at every depth.
+func withBitmapEntries(data arrow.ArrayData) arrow.ArrayData {
+	buffers, children := data.Buffers(), make([]arrow.ArrayData, len(data.Children()))
+	if len(buffers) == 0 {
+		buffers = []*memory.Buffer{nil}
+	}
+	for i, child := range data.Children() {
+		children[i] = withBitmapEntries(child)
+	}
+	defer release(children)
+	whole := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
+	if !isNil(data.Dictionary()) {
+		dictionary := withBitmapEntries(data.Dictionary())
+		defer dictionary.Release()
+		whole.SetDictionary(dictionary)
+	}
+	return whole
+}
 
 // inside reports whether [lo, hi) is a range of so many elements.
 func inside[O int32 | int64](lo, hi O, elements int) bool {
@@ -64,10 +98,15 @@ func (d dictionary) checkIndices(ctx context.Context, c *column) error {
 func (c *column) checkRows(ctx context.Context, fault error, sound func(k, i int) bool) error {
 	var found atomic.Bool
 	err := eachBlock(ctx, c.rows, func(lo, hi int) {
-		for row := lo; row < hi; row++ {
-			if k, i := c.locate(row); !sound(k, i) && !c.chunks[k].isNull(i) {
-				found.Store(true)
+		for lo < hi {
+			k, first := c.locate(lo)
+			n := min(hi, c.chunks[k].end) - lo
+			for i := first; i < first+n; i++ {
+				if !sound(k, i) && !c.chunks[k].isNull(i) {
+					found.Store(true)
+				}
 			}
+			lo += n
 		}
 	})
 	if found.Load() {

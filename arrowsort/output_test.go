@@ -1,13 +1,17 @@
 package arrowsort_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,6 +115,29 @@ func TestSortedTables(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Arrow's reader lays some types out unlike its builders: nulls have no buffers.
+func TestBatchesFromAStream(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	for _, typ := range slices.Concat(keyTypes, nestedTypes) {
+		for _, n := range []int{0, 20} {
+			ids, keys := m.ids(n), []compute.SortKey{{}}
+			batch := m.batch(m.array(primitive.Int32, ids), m.array(typ, ids))
+			var stream bytes.Buffer
+			w := ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema()))
+			require.NoError(t, errors.Join(w.Write(batch), w.Close()), "%s", typ)
+			r, err := ipc.NewReader(&stream)
+			require.NoError(t, err)
+			require.True(t, keep(t, r).Next(), "%s: %v", typ, r.Err())
+
+			sorted, err := arrowsort.SortRecordBatch(ctx, r.RecordBatch(), keys)
+			require.NoError(t, err)
+			order := m.oracle(ctx, []arrow.DataType{primitive.Int32}, [][]int{ids}, keys)
+			sameRows(t, r.RecordBatch().Columns()[1:], order, keep(t, sorted).Column(1))
+		}
+	}
 }
 
 func TestBatchKeepsItsMetadata(t *testing.T) {

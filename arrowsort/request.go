@@ -108,8 +108,8 @@ func (r *request) check(ctx context.Context) error {
 // column returns column i, if its buffers have the sizes that its type needs.
 func (r *request) column(i int) (*column, error) {
 	for _, chunk := range r.arrays[i] {
-		if err := array.Validate(chunk); err != nil {
-			return nil, engine.Invalidf("%w", err)
+		if err := checkSizes(chunk); err != nil {
+			return nil, err
 		}
 	}
 	return newColumn(r.fields[i].Type, r.arrays[i], r.rows), nil
