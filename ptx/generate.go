@@ -5,3 +5,4 @@ package ptx
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16,32,64 merge.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 segments.cu
 //go:generate go run ../tools/gen-ptx -builtin segments_medium.cu
+//go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 topk.cu

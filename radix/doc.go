@@ -11,6 +11,8 @@
 // [SortStrings] sorts strings and byte slices.
 //
 // With [Segments], one call sorts many stretches of an array, each on its own.
+// [TopK] and [BottomK] find only the first k keys, and [TopKSegments] those of
+// each stretch.
 //
 // # Order
 //
@@ -59,4 +61,8 @@
 // of each, and about 1 MiB a core. Any other sort needs at most two copies of
 // the keys, four indices a key and one copy of each value array. The garbage
 // collector takes that memory back once it is idle.
+//
+// A top-k of n keys works on about 3k + 4√n candidates, at 32 bytes each, and one
+// of segments in 1.3 bytes a key. For a large k, for short segments, and in pieces,
+// it runs an argsort, and needs that one's memory and an index.
 package radix

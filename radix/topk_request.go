@@ -3,7 +3,6 @@ package radix
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
@@ -13,9 +12,13 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// An automatic engine sends host keys to the GPU only if one in hostShare of them
-// or more is wanted. For fewer, the host reads them as fast as the bus carries them.
-const hostShare = 64
+// If fewer than one in fewWanted of the keys are wanted, the CPU's work is little
+// more than a read. The GPU then needs fewWantedThreshold of them to repay the trip,
+// and otherwise as many as for an argsort. That is about so for an H100 and its host.
+const (
+	fewWanted          = 64
+	fewWantedThreshold = 30_000
+)
 
 // An extreme is the end of the order that a selection wants.
 type extreme bool
@@ -37,11 +40,11 @@ type selection struct {
 
 // The places of a selection's operands.
 const (
-	keysOperand = iota
-	topOperand
-	indexOperand
-	offsetsOperand
-	topOffsetsOperand
+	selectionKeys = iota
+	selectionTop
+	selectionIndex
+	selectionOffsets
+	selectionTopOffsets
 )
 
 func newSelection[I Integer, K Key](name string, want extreme, top *module.Buffer[K], index *module.Buffer[I], keys *module.Buffer[K], k int) selection {
@@ -95,11 +98,11 @@ func (s *selection) run(ctx context.Context, options []Option) error {
 		s.order.Lo, s.order.Hi = 0, 0 // all keys tie, and no shift is as wide as a key
 	}
 	s.op.Threshold = argsortThreshold
-	if s.mostResults() < n/hostShare {
-		s.op.Threshold = math.MaxInt
+	if s.mostResults() < n/fewWanted {
+		s.op.Threshold = fewWantedThreshold
 	}
 
-	operands := s.operands(make([]engine.Operand, 0, topOffsetsOperand+1))
+	operands := s.operands(make([]engine.Operand, 0, selectionTopOffsets+1))
 	if s.measure != nil {
 		return s.measureScratch(operands)
 	}

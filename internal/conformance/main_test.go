@@ -6,4 +6,4 @@ import (
 	"github.com/ptxsort/ptxsort/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m, "radix*", "segments*", "gather", "merge*") }
+func TestMain(m *testing.M) { testkit.Main(m, "radix*", "segments*", "topk*", "gather", "merge*") }

@@ -32,7 +32,10 @@ type candidates[W keybits.Word] struct {
 	positions []int
 }
 
-func (c *candidates[W]) clear() { c.keys, c.positions = c.keys[:0], c.positions[:0] }
+// reserve drops the candidates, and makes room for n.
+func (c *candidates[W]) reserve(n int) {
+	c.keys, c.positions = slices.Grow(c.keys[:0], n), slices.Grow(c.positions[:0], n)
+}
 
 func (c *candidates[W]) add(key W, position int) {
 	c.keys, c.positions = append(c.keys, key), append(c.positions, position)
@@ -65,8 +68,10 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 
 	s.found = slices.Grow(s.found[:0], workers)[:workers]
 	all := &s.found[0]
-	for all.clear(); len(all.keys) < k; {
-		all.clear()
+	usual := (rank + 1) * spacing * 5 / 4 // the survivors are seldom more
+	all.reserve(usual)
+	for len(all.keys) < k {
+		all.reserve(n/spacing + 1)
 		for at := begin; at < end; at += spacing {
 			position := at + rand.IntN(min(spacing, end-at))
 			all.add(s.keys[position], position)
@@ -74,7 +79,7 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 		if err := s.argsort(ctx, all.keys); err != nil {
 			return err
 		}
-		s.filter(ctx, begin, end, all.positions[s.sorted[rank]])
+		s.filter(ctx, begin, end, all.positions[s.sorted[rank]], usual)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -84,11 +89,11 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 
 // filter leaves in found[0] the keys of [begin, end) that a stable sort puts no
 // later than the one at threshold, unless ctx is done.
-func (s *sifter[W]) filter(ctx context.Context, begin, end, threshold int) {
+func (s *sifter[W]) filter(ctx context.Context, begin, end, threshold, usual int) {
 	first, last := s.tiedRanks(s.keys[threshold])
 	parallel.Ranges(len(s.found), end-begin, func(w, lo, hi int) {
 		mine := s.found[w] // a copy, because neighbours share a cache line
-		mine.clear()
+		mine.reserve(usual / len(s.found))
 		collect := func(lo, hi int, limit W) {
 			for lo < hi {
 				if lo += find(s.keys[lo:hi], s.ranker, limit); lo < hi {

@@ -84,7 +84,7 @@ func forStandIn(d *standin.Driver, config engine.Config) engine.Config {
 	config.Backend = cmp.Or(config.Backend, engine.GPU)
 	config.DriverPath, config.IgnoreThresholds, config.TightScratch, config.KeepImages = d.Path(), true, true, true
 	// The stand-in is too slow for the sizes at which partitions usually begin.
-	config.Limits = cmp.Or(config.Limits, engine.Limits{Runs: 2, PassesFrom: 30_000, Seed: 1})
+	config.Limits = cmp.Or(config.Limits, engine.Limits{Runs: 2, PassesFrom: 30_000, SmallTopK: true, Seed: 1})
 	return config
 }
 

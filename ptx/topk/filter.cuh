@@ -1,0 +1,102 @@
+// Collecting the entries that reach a threshold, in one read.
+#pragma once
+#include "threshold.cuh"
+
+namespace ptxsort::topk {
+
+// Vector is the words of one load. A word holds one key, or several narrow ones.
+struct alignas(16) Vector {
+  static constexpr u32 words = 16 / sizeof(Ordinal);
+  Ordinal word[words];
+};
+
+// eachWord calls visit with each word of a thread's vectors, and its number.
+template <class Visit>
+PTXSORT_DEVICE void eachWord(Vector (&vector)[tileVectors], Visit visit) {
+  unrolled<tileVectors * Vector::words>([&](int i) { visit(vector[i / Vector::words].word[i % Vector::words], i); });
+}
+
+// pickWord returns word number wanted. An index would move them out of the registers.
+PTXSORT_DEVICE Ordinal pickWord(Vector (&vector)[tileVectors], u32 wanted) {
+  const u32 mask = opaque(1u << wanted);
+  Ordinal picked = 0;
+  eachWord(vector, [&](Ordinal word, int i) {
+    if (mask >> i & 1) picked |= word;
+  });
+  return picked;
+}
+
+// filterStretch calls keep with each entry up to the threshold, on any thread and
+// in any order. The stretch's tiles are dealt round so many parts, of which the
+// block takes one, so neighbouring survivors do not fall to one block. It holds no
+// barrier.
+template <class Keep>
+PTXSORT_DEVICE void filterStretch(const Stretch& stretch, Entry threshold, u32 part, u32 parts, Keep keep) {
+  const u32 perWord = 1 << stretch.narrowing, perVector = Vector::words * perWord;
+  const u64 head = lesser(stretch.count, -u64(stretch.keys) % 16 * perWord / sizeof(Ordinal));
+  const u64 vectors = (stretch.count - head) / Vector::words >> stretch.narrowing;
+  const Vector* aligned = reinterpret_cast<const Vector*>(stretch.keys + -u64(stretch.keys) % 16);
+  auto offer = [&](Ordinal key, u64 i) {
+    Entry entry{0, stretch.position(i)};
+    withOrdinal(stretch.order, [&](auto ordinal) { entry.ordinal = ordinal(key); });
+    if (!(threshold < entry)) keep(entry);
+  };
+  const u64 loose = threadIdx.x < head ? threadIdx.x : threadIdx.x + vectors * perVector;
+  if (part == 0 && loose < stretch.count) offer(stretch.key(loose), loose);
+
+#pragma unroll 1
+  for (u64 first = u64(part) * nt * tileVectors + threadIdx.x; first < vectors; first += u64(parts) * nt * tileVectors) {
+    // Past the threshold's position, keys that tie with it are out.
+    const u64 start = head + first * perVector;
+    const bool past = !stretch.positions && stretch.begin + start > threshold.position;
+    if (past && threshold.ordinal == 0) break;
+    const Ordinal limit = threshold.ordinal - past;
+
+    const u32 mine = divideUp<u32>(u32(lesser<u64>(vectors - first, nt * tileVectors)), nt);
+    Vector vector[tileVectors];
+    unrolled<tileVectors>([&](int v) { vector[v] = aligned[first + (v < mine ? v * nt : 0)]; });
+
+    // An ordinal ignores the bits above its key's, so narrow keys take turns at the
+    // low end of their word.
+#pragma unroll 1
+    for (u32 turn = 0;;) {
+      u32 hits = 0;
+      withOrdinal(stretch.order, [&](auto ordinal) {
+        eachWord(vector, [&](Ordinal word, int i) {
+          if (ordinal(word) <= limit) hits |= 1u << i;
+        });
+      });
+#pragma unroll 1
+      for (hits &= (1u << mine * Vector::words) - 1; hits != 0; hits &= hits - 1) {
+        const u32 hit = __ffs(hits) - 1;
+        offer(pickWord(vector, hit), start + (hit / Vector::words * nt * perVector + hit % Vector::words * perWord + turn));
+      }
+      if (++turn == perWord) break;
+      eachWord(vector, [&](Ordinal& word, int) { word >>= KEY_BITS >> stretch.narrowing; });
+    }
+  }
+}
+
+// gather has one block fill a list with at least the first k entries of a stretch,
+// in any order, and returns how many. It draws thresholds until one has neither
+// too few survivors nor too many. The list has room for 2k, and for
+// unsampled. It may be the block's, which must be free. It ends with a barrier.
+PTXSORT_DEVICE u32 gather(const Stretch& stretch, u32 k, List list, float margin, u64 seed) {
+  u32& count = shared<Shared>().count;
+  const Aim aim{float(stretch.count), float(k), float(list.room), margin};
+#pragma unroll 1
+  for (;; seed++) {
+    Entry threshold = Entry::last();
+    if (stretch.count > greater(2 * k, unsampled)) {
+      const u32 group = aim.group();
+      threshold = rankMinima(drawMinimum(stretch, group, seed), aim.rank(group));
+    }
+    if (threadIdx.x == 0) count = 0;
+    __syncthreads();
+    filterStretch(stretch, threshold, 0, 1, [&](Entry entry) { list.put(atomicAdd(&count, 1u), entry); });
+    __syncthreads();
+    if (const u32 found = count; k <= found && found <= list.room) return found;
+  }
+}
+
+}  // namespace ptxsort::topk
