@@ -28,12 +28,13 @@ type benchCase struct {
 	input      peer.Input
 	order      peer.Order
 	segments   segmenting
+	top        topK
 	fromFile   bool // the keys and their number come from -keys
 	n          int
 	target     float64 // 0 for a case outside the table
 }
 
-const tableNames = "targets, shapes, segments, sizes or routing"
+const tableNames = "targets, shapes, segments, topk, sizes or routing"
 
 //go:embed tables/*.tsv
 var tables embed.FS
@@ -113,7 +114,7 @@ func parseCase(name string) (benchCase, error) {
 	c := benchCase{name: name}
 	var err error
 	switch f := strings.Split(name, "/"); {
-	case len(f) == 3 && f[2] == "file" && !strings.HasPrefix(name, "segments"):
+	case len(f) == 3 && f[2] == "file" && !strings.HasPrefix(name, "segments") && !strings.HasPrefix(name, "topk"):
 		c.fromFile = true
 		err = c.setOperation(f[0], f[1])
 	case len(f) == 4:
@@ -145,6 +146,8 @@ func (c *benchCase) setOperation(field, types string) error {
 func (c *benchCase) setOption(option string) error {
 	bits, isBits := strings.CutPrefix(option, "bits=")
 	switch typ := c.key.typ; {
+	case c.top.setUp != nil:
+		return errors.New("topk takes no options")
 	case c.segments.on && option == "faster":
 		c.segments.faster = true
 	case c.segments.on:
@@ -194,6 +197,8 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		if c.key, err = lookUp("key type", numbers, key); err == nil {
 			c.value, err = lookUp("value type", values, value)
 		}
+	case "topk":
+		err = c.setTopK(types)
 	case "segments":
 		err = c.setSegmented(types)
 	case "mergesort":
@@ -201,7 +206,7 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		c.key, err = lookUp("mergesort type", compared, types)
 	default:
 		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
-			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, segments, sort", err)
+			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, segments, sort, topk", err)
 		}
 		c.algorithm = peer.Merge
 		c.key, err = lookUp("key type", numbers, types)
@@ -212,6 +217,9 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 var mergeRuns = map[string]int{"merge": 2, "merge4": 4, "merge8": 8, "merge16": 16, "merge32": 32, "merge64": 64}
 
 func (c *benchCase) setInput(name string) (err error) {
+	if c.top.setUp != nil {
+		return c.setK(name)
+	}
 	if c.segments.on {
 		return c.setLengths(name)
 	}
@@ -234,6 +242,9 @@ func (c *benchCase) setSize(size string) error {
 func (c *benchCase) setCount(n int) error {
 	if n < c.runs {
 		return fmt.Errorf("%d keys are too few for %d runs", n, c.runs)
+	}
+	if n < c.top.k {
+		return fmt.Errorf("%d keys are too few for k = %d", n, c.top.k)
 	}
 	c.n = n
 	return nil

@@ -90,12 +90,17 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"sort,bits=0-8/f32/uniform/10":  "want integer keys",
 		"cpu/u32+u32/uniform/10":        "unknown key type",
 		"cpu,desc/u32/uniform/10":       "slices.Sort takes no options",
+		"topk/i8/k1/10":                 "unknown topk type",
+		"topk/f32/k0/10":                "want kN",
+		"topk/f32/k9/3":                 "too few for k = 9",
+		"topk/f32/k1+wavy/10":           `"wavy" is no input`,
+		"topk,desc/f32/k1/10":           "takes no options",
 		"segments/i8/len8/10":           "built for u32, u64, f32",
 		"segments/u32/len0/10":          "want lenN, uptoN or powerlaw",
 		"segments/u32/len8+wavy/10":     `unknown input "wavy"`,
 		"segments,desc/u32/len8/10":     "want faster",
 		"-tsv":                          "flags come before cases",
-		"topk/*":                        "matches no case",
+		"shuffle/*":                     "matches no case",
 		"sort/[":                        "syntax error in pattern",
 	} {
 		_, err := selectCases("targets", []string{arg})

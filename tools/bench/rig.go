@@ -85,6 +85,14 @@ func (r *rig) allocate(cases []benchCase) error {
 			c.segments.cub.Count = len(c.segments.offsets(c.n)) - 1
 		}
 		jobs := []peer.Job{r.job(c)}
+		if c.top.k > 0 {
+			r.ours.values.need(c.results()*(c.key.size+4) + 4*(c.segments.cub.Count+1))
+			r.peer.values.need(c.n * c.key.size)
+			r.spare.values.need(c.n * 4)
+		}
+		if c.top.k > 0 && !c.segments.on {
+			jobs = append(jobs, r.job(c.referenceSort()))
+		}
 		if c.algorithm == peer.Merge {
 			r.ours.values.need(c.n * c.key.size)
 			r.peer.values.need(c.n * c.key.size)
@@ -110,6 +118,9 @@ func (r *rig) allocate(cases []benchCase) error {
 }
 
 func (r *rig) setUp(c benchCase) (race, error) {
+	if c.top.k > 0 {
+		return c.top.setUp(r, c)
+	}
 	run, err := c.key.bind(r, c)
 	if err != nil {
 		return race{}, err
@@ -168,6 +179,7 @@ func (r *rig) job(c benchCase) peer.Job {
 		Order:       c.order,
 		Runs:        c.runs,
 		Segments:    c.segments.cub,
+		K:           c.top.k,
 		Out:         r.peer.values.addr,
 		SpareKeys:   r.spare.keys.addr,
 		SpareValues: r.spare.values.addr,

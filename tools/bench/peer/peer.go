@@ -147,6 +147,7 @@ type Job struct {
 	Out        driver.DevicePtr
 	Order      Order
 	Segments   Segments
+	K          int // without segments, if not 0: only the K greatest keys go to Out, in any order
 
 	SpareKeys, SpareValues driver.DevicePtr
 	Temp                   driver.DevicePtr
@@ -198,6 +199,9 @@ func flag(set bool) C.int {
 func (j *Job) call(job *C.peer_job) error {
 	if j.Segments.Count > 0 {
 		return j.Segments.call(job)
+	}
+	if j.K > 0 {
+		return topK(job, j.K)
 	}
 	switch j.Algorithm {
 	case MergeSort:

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
+	"github.com/ptxsort/ptxsort/tools/bench/peer"
+)
+
+// A topK is what a case of top-k adds to a sort. The zero one adds nothing.
+type topK struct {
+	k     int
+	setUp func(*rig, benchCase) (race, error)
+}
+
+var topKTypes = map[string]func(*rig, benchCase) (race, error){"u32": setUpTopK[uint32], "u64": setUpTopK[uint64], "f32": setUpTopK[float32]}
+
+func (c *benchCase) setTopK(typ string) (err error) {
+	c.key = numbers[typ]
+	c.top.setUp, err = lookUp("topk type", topKTypes, typ)
+	return err
+}
+
+// setK takes k, and then any keys or segments, as in k100, k100+sorted or k10+len512+zipf.
+func (c *benchCase) setK(field string) (err error) {
+	count, rest, more := strings.Cut(field, "+")
+	digits, isK := strings.CutPrefix(count, "k")
+	if c.top.k, err = strconv.Atoi(digits); err != nil || !isK || c.top.k < 1 || c.top.k > 1<<maxLog2 {
+		return fmt.Errorf("%q: want kN with N from 1 to 2^%d, as in k100", count, maxLog2)
+	}
+	if !more {
+		rest = "normal"
+	}
+	if input, whole := peer.Inputs[rest]; whole {
+		c.input = input
+		return nil
+	}
+	c.segments.on, c.segments.faster = true, true
+	if err := c.setLengths(rest); err != nil {
+		return fmt.Errorf("%q is no input, and: %w", rest, err)
+	}
+	return nil
+}
+
+// results returns how many elements our result needs room for.
+func (c *benchCase) results() int { return min(c.n, c.top.k*max(c.segments.cub.Count, 1)) }
+
+// referenceSort returns the stable sort of pairs whose start a whole top-k must equal.
+func (c benchCase) referenceSort() benchCase {
+	c.top, c.value, c.order.Descending = topK{}, numbers["u32"], true
+	return c
+}
+
+// setUpTopK keeps our results in the room for values: the keys, their positions, and any offsets.
+func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
+	ctx, async := context.Background(), radix.Async(r.stream)
+	indexAt := r.ours.values.addr + driver.DevicePtr(c.results()*c.key.size)
+	keys, errKeys := module.Borrow[K](r.engine, r.ours.keys.addr, c.n)
+	top, errTop := module.Borrow[K](r.engine, r.ours.values.addr, c.results())
+	index, errIndex := module.Borrow[uint32](r.engine, indexAt, c.results())
+	game := race{
+		ours: side{
+			func(seed int) error { return r.prepare(c, r.ours, seed) },
+			func() error { return radix.TopKBuffer(ctx, top, index, keys, c.top.k, async) },
+		},
+		peer:    side{func(seed int) error { return r.prepare(c, r.peer, seed) }, r.job(c).Bind(r.cub)},
+		time:    r.time,
+		compare: func() error { return r.compareTopK(c, indexAt) },
+	}
+	if err := errors.Join(errKeys, errTop, errIndex); err != nil || !c.segments.on {
+		return game, err
+	}
+
+	// CUB's segmented sorts are built in ascending order.
+	count := c.segments.cub.Count + 1
+	offsets, errOffsets := module.Borrow[int32](r.engine, c.segments.cub.Offsets, count)
+	topOffsets, errTopOffsets := module.Borrow[int32](r.engine, indexAt+driver.DevicePtr(4*c.results()), count)
+	sorted, errSorted := module.Borrow[K](r.engine, r.peer.keys.addr, c.n)
+	game.ours.run = func() error {
+		return radix.BottomKSegmentsBuffer(ctx, top, index, topOffsets, keys, offsets, c.top.k, async)
+	}
+	var h segmentResults[K]
+	game.compare = func() error {
+		err := errors.Join(r.stream.Sync(ctx), fetch(&h.keys, keys), fetch(&h.sorted, sorted), fetch(&h.top, top),
+			fetch(&h.index, index), fetch(&h.offsets, offsets), fetch(&h.topOffsets, topOffsets))
+		if err != nil {
+			return err
+		}
+		return h.check(c.top.k)
+	}
+	return game, errors.Join(errOffsets, errTopOffsets, errSorted)
+}
+
+// compareTopK holds our result to CUB's sort, because its top-k has no order and no positions.
+func (r *rig) compareTopK(c benchCase, index driver.DevicePtr) error {
+	sort := c.referenceSort()
+	if err := errors.Join(r.cub.Iota(sort.value.array(r.peer.values.addr, c.n)), r.job(sort).Bind(r.cub)()); err != nil {
+		return err
+	}
+	key, errKey := r.cub.FirstDifference(c.key.array(r.ours.values.addr, c.top.k), r.peer.keys.addr)
+	position, errPosition := r.cub.FirstDifference(sort.value.array(index, c.top.k), r.peer.values.addr)
+	if err := errors.Join(errKey, errPosition); err != nil || min(key, position) == c.top.k {
+		return err
+	}
+	return fmt.Errorf("our result differs from CUB's sort, first at index %d of %d", min(key, position), c.top.k)
+}
+
+func fetch[T any](to *[]T, from *module.Buffer[T]) error {
+	if *to == nil {
+		*to = make([]T, from.Len())
+	}
+	return from.Download(context.Background(), *to)
+}
+
+// segmentResults are both sides' arrays, on the host.
+type segmentResults[K radix.Key] struct {
+	keys, sorted, top   []K
+	index               []uint32
+	offsets, topOffsets []int32
+}
+
+// check requires the start of each of CUB's segments, and positions there that hold those keys.
+func (h *segmentResults[K]) check(k int) error {
+	at := 0
+	for segment, end := range h.offsets[1:] {
+		begin := h.offsets[segment]
+		for _, want := range h.sorted[begin:min(int(end), int(begin)+k)] {
+			if from := int32(h.index[at]); h.top[at] != want || from < begin || from >= end || h.keys[from] != want {
+				return fmt.Errorf("our result differs from CUB's sort, first in segment %d", segment)
+			}
+			at++
+		}
+		if int(h.topOffsets[segment+1]) != at {
+			return fmt.Errorf("our result of segment %d ends at %d, not at %d", segment, h.topOffsets[segment+1], at)
+		}
+	}
+	return nil
+}
