@@ -36,7 +36,7 @@ var (
 	smallLimits = selectionLimits{ranked: 1000, bucket: 32, sifted: 0, longSegment: 1 << 15}           // for tests
 )
 
-// thresholdMargin, in standard deviations, has fewer than one threshold in 100,000
+// thresholdMargin, in standard deviations, has under one threshold in a million
 // fail, which costs a second read by a single block.
 const thresholdMargin = 5
 
