@@ -67,7 +67,7 @@ func ExampleTopKBuffer() {
 }
 
 func ExampleBottomKBuffer() {
-	bottom, index := make([]int16, 2), make([]uint8, 2)
+	bottom, index := make([]int16, 2), make([]uint16, 2)
 	err := radix.BottomKBuffer(context.Background(), module.Host(bottom), module.Host(index), module.Host([]int16{4, -2, 8, -2}), 2)
 	fmt.Println(bottom, index, err)
 	// Output: [-2 -2] [1 3] <nil>
