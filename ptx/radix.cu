@@ -24,13 +24,24 @@ PTXSORT_DEVICE void strideOver(u32 items, Work work) {
   name(const __grid_constant__ Sort sort, u32 level)
 
 // The first level's sample takes one block, and starts the sort.
-PASS(sample, SampleShared) {
+union SampleOrAdopt {
+  SampleShared sample;
+  AdoptionShared adoption;
+};
+
+PASS(sample, SampleOrAdopt) {
   if (level == 0) return sampleInput(sort);
-  strideOver(sort.progress->level[level].segments, [&](u32 item) { sampleSegment(sort, level, item); });
+  strideOver(sort.progress->level[level].segments, [&](u32 item) {
+    if (level > 1 || !sort.census || !adoptCensus(sort, item)) sampleSegment(sort, level, item);
+  });
 }
 
 PASS(histogram, HistogramShared) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk(sort, level, item); });
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
+}
+
+PASS(census, CensusShared) {
+  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk<true>(sort, level, item); });
 }
 
 PASS(scan, ScanShared) {
@@ -79,4 +90,6 @@ PTXSORT_CONSTANT(max_levels, maxLevels);
 PTXSORT_CONSTANT(max_runs, maxRuns);
 PTXSORT_CONSTANT(progress_bytes, sizeof(Progress));
 PTXSORT_CONSTANT(segment_bytes, sizeof(Segment));
+PTXSORT_CONSTANT(stretch_bytes, sizeof(Stretch));
+PTXSORT_CONSTANT(census_cells, censusCells);
 PTXSORT_CONSTANT(job_bytes, sizeof(Job));

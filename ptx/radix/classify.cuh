@@ -39,7 +39,7 @@ struct Classifier {
       Ordinal x[itemGroup];
       u32 bin[itemGroup];
       withOrdinal(order, [&](auto ordinal) { unrolled<itemGroup>([&](int i) { x[i] = ordinal(key[g + i]); }); });
-      if (depth == 0) unrolled<itemGroup>([&](int i) { bin[i] = digit.nearest(x[i]); });
+      if (depth == 0) unrolled<itemGroup>([&](int i) { bin[i] = digit(digit.clamp(x[i])); });
       else search(x, bin);
       unrolled<itemGroup>([&](int i) { visit(g + i, bin[i]); });
     });

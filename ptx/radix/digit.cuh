@@ -13,27 +13,29 @@ struct Digit {
   Range<Ordinal> range;
   u32 shift;  // brings the range's width down to 32 bits
   u32 scale;  // bins per unit of that width, times 2^32; at least the number of bins
+  u32 bias;   // how far into its bin range.lo lies, times 2^32
 
   PTXSORT_DEVICE static Digit over(Range<Ordinal> range, u32 bins) {
     u32 shift = 32 - __clz(u32(u64(range.width()) >> 32));
     u32 width = u32(range.width() >> shift);
-    if (width < bins) return {range, 0, unitScale};
+    if (width < bins) return {range, 0, unitScale, unitScale};
     // Just under 2^32, so that rounding never pushes range.hi past the last bin.
     constexpr float one = 0x1p32f - 0x1p12f;
-    return {range, shift, greater(bins, u32(one * float(bins) / (float(width) + 1)))};
+    return {range, shift, greater(bins, u32(one * float(bins) / (float(width) + 1))), 0};
   }
 
-  // The bin of an ordinal inside the range.
-  PTXSORT_DEVICE u32 operator()(Ordinal x) const {
-    u32 offset = u32(sizeof(Ordinal) == 4 ? x - range.lo : (x - range.lo) >> shift);
-    return u32((u64(offset) * scale + (scale - 1)) >> 32);
+  // position is the bin of an ordinal inside the range, with 32 bits of fraction.
+  PTXSORT_DEVICE u64 position(Ordinal x) const {
+    return u64(u32(sizeof(Ordinal) == 4 ? x - range.lo : (x - range.lo) >> shift)) * scale + bias;
   }
 
-  // nearest is the bin of any ordinal: those outside the range join its ends.
-  PTXSORT_DEVICE u32 nearest(Ordinal x) const { return (*this)(lesser(greater(x, range.lo), range.hi)); }
+  PTXSORT_DEVICE u32 operator()(Ordinal x) const { return u32(position(x) >> 32); }
 
-  // first is the least ordinal of a bin that starts inside the range.
-  PTXSORT_DEVICE Ordinal first(u32 bin) const { return range.lo + (Ordinal((u64(bin) << 32) / scale) << shift); }
+  // clamp moves an ordinal outside the range to its nearer end.
+  PTXSORT_DEVICE Ordinal clamp(Ordinal x) const { return lesser(greater(x, range.lo), range.hi); }
+
+  // first is the least ordinal of a bin, past the first, that starts inside the range.
+  PTXSORT_DEVICE Ordinal first(u32 bin) const { return range.lo + (Ordinal(divideUp<u64>((u64(bin) << 32) - bias, scale)) << shift); }
 };
 
 }  // namespace ptxsort::radix

@@ -48,7 +48,7 @@ PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
     Level& lists = sort.progress->level[level];
     const u32 segments = lists.segments;
     if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item); });
-    share(lists.histogram, lists.chunks, [&](u32 item) { countChunk(sort, level, item); });
+    share(lists.histogram, lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
     share(lists.scatter, segments + lists.chunks, [&](u32 item) {
       if (item < segments) return scanSegment(sort, level, item);
       const Chunk chunk(sort, level, item - segments);

@@ -1,14 +1,18 @@
 // The histogram pass: one read of a chunk of keys, which counts them by bin,
 // and notices whether they are in order already.
 #pragma once
+#include "census.cuh"
 #include "classify.cuh"
-#include "tile.cuh"
 
 namespace ptxsort::radix {
 
 struct HistogramShared {
   SplitterTree tree;
   u32 count[maxBins + 1];  // the last is for padding
+};
+
+struct CensusShared : HistogramShared {
+  Census census;
 };
 
 // inOrder reports whether each of this warp's share of count keys is no greater
@@ -28,11 +32,13 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
 }
 
 // countChunk leaves shared memory free again after a further barrier.
+template <bool census>
 PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
   const Chunk chunk(sort, level, index);
   Segment& segment = chunk.segment;
+  if (segment.counted) return;
   const Classifier classifier(sort.order, segment, memory.tree);
   const Table table(sort, segment);
   const Key* keys = sort.keysAt(segment.place) + chunk.begin;
@@ -40,13 +46,17 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   const u32 followed = u32(lesser<u64>(chunk.count, segment.begin + segment.count - 1 - chunk.begin));
 
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
+  if (census) shared<CensusShared>().census.clear(segment);
   memory.tree.load(sort, segment);
   __syncthreads();
-  bool sorted = true;
+  bool sorted = true, mixed = segment.parts > 0;
+  const u32 parts = segment.parts;
   auto tally = [&](u32 at, auto tile) {
     Key key[vt];
     tile.load(key, keys + at);
-    classifier.each(key, [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); });
+    auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
+    if (census && mixed) mixed = shared<CensusShared>().census.each(classifier.order, classifier.digit, parts, key, tile, count);
+    else classifier.each(key, count);
     if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
   };
   for (u32 at = 0, length; at < chunk.count; at += length) {
@@ -56,6 +66,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   }
 
   if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&segment.unsorted, 1u);
+  if (census) shared<CensusShared>().census.store(sort, chunk);
   if (u32 bin = threadIdx.x; bin < table.bins) {
     table.ofChunk(chunk.index)[bin] = memory.count[bin];
     atomicAdd(&table.ofGroup(chunk.index / Table::group)[bin], u64(memory.count[bin]));

@@ -2,7 +2,7 @@
 // bins, and books its share of the level's other passes.
 #pragma once
 #include "bucket.cuh"
-#include "table.cuh"
+#include "census.cuh"
 
 namespace ptxsort::radix {
 
@@ -99,7 +99,6 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
       segment.depth = u16(32 - __clz(bins - 1));
     }
   }
-  // With a bin for each ordinal, the scatter leaves nothing more to do.
   segment.bins = u16(range.width() < limit ? range.width() + 1 : bins);
   segment.digit = Digit::over(range, segment.bins);
 }
@@ -122,21 +121,18 @@ PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
 PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segment segment) {
   Segment& booked = shared<SampleShared>().booked;
   chooseBins(sort, level, segment);
+  if (level == 0 && sort.census) planCensus(sort, segment);
+  // Chunks of equal length, in whole tiles.
+  const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
+  const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.tile) * sort.tile;
+  segment.chunks = u32(divideUp(lead + segment.count, length));
   __syncthreads();  // every thread has its copy of the segment
-  if (threadIdx.x == 0) {
-    Level& totals = sort.progress->level[level];
-    // Chunks of equal length, in whole tiles.
-    const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
-    const u64 extent = segment.begin % lineItems + segment.count;
-    segment.chunkLength = u32(divideUp(extent, chunks * sort.tile)) * sort.tile;
-    segment.chunks = u32(divideUp<u64>(extent, segment.chunkLength));
-    segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
-    segment.table = atomicAdd(&totals.tableWords, Table::wordsFor(segment));
-    sort.segment(level, index) = booked = segment;
-  }
+  if (threadIdx.x == 0) booked = Table::book(sort, level, index, segment);
   __syncthreads();
-  for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads)
-    sort.chunkOwner[booked.firstChunk + chunk] = index;
+  for (u32 chunk = threadIdx.x; chunk < booked.chunks; chunk += partitionThreads) {
+    const u64 begin = greater(chunk * length, lead) - lead, end = lesser((chunk + 1) * length - lead, segment.count);
+    sort.stretches[booked.firstChunk + chunk] = {segment.begin + begin, u32(end - begin), index};
+  }
   const Table table(sort, booked);
   for (u32 at = threadIdx.x; at < table.groups * table.bins; at += partitionThreads) table.ofGroup(0)[at] = 0;
   if (segment.depth > 0) chooseSplitters(sort, booked);

@@ -63,7 +63,7 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
 
   if (!segment.unsorted) return settleWhole(segment.place);
   const Place place = next(segment.place);
-  if (segment.bounds.width() < segment.bins) return settleWhole(place);  // each ordinal has a bin
+  if (segment.binsAreOrdinals()) return settleWhole(place);
 
   memory.start[bin] = memory.scan.exclusiveSum(Table(sort, segment).sum(bin).all);
   if (bin == 0) memory.start[partitionThreads] = segment.count;

@@ -34,10 +34,22 @@ struct Segment {
   u16 bins;
   u16 depth;    // of the tree of splitters that decides the bins, or 0
   Digit digit;  // what decides them otherwise
-  u32 chunks, firstChunk, chunkLength;
-  u32 table;  // where its rows start in Sort::tables
+  u32 chunks, firstChunk;
+  u32 table;     // where its rows start in Sort::tables
+  u16 parts;     // how many of them the census counts in each bin, or 0
+  bool counted;  // whether the census has filled in its table
 
-  u32 unsorted;  // from the histogram: whether any key precedes a smaller one
+  u32 unsorted;  // from the histogram: whether any key may precede a smaller one
+
+  // With a bin for each ordinal, the scatter leaves nothing more to do.
+  PTXSORT_DEVICE bool binsAreOrdinals() const { return digit.scale == Digit::unitScale && digit.range.width() == bounds.width(); }
+};
+
+// Stretch is where a chunk lies.
+struct Stretch {
+  u64 begin;
+  u32 count;
+  u32 segment;  // its index in the level's list
 };
 
 struct Job {
@@ -87,8 +99,9 @@ struct Sort {
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels
-  u32* chunkOwner;       // each chunk's segment
+  Stretch* stretches;    // by chunk
   u64* tables;
+  u8* census;  // null if there is to be none
   Job *jobs, *oversizeJobs;
 
   // stable reports whether the order of ties can be seen.
@@ -97,8 +110,8 @@ struct Sort {
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
 
-// Chunks and tiles start at multiples of this many elements, bar a segment's
-// first, so that a warp's loads do not straddle cache lines.
+// Tiles start at multiples of this many elements, bar a chunk's first, so that a
+// warp's loads do not straddle cache lines.
 constexpr u32 lineItems = 32;
 
 // Chunk is one block's share of a segment, in the histogram and in the scatter.
@@ -109,11 +122,8 @@ struct Chunk {
   u32 count;
 
   PTXSORT_DEVICE Chunk(const Sort& sort, u32 level, u32 chunk)
-      : segment(sort.segment(level, sort.chunkOwner[chunk])), index(chunk - segment.firstChunk) {
-    const u64 aligned = segment.begin - segment.begin % lineItems + u64(index) * segment.chunkLength;
-    begin = greater(aligned, segment.begin);
-    count = u32(lesser(aligned + segment.chunkLength, segment.begin + segment.count) - begin);
-  }
+      : segment(sort.segment(level, sort.stretches[chunk].segment)), index(chunk - segment.firstChunk),
+        begin(sort.stretches[chunk].begin), count(sort.stretches[chunk].count) {}
 
   // tileLength is the length of the tile at a position, given that of a whole one.
   PTXSORT_DEVICE static u32 tileLength(u64 begin, u32 count, u32 at, u32 whole) {

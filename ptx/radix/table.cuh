@@ -19,8 +19,15 @@ struct Table {
   PTXSORT_DEVICE Table(const Sort& sort, const Segment& segment)
       : words(sort.tables + segment.table), bins(segment.bins), groups(divideUp(segment.chunks, group)) {}
 
-  PTXSORT_DEVICE static u32 wordsFor(const Segment& segment) {
-    return divideUp<u32>(segment.bins * (8 * divideUp(segment.chunks, group) + sizeof(Ordinal) + 4 * segment.chunks), 8);
+  // book reserves a segment's chunks and table, and stores it at index in its
+  // level's list. One thread calls it.
+  PTXSORT_DEVICE static const Segment& book(const Sort& sort, u32 level, u32 index, Segment& segment) {
+    Level& totals = sort.progress->level[level];
+    const u32 bytes = segment.bins * (8 * divideUp(segment.chunks, group) + sizeof(Ordinal) + 4 * segment.chunks);
+    segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
+    segment.table = atomicAdd(&totals.tableWords, divideUp(bytes, 8u));
+    sort.segment(level, index) = segment;
+    return segment;
   }
 
   PTXSORT_DEVICE u64* ofGroup(u32 index) const { return words + index * bins; }

@@ -21,6 +21,11 @@ constexpr int minBins = 16;
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
 
+#ifndef CELLS
+#define CELLS 106
+#endif
+constexpr u32 censusCells = choose(CELLS, 56) * 1024;
+
 // These are the most that 64 registers hold without spilling. With 1 KiB more of
 // stage, two blocks of the scatter no longer fit a multiprocessor.
 constexpr int histogramItems = 16;

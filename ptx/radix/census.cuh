@@ -1,0 +1,134 @@
+// The census saves the second level its read of the keys. When the first level has
+// a digit, its histogram also counts the equal parts of each bin, and those become
+// the bins of the second level.
+//
+// Its counters are single bytes, so that a block has room for them all. Even keys
+// in no particular order fill a twentieth of one. Where other keys overflow them,
+// the counts no longer add up, and that segment is sampled and counted as usual.
+#pragma once
+#include "table.cuh"
+#include "tile.cuh"
+
+namespace ptxsort::radix {
+
+// planCensus gives the first level's segment its parts, if a census can serve. It
+// may change the bins.
+PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
+  const Range<Ordinal> range = root.digit.range;
+  if (root.depth > 0 || range.width() < root.bins) return;
+  // The second level is fastest if its segments share out the blocks evenly.
+  const u32 blocks = sort.chunks[0];
+  u32 bins = lesser(blocks / greater((blocks + root.bins / 2) / root.bins, 1u), sort.binLimit);
+  // chooseBins expected as many bins again in the second level.
+  u32 parts = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? 1.02f : 1)) / bins;
+  const bool eachOrdinal = range.width() < bins * sort.binLimit;
+  if (eachOrdinal) parts = u32(range.width()) / bins + 1;
+  parts = divideUp(parts, 4u) * 4;  // no carry may leave its bin
+  if (parts > sort.binLimit || bins * parts > censusCells) return;
+
+  root.bins = u16(bins), root.parts = u16(parts);
+  root.digit = eachOrdinal ? Digit{range, 0, ~0u / parts + 1, 0} : Digit::over(range, bins);
+}
+
+// censusOf is where the counts of a bin's parts lie, one chunk's after another's.
+PTXSORT_DEVICE u8* censusOf(const Sort& sort, const Segment& root, u32 bin) { return sort.census + bin * root.chunks * root.parts; }
+
+// Census holds one chunk's counters. The whole block calls each method.
+struct Census {
+  u32 word[censusCells / 4];
+
+  // clear needs a barrier after it.
+  PTXSORT_DEVICE void clear(const Segment& root) {
+    for (u32 at = threadIdx.x; at < root.bins * root.parts / 4u; at += partitionThreads) word[at] = 0;
+  }
+
+  // each counts a tile, and calls visit(item, bin) for every key. It tells the warp
+  // whether to go on: neighbours that share a bin would queue up for the counters,
+  // only to overflow them.
+  template <int vt, u32 stride, class Visit>
+  PTXSORT_DEVICE bool each(const Order& order, const Digit& digit, u32 parts, const Key (&key)[vt], Tile<vt, stride> tile, Visit visit) {
+    u32 bin;
+    withOrdinal(order, [&](auto ordinal) {
+      tile.each([&](int i) {
+        const u64 position = digit.position(digit.clamp(ordinal(key[i])));
+        bin = u32(position >> 32);
+        const u32 cell = bin * parts + u32(u64(u32(position)) * parts >> 32);
+        atomicAdd(&word[cell / 4], u32(tile.has(i)) << cell % 4 * 8);
+        visit(i, bin);
+      });
+    });
+    return __popc(__ballot_sync(allLanes, tile.has(vt - 1) & (bin == __shfl_sync(allLanes, bin, 0)))) < 24;
+  }
+
+  // store needs a barrier before it.
+  PTXSORT_DEVICE void store(const Sort& sort, const Chunk& chunk) const {
+    const Segment root = chunk.segment;
+    const u32 words = root.parts / 4;
+    for (u32 bin = warpIndex(); bin < root.bins; bin += partitionThreads / 32) {
+      u32* to = reinterpret_cast<u32*>(censusOf(sort, root, bin)) + chunk.index * words;
+      for (u32 at = laneIndex(); at < words; at += 32) to[at] = word[bin * words + at];
+    }
+  }
+};
+
+// digitWithin is the digit whose bins are the parts of one of the root's.
+PTXSORT_DEVICE Digit digitWithin(const Segment& root, Range<Ordinal> bounds) {
+  const Digit whole = root.digit;
+  const Range<Ordinal> range{whole.clamp(bounds.lo), whole.clamp(bounds.hi)};
+  const u64 scale = u64(whole.scale) * root.parts;
+  if (scale >> 32) return Digit::over(range, root.parts);
+  return {range, whole.shift, u32(scale), u32(whole.position(range.lo)) * root.parts};
+}
+
+struct AdoptionShared {
+  u32 count[Table::group][partitionThreads];  // by chunk and bin
+  u32 ofChunk[Table::group];
+  u32 crowded;
+  Segment booked;
+};
+
+// adoptCensus does the work of the sample and the histogram for a segment of the
+// second level, or reports that the census does not serve it. Each of its chunks
+// has the keys that came from a few of the root's. It holds barriers, and ends with
+// one if it fails.
+PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
+  auto& memory = shared<AdoptionShared>();
+  const Segment root = sort.segment(0, 0);
+  if (root.parts == 0) return false;
+  Segment segment = sort.segment(1, index);
+  segment.bins = root.parts, segment.digit = digitWithin(root, segment.bounds);
+  segment.chunks = u32(lesser<u64>(greater<u64>((segment.count * sort.chunks[1] + sort.count / 2) / sort.count, 1), Table::group));
+  segment.counted = true, segment.unsorted = true;
+
+  if (threadIdx.x < Table::group) memory.ofChunk[threadIdx.x] = 0;
+  if (threadIdx.x == 0) memory.crowded = 0;
+  __syncthreads();
+  const u32 bin = threadIdx.x;
+  const u8* cell = censusOf(sort, root, root.digit(segment.digit.range.lo)) + bin;
+  u32 total = 0;
+  for (u32 chunk = 0, from = 0; chunk < segment.chunks; chunk++) {
+    const u32 to = bin < segment.bins ? (chunk + 1) * root.chunks / segment.chunks : 0;
+    u32 count = 0;
+#pragma unroll 16
+    for (; from < to; from++) count += cell[from * root.parts];
+    memory.count[chunk][bin] = count, total += count;
+    count = warpSum(count);
+    if (laneIndex() == 0) atomicAdd(&memory.ofChunk[chunk], count);
+  }
+  if (total > sort.oversizeLimit && !segment.binsAreOrdinals()) atomicAdd(&memory.crowded, total);
+  __syncthreads();
+
+  const u32 length = laneIndex() < segment.chunks ? memory.ofChunk[laneIndex()] : 0, end = warpInclusiveSum(length);
+  if (__syncthreads_or(warpSum(length) != segment.count || memory.crowded > segment.count / 6)) return false;
+  if (threadIdx.x == 0) memory.booked = Table::book(sort, 1, index, segment);
+  __syncthreads();
+  if (threadIdx.x < segment.chunks) sort.stretches[memory.booked.firstChunk + threadIdx.x] = {segment.begin + end - length, length, index};
+  if (bin < segment.bins) {
+    const Table table(sort, memory.booked);
+    table.ofGroup(0)[bin] = total;
+    for (u32 chunk = 0; chunk < segment.chunks; chunk++) table.ofChunk(chunk)[bin] = memory.count[chunk][bin];
+  }
+  return true;
+}
+
+}  // namespace ptxsort::radix
