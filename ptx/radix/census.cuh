@@ -15,7 +15,7 @@ namespace ptxsort::radix {
 // may change the bins.
 PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
   const Range<Ordinal> range = root.digit.range;
-  if (root.depth > 0 || range.width() < root.bins) return;
+  if (root.rule != ByDigit || range.width() < root.bins) return;
   // The second level is fastest if its segments share out the blocks evenly.
   const u32 blocks = sort.chunks[0];
   u32 bins = lesser(blocks / greater((blocks + root.bins / 2) / root.bins, 1u), sort.binLimit);
@@ -80,6 +80,15 @@ PTXSORT_DEVICE Digit digitWithin(const Segment& root, Range<Ordinal> bounds) {
   return {range, whole.shift, u32(scale), u32(whole.position(range.lo)) * root.parts};
 }
 
+// adoptedChunks is how many chunks a counted segment is cut into: one for each
+// block if all segments are alike, else enough to share them out evenly.
+PTXSORT_DEVICE u32 adoptedChunks(const Sort& sort, u64 count) {
+  const Level& level = sort.progress->level[1];
+  const u32 blocks = sort.chunks[0], each = blocks / level.segments;
+  const bool alike = level.longest * blocks <= each * (sort.count + sort.count / 16);
+  return u32(lesser<u64>(alike ? each : divideUp(count * sort.chunks[1], 2 * sort.count), Table::group));
+}
+
 struct AdoptionShared {
   u32 count[Table::group][partitionThreads];  // by chunk and bin
   u32 ofChunk[Table::group];
@@ -97,7 +106,7 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   if (root.parts == 0) return false;
   Segment segment = sort.segment(1, index);
   segment.bins = root.parts, segment.digit = digitWithin(root, segment.bounds);
-  segment.chunks = u32(lesser<u64>(greater<u64>((segment.count * sort.chunks[1] + sort.count / 2) / sort.count, 1), Table::group));
+  segment.chunks = adoptedChunks(sort, segment.count);
   segment.counted = true, segment.unsorted = true;
 
   if (threadIdx.x < Table::group) memory.ofChunk[threadIdx.x] = 0;
@@ -106,11 +115,13 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   const u32 bin = threadIdx.x;
   const u8* cell = censusOf(sort, root, root.digit(segment.digit.range.lo)) + bin;
   u32 total = 0;
-  for (u32 chunk = 0, from = 0; chunk < segment.chunks; chunk++) {
+  for (u32 chunk = 0; chunk < segment.chunks; chunk++) {
+    constexpr int batch = 24;  // of loads in flight
     const u32 to = bin < segment.bins ? (chunk + 1) * root.chunks / segment.chunks : 0;
     u32 count = 0;
-#pragma unroll 16
-    for (; from < to; from++) count += cell[from * root.parts];
+#pragma unroll 1
+    for (u32 from = chunk * root.chunks / segment.chunks; from < to; from += batch)
+      unrolled<batch>([&](int i) { count += from + i < to ? cell[(from + i) * root.parts] : 0; });
     memory.count[chunk][bin] = count, total += count;
     count = warpSum(count);
     if (laneIndex() == 0) atomicAdd(&memory.ofChunk[chunk], count);

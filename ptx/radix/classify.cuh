@@ -1,22 +1,30 @@
-// Which bin of its segment a key belongs to. Even keys get a digit, which takes
-// a multiplication. Any others get splitters, which take a search, and make bins
-// of equal count whatever the distribution.
+// Which bin of its segment a key belongs to. A digit takes a multiplication, and a
+// curve two lookups. Splitters take a search, and make bins of equal count whatever
+// the distribution.
 #pragma once
 #include "table.cuh"
 #include "tile.cuh"
 
 namespace ptxsort::radix {
 
-// SplitterTree holds splitters in shared memory, in breadth-first order from
-// node 1. The nodes of one depth are neighbours, which spreads them over the banks.
-struct SplitterTree {
+// treeDepth is that of a tree of splitters with so many leaves.
+PTXSORT_DEVICE u32 treeDepth(u32 bins) { return 32 - __clz(bins - 1); }
+
+// SplitterTree holds what a segment's rule looks up, in shared memory.
+union SplitterTree {
+  Curve curve;
+  // Splitters, in breadth-first order from node 1. The nodes of one depth are
+  // neighbours, which spreads them over the banks.
   Ordinal node[maxBins];
 
-  // load is called by the whole block. It holds a barrier if there are splitters.
+  // load is called by the whole block. It holds a barrier, unless a digit is the rule.
   PTXSORT_DEVICE void load(const Sort& sort, const Segment& segment) {
-    if (segment.depth == 0) return;
-    if (u32 t = threadIdx.x; t > 0 && t < 1u << segment.depth) {
-      u32 depth = 31 - __clz(t), bin = (2 * (t - (1u << depth)) + 1) << (segment.depth - 1 - depth);
+    if (segment.rule == ByDigit) return;
+    const u32 t = threadIdx.x, leaves = treeDepth(segment.bins);
+    if (segment.rule == ByCurve) {
+      curve.copy(sort.progress->curve);
+    } else if (t > 0 && t < 1u << leaves) {
+      const u32 depth = 31 - __clz(t), bin = (2 * (t - (1u << depth)) + 1) << (leaves - 1 - depth);
       node[t] = bin < segment.bins ? Table(sort, segment).splitters()[bin] : ~Ordinal(0);
     }
     __syncthreads();
@@ -25,22 +33,27 @@ struct SplitterTree {
 
 struct Classifier {
   Order order;
-  Digit digit;
-  u32 depth, lastBin;
+  const Segment& segment;
   const SplitterTree& tree;
 
-  PTXSORT_DEVICE Classifier(Order order, const Segment& segment, const SplitterTree& tree)
-      : order(order), digit(segment.digit), depth(segment.depth), lastBin(segment.bins - 1), tree(tree) {}
+  PTXSORT_DEVICE Classifier(Order order, const Segment& segment, const SplitterTree& tree) : order(order), segment(segment), tree(tree) {}
 
   // each calls visit(item, bin) for every key.
   template <int vt, class Visit>
   PTXSORT_DEVICE void each(const Key (&key)[vt], Visit visit) const {
+    const Digit digit = segment.digit;
+    const u32 rule = segment.rule;
     inGroups<vt>([&](int g) {
       Ordinal x[itemGroup];
       u32 bin[itemGroup];
       withOrdinal(order, [&](auto ordinal) { unrolled<itemGroup>([&](int i) { x[i] = ordinal(key[g + i]); }); });
-      if (depth == 0) unrolled<itemGroup>([&](int i) { bin[i] = digit(digit.clamp(x[i])); });
-      else search(x, bin);
+      if (rule == BySplitters) {
+        search(x, bin);
+      } else {
+        u64 position[itemGroup];
+        unrolled<itemGroup>([&](int i) { position[i] = digit.position(digit.clamp(x[i])), bin[i] = u32(position[i] >> 32); });
+        if (rule == ByCurve) unrolled<itemGroup>([&](int i) { bin[i] = tree.curve.bin(position[i], segment.bins); });
+      }
       unrolled<itemGroup>([&](int i) { visit(g + i, bin[i]); });
     });
   }
@@ -51,11 +64,12 @@ struct Classifier {
     // Nodes go by their offset in bytes, which saves an instruction a step.
     constexpr u32 size = sizeof(Ordinal);
     const u8* nodes = reinterpret_cast<const u8*>(tree.node);
+    const u32 bins = segment.bins, depth = treeDepth(bins);
     unrolled<n>([&](int i) { bin[i] = size; });
 #pragma unroll 1
     for (u32 d = 0; d < depth; d++)
       unrolled<n>([&](int i) { bin[i] = 2 * bin[i] + (x[i] < *reinterpret_cast<const Ordinal*>(nodes + bin[i]) ? 0 : size); });
-    unrolled<n>([&](int i) { bin[i] = lesser(bin[i] / size - (1u << depth), lastBin); });
+    unrolled<n>([&](int i) { bin[i] = lesser(bin[i] / size - (1u << depth), bins - 1); });
   }
 };
 
@@ -63,10 +77,13 @@ struct Classifier {
 PTXSORT_DEVICE Range<Ordinal> binBounds(const Sort& sort, const Segment& segment, u32 bin) {
   const Digit digit = segment.digit;
   const Ordinal* splitters = Table(sort, segment).splitters();
-  auto first = [&](u32 b) { return segment.depth > 0 ? splitters[b] : digit.first(b); };
+  auto first = [&](u32 b) { return segment.rule == ByDigit ? digit.first(b) : splitters[b]; };
+  u32 last = segment.bins - 1;  // the bin of the greatest ordinal
+  if (segment.rule == ByDigit) last = digit(digit.range.hi);
+  if (segment.rule == ByCurve) last = sort.progress->curve.bin(digit.position(digit.range.hi), segment.bins);
   Range<Ordinal> bounds = segment.bounds;
   if (bin > 0) bounds.lo = first(bin);
-  if (bin < (segment.depth > 0 ? segment.bins - 1 : digit(digit.range.hi))) bounds.hi = first(bin + 1) - 1;
+  if (bin < last) bounds.hi = first(bin + 1) - 1;
   return bounds;
 }
 

@@ -37,7 +37,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
   const Chunk chunk(sort, level, index);
-  Segment& segment = chunk.segment;
+  const Segment segment = chunk.segment;
   if (segment.counted) return;
   const Classifier classifier(sort.order, segment, memory.tree);
   const Table table(sort, segment);
@@ -50,12 +50,11 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   memory.tree.load(sort, segment);
   __syncthreads();
   bool sorted = true, mixed = segment.parts > 0;
-  const u32 parts = segment.parts;
   auto tally = [&](u32 at, auto tile) {
     Key key[vt];
     tile.load(key, keys + at);
     auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
-    if (census && mixed) mixed = shared<CensusShared>().census.each(classifier.order, classifier.digit, parts, key, tile, count);
+    if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, segment.digit, segment.parts, key, tile, count);
     else classifier.each(key, count);
     if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
   };
@@ -65,7 +64,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
     else tally(at, striped<nt, vt>(length));
   }
 
-  if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&segment.unsorted, 1u);
+  if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&chunk.segment.unsorted, 1u);
   if (census) shared<CensusShared>().census.store(sort, chunk);
   if (u32 bin = threadIdx.x; bin < table.bins) {
     table.ofChunk(chunk.index)[bin] = memory.count[bin];

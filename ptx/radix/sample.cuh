@@ -10,6 +10,7 @@ constexpr u32 surveyCells = 256, surveyParts = surveyCells / 32;
 
 struct SampleShared {
   BucketSort<partitionThreads, splitterItems, false> sorter;
+  CurveFit fit;
   u32 cell[surveyCells];
   u32 crowded, peak;
   Segment booked;
@@ -77,7 +78,24 @@ PTXSORT_DEVICE u32 binsFor(float buckets, u32 limit) {
   return greater<u32>(minBins, u32(lesser<float>(buckets + 1, limit)));
 }
 
-// chooseBins sets a segment's bins, and its depth or digit. It holds barriers.
+// fitCurve reports whether a curve over a range suits a segment. It holds barriers.
+PTXSORT_DEVICE bool fitCurve(const Sort& sort, const Segment& segment, Range<Ordinal> range) {
+  Ordinal sample[curveItems];
+  drawSample<4>(sort, segment, sample);
+  return shared<SampleShared>().fit.fit(Digit::over(range, Bend::pieces), sample);
+}
+
+// keepCurve stores the curve that was fitted, and where its bins start.
+PTXSORT_DEVICE void keepCurve(const Sort& sort, const Segment& segment) {
+  const CurveFit& fit = shared<SampleShared>().fit;
+  sort.progress->curve.copy(fit.curve);
+  if (u32 bin = threadIdx.x; bin < segment.bins) {
+    const Ordinal first = fit.firstOf(segment.digit, bin, segment.bins);
+    Table(sort, segment).splitters()[bin] = first > segment.digit.range.lo ? first : segment.bounds.lo;  // with the strays
+  }
+}
+
+// chooseBins sets a segment's bins, rule and digit. It holds barriers.
 PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   // Small segments may be many, so they get few bins, which bounds the tables.
   const u64 affordable = level == 0 ? maxBins : segment.count / sort.oversizeLimit * minBins;
@@ -85,7 +103,7 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   const float buckets = float(segment.count) / sort.bucket;
   Range<Ordinal> range = segment.bounds;
   u32 bins = limit;
-  segment.depth = 0;
+  segment.rule = ByDigit;
 
   if (level < sampledLevels && range.width() >= limit) {
     const Survey found = survey(sort, segment);
@@ -93,14 +111,14 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
     if (found.even || range.width() < limit) {
       bins = binsFor(buckets * found.peak, limit);
     } else {
-      // Splitters are only roughly even, so they aim at smaller buckets, which the scan joins.
-      const float smaller = 2.5f * buckets;
+      // These bins are only roughly even, so they aim at smaller buckets, which the scan joins.
+      segment.rule = level == 0 && fitCurve(sort, segment, range) ? ByCurve : BySplitters;
+      const float smaller = (segment.rule == ByCurve && buckets > limit ? CURVE : 2.5f) * buckets;
       bins = binsFor(buckets <= limit ? lesser<float>(smaller, limit) : smaller, limit);
-      segment.depth = u16(32 - __clz(bins - 1));
     }
   }
   segment.bins = u16(range.width() < limit ? range.width() + 1 : bins);
-  segment.digit = Digit::over(range, segment.bins);
+  segment.digit = Digit::over(range, segment.rule == ByCurve ? Bend::pieces : segment.bins);
 }
 
 // chooseSplitters takes them at equal steps through a sorted sample. A key that
@@ -135,7 +153,8 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
   }
   const Table table(sort, booked);
   for (u32 at = threadIdx.x; at < table.groups * table.bins; at += partitionThreads) table.ofGroup(0)[at] = 0;
-  if (segment.depth > 0) chooseSplitters(sort, booked);
+  if (segment.rule == ByCurve) keepCurve(sort, booked);
+  if (segment.rule == BySplitters) chooseSplitters(sort, booked);
 }
 
 PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index) {

@@ -80,7 +80,11 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   const Job job{begin, count, place, false};
   if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
   else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
-  else sort.segment(level + 1, atomicAdd(&listed.level[level + 1].segments, 1u)) = {begin, count, bounds, place};
+  else {
+    Level& deeper = listed.level[level + 1];
+    sort.segment(level + 1, atomicAdd(&deeper.segments, 1u)) = {begin, count, bounds, place};
+    atomicMax(&deeper.longest, count);
+  }
 }
 
 }  // namespace ptxsort::radix

@@ -7,7 +7,7 @@
 // bucket that comes out small enough becomes a job for the finish, which sorts
 // it in shared memory; any other becomes a segment of the next level.
 #pragma once
-#include "digit.cuh"
+#include "curve.cuh"
 #include "order.cuh"
 
 namespace ptxsort::radix {
@@ -25,6 +25,13 @@ struct Column {
   u32 size;     // of an element: 1, 2, 4 or 8 bytes; 0 if there is no such array
 };
 
+// Rule is what decides a key's bin. Each costs more than the one before, and suits more inputs.
+enum Rule : u16 {
+  ByDigit,      // for even keys
+  ByCurve,      // for smoothly uneven ones, at the first level
+  BySplitters,  // for any
+};
+
 struct Segment {
   u64 begin, count;
   Range<Ordinal> bounds;  // no key lies outside them
@@ -32,8 +39,8 @@ struct Segment {
 
   // From the sample.
   u16 bins;
-  u16 depth;    // of the tree of splitters that decides the bins, or 0
-  Digit digit;  // what decides them otherwise
+  Rule rule;
+  Digit digit;
   u32 chunks, firstChunk;
   u32 table;     // where its rows start in Sort::tables
   u16 parts;     // how many of them the census counts in each bin, or 0
@@ -42,7 +49,7 @@ struct Segment {
   u32 unsorted;  // from the histogram: whether any key may precede a smaller one
 
   // With a bin for each ordinal, the scatter leaves nothing more to do.
-  PTXSORT_DEVICE bool binsAreOrdinals() const { return digit.scale == Digit::unitScale && digit.range.width() == bounds.width(); }
+  PTXSORT_DEVICE bool binsAreOrdinals() const { return rule == ByDigit && digit.scale == Digit::unitScale && digit.range.width() == bounds.width(); }
 };
 
 // Stretch is where a chunk lies.
@@ -66,6 +73,7 @@ struct Tickets {
 
 struct Level {
   u32 segments, chunks, tableWords;
+  u64 longest;  // of the segments
   Tickets sample, histogram, scatter;
 };
 
@@ -74,10 +82,11 @@ struct Level {
 constexpr int sampledLevels = KEY_BITS <= 16 ? 2 : 5;
 constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
 
-// Progress holds the lengths of the work lists.
+// Progress holds the lengths of the work lists, and the first level's curve.
 struct Progress {
   u32 jobs, oversizeJobs;
   Level level[maxLevels + 1];
+  Curve curve;
 };
 
 struct Sort {

@@ -31,7 +31,7 @@ struct Table {
   }
 
   PTXSORT_DEVICE u64* ofGroup(u32 index) const { return words + index * bins; }
-  // The least ordinal of each bin, if splitters decide the bins.
+  // The least ordinal of each bin, unless a digit decides the bins.
   PTXSORT_DEVICE Ordinal* splitters() const { return reinterpret_cast<Ordinal*>(ofGroup(groups)); }
   PTXSORT_DEVICE u32* ofChunk(u32 index) const { return reinterpret_cast<u32*>(splitters() + bins) + index * bins; }
 

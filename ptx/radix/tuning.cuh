@@ -19,6 +19,10 @@ constexpr int maxBins = choose(512, 256);
 constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
+constexpr int curveItems = 16;    // samples that a curve is fitted to
+#ifndef CURVE
+#define CURVE 1.5f
+#endif
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
 
 #ifndef CELLS
