@@ -17,14 +17,14 @@ PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
   const Range<Ordinal> range = root.digit.range;
   if (root.rule != ByDigit || range.width() < root.bins) return;
   // The second level is fastest if its segments share out the blocks evenly.
-  const u32 blocks = sort.chunks[0];
-  u32 bins = lesser(blocks / greater((blocks + root.bins / 2) / root.bins, 1u), sort.binLimit);
+  const u32 blocks = sort.chunks[0], each = (blocks + root.bins / 2) / root.bins;
+  const u32 bins = each > 0 ? lesser(blocks / each, sort.binLimit) : root.bins;
   // chooseBins expected as many bins again in the second level.
   u32 parts = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? 1.02f : 1)) / bins;
   const bool eachOrdinal = range.width() < bins * sort.binLimit;
   if (eachOrdinal) parts = u32(range.width()) / bins + 1;
   parts = divideUp(parts, 4u) * 4;  // no carry may leave its bin
-  if (parts > sort.binLimit || bins * parts > censusCells) return;
+  if (parts > sort.binLimit || bins * parts > sort.cells) return;
 
   root.bins = u16(bins), root.parts = u16(parts);
   root.digit = eachOrdinal ? Digit{range, 0, ~0u / parts + 1, 0} : Digit::over(range, bins);
@@ -103,8 +103,8 @@ struct AdoptionShared {
 PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   auto& memory = shared<AdoptionShared>();
   const Segment root = sort.segment(0, 0);
-  if (root.parts == 0) return false;
   Segment segment = sort.segment(1, index);
+  if (root.parts == 0 || root.parts > sort.affordableBins(segment)) return false;
   segment.bins = root.parts, segment.digit = digitWithin(root, segment.bounds);
   segment.chunks = adoptedChunks(sort, segment.count);
   segment.counted = true, segment.unsorted = true;

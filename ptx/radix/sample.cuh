@@ -97,23 +97,25 @@ PTXSORT_DEVICE void keepCurve(const Sort& sort, const Segment& segment) {
 
 // chooseBins sets a segment's bins, rule and digit. It holds barriers.
 PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
-  // Small segments may be many, so they get few bins, which bounds the tables.
-  const u64 affordable = level == 0 ? maxBins : segment.count / sort.oversizeLimit * minBins;
-  const u32 limit = u32(lesser<u64>(sort.binLimit, affordable));
+  const u32 limit = u32(lesser<u64>(sort.binLimit, level == 0 ? maxBins : sort.affordableBins(segment)));
   const float buckets = float(segment.count) / sort.bucket;
   Range<Ordinal> range = segment.bounds;
   u32 bins = limit;
+  constexpr float steep = 1.6f;  // the peak that a curve leaves
   segment.rule = ByDigit;
 
   if (level < sampledLevels && range.width() >= limit) {
     const Survey found = survey(sort, segment);
     range = found.range;
-    if (found.even || range.width() < limit) {
+    if (range.width() >= limit) {
+      if (!found.even) segment.rule = BySplitters;
+      if (level == 0 && (!found.even || found.peak > steep) && fitCurve(sort, segment, range)) segment.rule = ByCurve;
+    }
+    if (segment.rule == ByDigit) {
       bins = binsFor(buckets * found.peak, limit);
     } else {
       // These bins are only roughly even, so they aim at smaller buckets, which the scan joins.
-      segment.rule = level == 0 && fitCurve(sort, segment, range) ? ByCurve : BySplitters;
-      const float smaller = (segment.rule == ByCurve && buckets > limit ? CURVE : 2.5f) * buckets;
+      const float smaller = (segment.rule == ByCurve && buckets > limit ? steep : 2.5f) * buckets;
       bins = binsFor(buckets <= limit ? lesser<float>(smaller, limit) : smaller, limit);
     }
   }
@@ -139,7 +141,7 @@ PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
 PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segment segment) {
   Segment& booked = shared<SampleShared>().booked;
   chooseBins(sort, level, segment);
-  if (level == 0 && sort.census) planCensus(sort, segment);
+  if (level == 0 && sort.cells > 0) planCensus(sort, segment);
   // Chunks of equal length, in whole tiles.
   const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
   const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.tile) * sort.tile;

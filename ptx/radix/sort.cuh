@@ -104,18 +104,21 @@ struct Sort {
   u32 binLimit;       // the most bins of a segment
   u32 tile;           // the keys that the scatter takes at a time
   u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
+  u32 cells;          // the most parts that the census may count, or 0 for no census
   u32 seed;           // of the samples; it changes the speed, never the result
 
   Progress* progress;
   Segment* segments[2];  // of even and of odd levels
   Stretch* stretches;    // by chunk
   u64* tables;
-  u8* census;  // null if there is to be none
+  u8* census;
   Job *jobs, *oversizeJobs;
 
   // stable reports whether the order of ties can be seen.
   PTXSORT_DEVICE bool stable() const { return !injective || values.size > 0; }
   PTXSORT_DEVICE Segment& segment(u32 level, u32 index) const { return segments[level % 2][index]; }
+  // Below the first level, small segments may be many, so they get few bins, which bounds the tables.
+  PTXSORT_DEVICE u64 affordableBins(const Segment& segment) const { return segment.count / oversizeLimit * minBins; }
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
 

@@ -20,15 +20,9 @@ constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int curveItems = 16;    // samples that a curve is fitted to
-#ifndef CURVE
-#define CURVE 1.5f
-#endif
 constexpr int splitterItems = 7;  // samples that splitters are chosen from
 
-#ifndef CELLS
-#define CELLS 106
-#endif
-constexpr u32 censusCells = choose(CELLS, 56) * 1024;
+constexpr u32 censusCells = choose(106, 56) * 1024;  // a byte of shared memory each
 
 // These are the most that 64 registers hold without spilling. With 1 KiB more of
 // stage, two blocks of the scatter no longer fit a multiprocessor.
