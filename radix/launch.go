@@ -67,7 +67,13 @@ func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, seg
 			return err
 		}
 	}
-	if err := k.Histogram(stream, chunks, *s, uint32(level)); err != nil {
+	var err error
+	if level == 0 && s.Cells > 0 {
+		err = k.Census(stream, chunks, *s, 0)
+	} else {
+		err = k.Histogram(stream, chunks, *s, uint32(level))
+	}
+	if err != nil {
 		return err
 	}
 	if err := k.Scan(stream, segments, *s, uint32(level)); err != nil {

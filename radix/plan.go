@@ -157,4 +157,15 @@ func (p *plan) chunks(level int) int {
 	return min(waves*p.resident(), p.tiles())
 }
 
+// censusCells is the most parts that a census may count, or 0 for no census. Each
+// takes a byte for every chunk, and together they may take a twentieth of the data.
+func (p *plan) censusCells() int {
+	if p.launched != 2 {
+		return 0
+	}
+	const allowance = 1 << 20
+	bytes := p.n*(p.order.Bytes+p.carried)/20 + allowance
+	return min(p.kernels.CensusCells(), p.binLimit*p.binLimit, bytes/p.chunks(0))
+}
+
 func divideUp(a, b int) int { return (a + b - 1) / b }

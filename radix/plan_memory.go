@@ -86,6 +86,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
 	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
 	s.OversizeLimit, s.Tile = uint32(p.largeJob), uint32(p.tile())
+	s.Cells = uint32(p.censusCells())
 	for level := range s.Chunks {
 		s.Chunks[level] = uint32(p.chunks(level))
 	}
@@ -93,8 +94,8 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	// A segment's table has a row of splitters, and a row of counts for each chunk
 	// and for each group of chunks. Its first of each has MinBins entries for
 	// every large job's worth of keys, at most. All segments together have no
-	// more further chunks than the whole input would.
-	segments, moreChunks := p.mostSegments(), p.chunks(2)
+	// more further chunks than the whole input would, and a census's.
+	segments, moreChunks := p.mostSegments(), p.chunks(2)+p.chunks(0)
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
 	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
@@ -105,7 +106,8 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
 	s.Segments[1] = a.take(segments * k.SegmentBytes())
-	s.ChunkOwner = a.take(4 * (segments + moreChunks))
+	s.Stretches = a.take((segments + moreChunks) * k.StretchBytes())
+	s.Census = a.take(p.censusCells() * p.chunks(0))
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
 	s.OversizeJobs = a.take(p.n / p.jobLimit * k.JobBytes())

@@ -40,6 +40,30 @@ func TestRadixPlannerPaths(t *testing.T) {
 	})
 }
 
+// TestRadixStraysBesideEvenKeys puts a few keys just outside an even range, where
+// the sample may miss them, at widths on both sides of a bin for each key. A
+// frequent key overflows its counter in the census.
+func TestRadixStraysBesideEvenKeys(t *testing.T) {
+	const n, least = 6001, 1 << 20
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits = engine.Limits{Job: 100, Runs: 1, Bins: 32, PassesFrom: 1, Seed: 1}
+		b.Engine = testkit.Open(t, b.Config)
+		for i, width := range []uint32{150, 333, 490, 530, 1000, 1100, 1 << 19} {
+			keys := sortcase.Keys[uint32](sortcase.Uniform, n, uint64(i))
+			for j := range keys {
+				keys[j] = least + keys[j]%width
+				if i%3 == 2 && j < n/4 && j%4 == 0 {
+					keys[j] = least + width/2
+				}
+			}
+			edge := width + width/64
+			copy(keys[n/2:], []uint32{least + edge + 3, least + edge + 2, least + edge + 1, least - edge/32 - 2, least - edge/32 - 3})
+			call := radixCall{op: radixOps[i%3], form: formBuffers}
+			checkCall(t, b, call, keys, sortcase.Argsort(keys, orderOf[uint32](call)))
+		}
+	})
+}
+
 // TestRadixFindsASingleInversion hides the only pair that is out of order where
 // warps, tiles and chunks meet, so that sorted input is not taken on trust.
 func TestRadixFindsASingleInversion(t *testing.T) {
