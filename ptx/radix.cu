@@ -48,14 +48,17 @@ PASS(scan, ScanShared) {
   strideOver(sort.progress->level[level].segments, [&](u32 item) { scanSegment(sort, level, item); });
 }
 
-template <class Scatter>
-PTXSORT_DEVICE void scatter(const Sort& sort, u32 level) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); });
-}
+#define SCATTER(name, Scatter)                                                                                 \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Scatter));                                                            \
+  extern "C" __global__ void __launch_bounds__(partitionThreads, 1)                                            \
+  name(const __grid_constant__ Sort sort, u32 level) {                                                         \
+    const u32 chunks = sort.progress->level[level].chunks;                                                     \
+    strideOver(chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); });                  \
+  }
 
-PASS(scatter_unstable, UnstableScatter) { scatter<UnstableScatter>(sort, level); }
-PASS(scatter_stable, StableScatter) { scatter<StableScatter>(sort, level); }
-PASS(scatter_wide, WideScatter) { scatter<WideScatter>(sort, level); }
+SCATTER(scatter_unstable, UnstableScatter::Alone)
+SCATTER(scatter_stable, StableScatter::Alone)
+SCATTER(scatter_wide, WideScatter::Alone)
 
 PASS(drain, DrainShared) { drainLevels(sort, level); }
 

@@ -6,67 +6,67 @@
 // run over to the next tile. Only the two ends of a chunk's run are partial.
 #pragma once
 #include "../common/bulk.cuh"
-#include "rank.cuh"
 
 namespace ptxsort::radix {
 
-struct Sector {
-  uint4 half[2];
+// A stage is a stretch of shared memory that holds one column of a tile, run after
+// run. Each run takes whole pieces, and begins with the bytes carried over to it.
+using Piece = uint4;
+constexpr u32 pieceBytes = sizeof(Piece), sectorBytes = 2 * pieceBytes;
+
+// stageSlack is the most bytes that a run takes beyond those of its elements.
+PTXSORT_DEVICE u32 stageSlack(u32 size) { return size == 0 ? 0 : (sectorBytes - size) + (pieceBytes - size); }
+
+enum Side { Keys, Values };
+
+// Outlet is what a chunk keeps for a bin from tile to tile, by Side.
+struct Outlet {
+  Piece carry[2][2];
+  u8* target[2];  // where the chunk's first element goes
 };
 
-constexpr u32 sectorBytes = sizeof(Sector);
-
-// Run is what a thread knows of its bin, while a chunk is scattered.
+// Run is what a tile has of one bin, in one column. A thread without a bin has
+// the default one.
 struct Run {
-  u32 bin;      // or noBin
-  u32 earlier;  // how many of its keys the earlier tiles had
-  u32 count;    // how many this tile has
-};
+  u8* target = nullptr;  // where its first element goes
+  Piece* carry = nullptr;
+  u32 bytes = 0;
+  u32 piece = 0;    // its first in the stage
+  u32 carried = 0;  // of the lead; the rest of that is another chunk's
 
-struct Combiner {
-  // Each run is staged at the offset within a sector that it has in memory.
-  Sector stage[stageBytes / sectorBytes];
-  u32 first[maxBins];  // the offset in the stage of each run's first element
-  BlockScan<u32> scan;
+  Run() = default;
+  PTXSORT_DEVICE Run(Outlet& outlet, Side side, u64 earlierBytes, u32 bytes, u32 piece)
+      : target(outlet.target[side] + earlierBytes), carry(outlet.carry[side]), bytes(bytes), piece(piece),
+        carried(u32(lesser<u64>(lead(), earlierBytes))) {}
 
-  // room is how many elements of a size always fit the stage.
-  PTXSORT_DEVICE static u32 room(u32 size, u32 bins) { return (stageBytes - 2 * (sectorBytes - size) * bins) / size; }
+  // lead is how many bytes of its first sector come before it.
+  PTXSORT_DEVICE u32 lead() const { return u64(target) % sectorBytes; }
+  PTXSORT_DEVICE u32 pieces() const { return divideUp(lead() + bytes, pieceBytes); }
+  // offset is that of its first element in the stage.
+  PTXSORT_DEVICE u32 offset() const { return piece * pieceBytes + lead(); }
 
-  // stageTile groups a tile of one column by bin. target is where the chunk's run
-  // of this thread's bin begins, and carry holds each bin's sector for the column.
-  // It writes to the stage only after its first barrier, and ends with another.
-  template <class T, int vt, u32 stride>
-  PTXSORT_DEVICE void stageTile(const T (&element)[vt], const Slot (&slot)[vt], Tile<vt, stride> tile, const T* target, Run run,
-                                const Sector* carry) {
-    const u32 lead = run.bin == noBin ? 0 : u64(target + run.earlier) % sectorBytes;
-    awaitCopySources();
-    const u32 sector = scan.exclusiveSum(divideUp<u32>(lead + run.count * sizeof(T), sectorBytes));
-    if (lead > 0) stage[sector] = carry[run.bin];
-    if (run.bin != noBin) first[run.bin] = sector * sectorBytes + lead;
-    __syncthreads();
-
-    u8* staged = reinterpret_cast<u8*>(stage);
-    inGroups<vt>([&](int g) {
-      u32 offset[itemGroup];
-      unrolled<itemGroup>([&](int i) { offset[i] = first[slot[g + i].bin()] + slot[g + i].template rankTimes<sizeof(T)>(); });
-      unrolled<itemGroup>([&](int i) {
-        if (tile.has(g + i)) *reinterpret_cast<T*>(staged + offset[i]) = element[g + i];
-      });
+  // carryIn stages the lead. It touches none of the run's elements.
+  PTXSORT_DEVICE void carryIn(u8* stage) const {
+    if (carried == 0) return;
+    u8* staged = stage + piece * pieceBytes;
+    const Piece a = carry[0], b = carry[1];
+    const u32 word[] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z};
+    unrolled<7>([&](u32 i) {
+      if (4 * i + 4 <= lead()) reinterpret_cast<u32*>(staged)[i] = word[i];
     });
-    offerToCopies();
-    __syncthreads();
+#pragma unroll 1
+    for (u32 at = lead() - lead() % 4; at < lead(); at++) staged[at] = reinterpret_cast<const u8*>(carry)[at];
   }
 
-  // writeRuns writes the staged runs' whole sectors, and keeps the rest in carry,
-  // unless the tile is the last. The stage is read until awaitCopySources returns.
+  // write writes the staged run's whole sectors and carries the rest, unless the
+  // tile is the last. All lanes call it. The stage is read until awaitCopySources.
   template <class T>
-  PTXSORT_DEVICE void writeRuns(T* target, Run run, bool lastTile, Sector* carry) const {
-    const u32 begin = run.bin == noBin ? 0 : first[run.bin], end = begin + run.count * sizeof(T);
-    // Of the first sector, what was not carried over is another chunk's.
-    const u32 carried = u32(lesser<u64>(begin % sectorBytes, u64(run.earlier) * sizeof(T)));
-    copyRun<T>(reinterpret_cast<u8*>(target + run.earlier) - begin, reinterpret_cast<const u8*>(stage), begin - carried,
-               lastTile ? end : end - end % sectorBytes);
-    if (end % sectorBytes != 0) carry[run.bin] = stage[end / sectorBytes];
+  PTXSORT_DEVICE void write(const u8* stage, bool lastTile) const {
+    const u32 begin = offset(), end = begin + bytes, rest = (lead() + bytes) % sectorBytes;
+    const Piece* tail = reinterpret_cast<const Piece*>(stage + end - rest);
+    if (rest > 0) carry[0] = tail[0];
+    if (rest > pieceBytes) carry[1] = tail[1];
+    copyRun<T>(target - begin, stage, begin - carried, lastTile ? end : end - rest);
   }
 };
 

@@ -1,23 +1,24 @@
-// Ranking: giving each item of a tile its place among those of its bin.
-// A ranker takes slots that hold only a bin, fills in their ranks, and gives each
-// thread the count of its own bin.
+// Ranking: finding where each item of a tile goes, once it is grouped by bin.
+//
+// A ranker lies in shared memory, of which it takes bytes(bins). After clear,
+// each thread calls rank for its items in turn, and keeps the slots. After a
+// barrier, the owner of each bin reads its count, and says where it starts. After
+// another, position turns a slot into that start plus the item's rank. Padding
+// has the bin after the last to itself, and gets no position worth having.
 #pragma once
 #include "tile.cuh"
 
 namespace ptxsort::radix {
 
-// Slot keeps an item's bin and rank in one register.
-struct Slot {
-  static constexpr u32 oneRank = 1 << 16;
+// Halves keeps two numbers below 2^16 in one register. A slot is a bin and a
+// rank; a start or a position is one for the key and one for the value.
+struct Halves {
   u32 bits;
 
-  PTXSORT_DEVICE u32 bin() const { return bits % oneRank; }
-
-  // A bin is too small to reach the bits that this shift keeps.
-  template <u32 size>
-  PTXSORT_DEVICE u32 rankTimes() const { return bits / (oneRank / size); }
+  PTXSORT_DEVICE static Halves of(u32 low, u32 high) { return {low + (high << 16)}; }
+  PTXSORT_DEVICE u32 low() const { return bits & 0xffff; }
+  PTXSORT_DEVICE u32 high() const { return bits >> 16; }
 };
-static_assert(maxBins <= Slot::oneRank / sizeof(u64));
 
 constexpr u32 noBin = maxBins;
 
@@ -28,70 +29,85 @@ PTXSORT_DEVICE u32 ownBin(u32 bins) {
   return laneIndex() < perWarp && bin < bins ? bin : noBin;
 }
 
-// AtomicRanker ranks in whatever order the atomics arrive.
-struct AtomicRanker {
-  u32 nextSlot[maxBins + 1];  // the last is for padding
+// AtomicRanker ranks in whatever order the atomics arrive. It is for keys alone.
+class AtomicRanker {
+ public:
+  static constexpr u32 lanes = 32;  // that share a stretch of the tile
 
-  // clear prepares for the first tile, given a barrier in between.
-  PTXSORT_DEVICE void clear() {
-    if (threadIdx.x < maxBins) nextSlot[threadIdx.x] = threadIdx.x;
-    if (threadIdx.x == 0) nextSlot[maxBins] = 0;
+  PTXSORT_DEVICE static u32 bytes(u32 bins) { return 2 * (bins + 1) * sizeof(u32); }
+  PTXSORT_DEVICE AtomicRanker(u8* memory, u32 bins) : nextSlot(reinterpret_cast<u32*>(memory)), first(nextSlot + bins + 1) {}
+
+  // clear is needed only for a chunk's first tile, and a barrier after it.
+  PTXSORT_DEVICE void clear(u32 bins) const {
+    if (threadIdx.x < bins) nextSlot[threadIdx.x] = threadIdx.x;
+    if (threadIdx.x == 0) nextSlot[bins] = 0;
   }
 
-  // rank holds one barrier, and needs another before its next call.
-  template <int vt, u32 stride>
-  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, stride> tile, u32 own) {
-    tile.each([&](int i) { slot[i] = {atomicAdd(&nextSlot[tile.has(i) ? slot[i].bits : maxBins], Slot::oneRank)}; });
-    __syncthreads();
-    if (own == noBin) return 0;
-    const u32 count = nextSlot[own] / Slot::oneRank;
-    nextSlot[own] = own;
-    return count;
-  }
+  PTXSORT_DEVICE Halves rank(u32 bin) const { return {atomicAdd(&nextSlot[bin], Halves::of(0, 1).bits)}; }
+  PTXSORT_DEVICE u32 count(u32 bin) const { return Halves{nextSlot[bin]}.high(); }
+  PTXSORT_DEVICE void start(u32 bin, Halves at) const { first[bin] = at.low(), nextSlot[bin] = bin; }
+  PTXSORT_DEVICE Halves position(Halves slot) const { return {first[slot.low()] + slot.high()}; }
+
+ private:
+  u32 *nextSlot, *first;
 };
 
 // StableRanker ranks in the order of the tile's positions. Each half of a warp
 // ranks its own stretch, item by item, in a row of cells of its own.
-struct StableRanker {
-  static constexpr u32 lanes = 16, rows = partitionThreads / lanes;
+class StableRanker {
+ public:
+  static constexpr u32 lanes = 16;
+
+  __host__ PTXSORT_DEVICE static constexpr u32 bytes(u32 bins) { return (bins + 1) * binBytes; }
+  PTXSORT_DEVICE StableRanker(u8* memory, u32) : cells(memory), ownRow(opaque(offsetOf(threadIdx.x / lanes))) {}
+
+  PTXSORT_DEVICE void clear(u32 bins) const {
+    __syncwarp();
+    for (u32 bin = threadIdx.x % lanes; bin < bins; bin += lanes) cell(bin, ownRow) = 0;
+    __syncwarp();
+  }
 
   // A cell's low half counts the row's keys of a bin. To its high half each adds
   // the bit of its lane, so what one step adds shows which lanes share the bin.
-  alignas(16) u32 cell[rows][maxBins + 16];  // the two rows of a warp start in different banks
-  u32 ofBin[maxBins];
-
-  // The storage must be free after rank's first barrier, and is free again after
-  // one past its last.
-  template <int vt>
-  PTXSORT_DEVICE u32 rank(Slot (&slot)[vt], Tile<vt, lanes> tile, u32 own, u32 bins) {
-    u32* row = cell[threadIdx.x / lanes];
-    const u32 lane = threadIdx.x % lanes, laneBit = 0x10000 << lane;
-    __syncthreads();
-    for (u32 bin = 4 * lane; bin < bins; bin += 4 * lanes) *reinterpret_cast<uint4*>(row + bin) = {};
+  PTXSORT_DEVICE Halves rank(u32 bin) const {
+    const u32 laneBit = 0x10000 << threadIdx.x % lanes, before = cell(bin, ownRow);
     __syncwarp();
-    tile.each([&](int i) {
-      // Padding comes last in the tile, so in the last bin it disturbs no rank.
-      const u32 bin = tile.has(i) ? slot[i].bits : bins - 1, before = row[bin];
-      __syncwarp();
-      atomicAdd(&row[bin], laneBit + 1);
-      __syncwarp();
-      const u32 lowerPeers = (row[bin] - before) & (laneBit - 0x10000);
-      slot[i] = {opaque((before + __popc(lowerPeers)) * Slot::oneRank + bin)};
-    });
-    __syncthreads();
-
-    // Each cell becomes the rank of its row's first key, as a slot holds it.
-    if (u32 bin = threadIdx.x, total = 0; bin < bins) {
-      unrolled<rows>([&](int r) {
-        const u32 ofRow = cell[r][bin];
-        cell[r][bin] = total, total += ofRow * Slot::oneRank;
-      });
-      ofBin[bin] = total / Slot::oneRank;
-    }
-    __syncthreads();
-    tile.each([&](int i) { slot[i].bits = opaque(slot[i].bits + row[slot[i].bin()]); });
-    return own == noBin ? 0 : ofBin[own] - (own == bins - 1 ? partitionThreads * vt - tile.count : 0);
+    atomicAdd(&cell(bin, ownRow), laneBit + 1);
+    __syncwarp();
+    const u32 lowerPeers = (cell(bin, ownRow) - before) & (laneBit - 0x10000);
+    return Halves::of(bin, before + __popc(lowerPeers));
   }
+
+  PTXSORT_DEVICE u32 count(u32 bin) const {
+    Halves total{};
+    unrolled<rows>([&](int row) { total.bits += cellsOf(bin)[offsetOf(row) / 4]; });
+    return total.low();
+  }
+
+  // Each cell becomes the position of its row's first item.
+  PTXSORT_DEVICE void start(u32 bin, Halves at) const {
+    unrolled<rows>([&](int row) {
+      u32& ofRow = cellsOf(bin)[offsetOf(row) / 4];
+      const u32 count = Halves{ofRow}.low();
+      ofRow = at.bits, at.bits += count * inBoth;
+    });
+  }
+
+  PTXSORT_DEVICE Halves position(Halves slot) const { return {cell(slot.low(), ownRow) + slot.high() * inBoth}; }
+
+ private:
+  static constexpr u32 rows = partitionThreads / lanes, inBoth = 0x10001;
+
+  // A bin's cells lie together. Neighbouring bins start a bank apart, and the two
+  // rows of a warp 16 banks.
+  static constexpr u32 binBytes = (rows + 1) * 4;
+  PTXSORT_DEVICE static constexpr u32 offsetOf(u32 row) { return (row / 2 + row % 2 * (rows / 2)) * 4; }
+
+  PTXSORT_DEVICE u32* cellsOf(u32 bin) const { return &cell(bin, 0); }
+  PTXSORT_DEVICE u32& cell(u32 bin, u32 rowOffset) const { return *reinterpret_cast<u32*>(cells + (bin * binBytes + rowOffset)); }
+
+  u8* cells;
+  u32 ownRow;
 };
 
 }  // namespace ptxsort::radix

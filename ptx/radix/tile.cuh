@@ -21,6 +21,9 @@ struct Tile {
   // cheaper than the registers that the compiler would keep the results in.
   PTXSORT_DEVICE Tile anew() const { return {opaque(first), count, full}; }
 
+  // onward is the tile of this thread's items from n*vt on, as if it had more.
+  PTXSORT_DEVICE Tile onward(int n) const { return {position(n * vt), count, full}; }
+
   template <class Visit>
   PTXSORT_DEVICE void each(Visit visit) const { unrolled<vt>(visit); }
 
@@ -67,10 +70,21 @@ PTXSORT_DEVICE void withElement(u32 size, Body body) {
 }
 
 // loadColumn reads a tile that starts at element begin of a column, in place.
-template <class T, int vt, u32 stride>
-PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile) {
-  if (const T* from = static_cast<const T*>(column.at[place])) tile.load(element, from + begin);
+// Its elements may be of a narrower type than the registers that get them.
+template <class T, int vt, u32 stride, class Stored = T>
+PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile, Stored = 0) {
+  if (const Stored* from = static_cast<const Stored*>(column.at[place])) tile.load(element, from + begin);
   else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
+}
+
+// prefetch starts to bring elements into the L2 cache, where one instruction can.
+// Beside a scatter's writes they last there for only a few microseconds.
+template <class T>
+PTXSORT_DEVICE void prefetch([[maybe_unused]] const T* from, [[maybe_unused]] u32 count) {
+#if __CUDA_ARCH__ >= 900
+  const u64 lo = divideUp<u64>(u64(from), 16) * 16, hi = u64(from + count) / 16 * 16;
+  if (threadIdx.x == 0 && lo < hi) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"(lo), "r"(u32(hi - lo)));
+#endif
 }
 
 }  // namespace ptxsort::radix

@@ -24,13 +24,20 @@ constexpr int splitterItems = 7;  // samples that splitters are chosen from
 
 constexpr u32 censusCells = choose(106, 56) * 1024;  // a byte of shared memory each
 
-// These are the most that 64 registers hold without spilling. With 1 KiB more of
-// stage, two blocks of the scatter no longer fit a multiprocessor.
+// These are the most that 64 registers hold without spilling. With 1 KiB more,
+// two blocks of the scatter no longer fit a multiprocessor.
 constexpr int histogramItems = 16;
 constexpr int wideScatterItems = choose(12, 8);  // with keys or values of 8 bytes
 constexpr int scatterItems = KEY_BITS < 64 ? choose(16, 12) : wideScatterItems;
 constexpr int itemGroup = 4;
-constexpr u32 stageBytes = choose(70, 40) * 1024;
+constexpr u32 scatterBytes = choose(108, 60) * 1024;
+
+// A scatter in a kernel of its own takes a whole multiprocessor. The L2 cache
+// holds the lines that one block on each has half written, but not those of two.
+constexpr u32 roomyScatterBytes = 222 * 1024;
+constexpr int roomyScatterItems = KEY_BITS < 64 ? 32 : 24;
+constexpr int roomyUnstableItems = 32;
+constexpr int roomyWideItems = KEY_BITS < 64 ? 24 : 20;
 
 // Small blocks finish faster, because more of them overlap their phases. Large
 // ones can save a level.
