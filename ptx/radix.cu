@@ -48,12 +48,12 @@ PASS(scan, ScanShared) {
   strideOver(sort.progress->level[level].segments, [&](u32 item) { scanSegment(sort, level, item); });
 }
 
-#define SCATTER(name, Scatter)                                                                                 \
-  PTXSORT_CONSTANT(name##_shared, sizeof(Scatter));                                                            \
-  extern "C" __global__ void __launch_bounds__(partitionThreads, 1)                                            \
-  name(const __grid_constant__ Sort sort, u32 level) {                                                         \
-    const u32 chunks = sort.progress->level[level].chunks;                                                     \
-    strideOver(chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); });                  \
+#define SCATTER(name, Scatter)                                                                \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Scatter));                                           \
+  extern "C" __global__ void __launch_bounds__(partitionThreads, 1)                           \
+  name(const __grid_constant__ Sort sort, u32 level) {                                        \
+    const u32 chunks = sort.progress->level[level].chunks;                                    \
+    strideOver(chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); }); \
   }
 
 SCATTER(scatter_unstable, UnstableScatter::Alone)

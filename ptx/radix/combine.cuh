@@ -17,12 +17,34 @@ constexpr u32 pieceBytes = sizeof(Piece), sectorBytes = 2 * pieceBytes;
 // stageSlack is the most bytes that a run takes beyond those of its elements.
 PTXSORT_DEVICE u32 stageSlack(u32 size) { return size == 0 ? 0 : (sectorBytes - size) + (pieceBytes - size); }
 
+// copyBytes copies bytes [lo, hi) of a stage to the same offsets from to, which is
+// aligned like it, in as few writes as can be. All lanes call it, each with its own.
+PTXSORT_DEVICE void copyBytes(u8* to, const u8* stage, u32 lo, u32 hi) {
+  if ((lo | hi) % pieceBytes != 0) {
+    auto eachWord = [](auto visit) { visit(u8()), visit(u16()), visit(u32()), visit(u64()); };
+    auto copy = [&](auto word, u32 at) { *reinterpret_cast<decltype(word)*>(to + at) = *reinterpret_cast<const decltype(word)*>(stage + at); };
+    eachWord([&](auto word) {
+      if (lo & sizeof word && lo + u32(sizeof word) <= hi) copy(word, lo), lo += sizeof word;
+    });
+    eachWord([&](auto word) {
+      if (hi & sizeof word && lo + u32(sizeof word) <= hi) copy(word, hi -= sizeof word);
+    });
+  }
+  copyPieces(to + lo, stage, lo, lo < hi ? hi - lo : 0);
+}
+
 enum Side { Keys, Values };
 
-// Outlet is what a chunk keeps for a bin from tile to tile, by Side.
+// Outlet is what a block keeps for a bin, from tile to tile.
 struct Outlet {
-  Piece carry[2][2];
-  u8* target[2];  // where the chunk's first element goes
+  Piece carry[2][2];  // by Side
+  u64 next;           // where in the array this tile's run goes
+  u16 count;          // its length
+  u16 earlier;        // that of the earlier tiles' together, up to a sector's worth
+  u16 piece[2];       // its first in each stage
+
+  PTXSORT_DEVICE void open(u64 first) { next = first, count = earlier = 0; }
+  PTXSORT_DEVICE void advance(u32 nextCount) { next += count, earlier = u16(lesser<u32>(earlier + count, sectorBytes)), count = u16(nextCount); }
 };
 
 // Run is what a tile has of one bin, in one column. A thread without a bin has
@@ -35,9 +57,9 @@ struct Run {
   u32 carried = 0;  // of the lead; the rest of that is another chunk's
 
   Run() = default;
-  PTXSORT_DEVICE Run(Outlet& outlet, Side side, u64 earlierBytes, u32 bytes, u32 piece)
-      : target(outlet.target[side] + earlierBytes), carry(outlet.carry[side]), bytes(bytes), piece(piece),
-        carried(u32(lesser<u64>(lead(), earlierBytes))) {}
+  PTXSORT_DEVICE Run(Outlet& outlet, Side side, u8* column, u32 size)
+      : target(column + outlet.next * size), carry(outlet.carry[side]), bytes(outlet.count * size), piece(outlet.piece[side]),
+        carried(lesser(lead(), outlet.earlier * size)) {}
 
   // lead is how many bytes of its first sector come before it.
   PTXSORT_DEVICE u32 lead() const { return u64(target) % sectorBytes; }
@@ -60,13 +82,12 @@ struct Run {
 
   // write writes the staged run's whole sectors and carries the rest, unless the
   // tile is the last. All lanes call it. The stage is read until awaitCopySources.
-  template <class T>
   PTXSORT_DEVICE void write(const u8* stage, bool lastTile) const {
     const u32 begin = offset(), end = begin + bytes, rest = (lead() + bytes) % sectorBytes;
     const Piece* tail = reinterpret_cast<const Piece*>(stage + end - rest);
     if (rest > 0) carry[0] = tail[0];
     if (rest > pieceBytes) carry[1] = tail[1];
-    copyRun<T>(target - begin, stage, begin - carried, lastTile ? end : end - rest);
+    copyBytes(target - begin, stage, begin - carried, lastTile ? end : end - rest);
   }
 };
 

@@ -59,7 +59,8 @@ class StableRanker {
   static constexpr u32 lanes = 16;
 
   __host__ PTXSORT_DEVICE static constexpr u32 bytes(u32 bins) { return (bins + 1) * binBytes; }
-  PTXSORT_DEVICE StableRanker(u8* memory, u32) : cells(memory), ownRow(opaque(offsetOf(threadIdx.x / lanes))) {}
+  PTXSORT_DEVICE StableRanker(u8* memory, u32)
+      : cells(memory), ownRow(opaque(offsetOf(opaque(threadIdx.x) / lanes))), laneBit(0x10000 << opaque(threadIdx.x) % lanes) {}
 
   PTXSORT_DEVICE void clear(u32 bins) const {
     __syncwarp();
@@ -70,7 +71,7 @@ class StableRanker {
   // A cell's low half counts the row's keys of a bin. To its high half each adds
   // the bit of its lane, so what one step adds shows which lanes share the bin.
   PTXSORT_DEVICE Halves rank(u32 bin) const {
-    const u32 laneBit = 0x10000 << threadIdx.x % lanes, before = cell(bin, ownRow);
+    const u32 before = cell(bin, ownRow);
     __syncwarp();
     atomicAdd(&cell(bin, ownRow), laneBit + 1);
     __syncwarp();
@@ -107,7 +108,7 @@ class StableRanker {
   PTXSORT_DEVICE u32& cell(u32 bin, u32 rowOffset) const { return *reinterpret_cast<u32*>(cells + (bin * binBytes + rowOffset)); }
 
   u8* cells;
-  u32 ownRow;
+  u32 ownRow, laneBit;
 };
 
 }  // namespace ptxsort::radix

@@ -11,8 +11,9 @@ namespace ptxsort::radix {
 // the chunk is there too, because the tiles need all the registers.
 //
 // A roomy block has a large multiprocessor to itself. Its ranker and the stages of
-// both columns lie side by side, so its loads and writes go on beside its other
-// work. In any other stable one, the three take turns in the same memory.
+// both columns lie side by side, and it has the registers to load a tile's values
+// while it ranks, and the next keys while it stages. In any other stable block,
+// the ranker, the keys and the values take turns in the same memory.
 template <bool stable, bool wide, bool roomy = false>
 class Scatter {
  public:
@@ -22,12 +23,11 @@ class Scatter {
   // move leaves shared memory free again after a further barrier.
   PTXSORT_DEVICE void move(const Sort& sort, const Chunk& chunk) {
     if (!chunk.segment.unsorted) return;
-    Share own{ownBin(chunk.segment.bins)};
     if (roomy) prefetch(sort.keysAt(chunk.segment.place) + chunk.begin, lesser<u32>(chunk.count, nt * vt));
-    prepare(sort, chunk, own.bin);
+    prepare(sort, chunk);
     Items<Key> key;
     loadKeys(sort, 0, key);
-    for (u32 at = 0; at < count; at += lengthAt(at), own.earlier += own.count) moveTile(sort, at, key, own);
+    for (u32 at = 0; at < count; at += lengthAt(at)) moveTile(sort, at, key);
     awaitCopies();
   }
 
@@ -42,18 +42,10 @@ class Scatter {
   static constexpr u32 arenaBytes = roomy ? roomyScatterBytes : scatterBytes;
 
   // A thread's items go in batches, of which a short tile skips the last.
-  static constexpr int batch = roomy && vt % 8 == 0 ? 8 : 4, batches = vt / batch;
+  static constexpr int batch = roomy && !wide ? 8 : 4, batches = vt / batch;
   template <class T>
   using Items = T[batches][batch];
   using Batch = Tile<batch, Ranker::lanes>;
-
-  // Share is what a thread knows of the bin that it owns.
-  struct Share {
-    u32 bin;       // or noBin
-    u32 earlier;   // how many of its keys the earlier tiles had
-    u32 count;     // how many this tile has
-    Halves piece;  // where its runs start in the stages
-  };
 
   // The ranker, the stages, and from the end down the outlets. The fewer the
   // bins, the longer the tiles that fit.
@@ -68,23 +60,27 @@ class Scatter {
   u64 begin;
   u32 count;
   u32 length;  // of a whole tile
-  u32 stageOffset[2];
+  u32 stageOffset[2];  // by Side
+  u8* target[2];       // the columns, in the next place
 
   PTXSORT_DEVICE static u32 sizeOf(const Sort& sort, Side side) { return side == Keys ? sizeof(Key) : wide ? 8 : stable ? sort.values.size : 0; }
   PTXSORT_DEVICE u8* stage(Side side) { return arena + (inTurns ? 0 : stageOffset[side]); }
   PTXSORT_DEVICE Outlet& outlet(u32 bin) { return *(reinterpret_cast<Outlet*>(arena + arenaBytes) - 1 - bin); }
 
   // prepare fills in the members. It holds barriers.
-  PTXSORT_DEVICE void prepare(const Sort& sort, const Chunk& chunk, u32 bin) {
-    if (threadIdx.x == 0) segment = chunk.segment, begin = chunk.begin, count = chunk.count, divideArena(sizeOf(sort, Values));
+  PTXSORT_DEVICE void prepare(const Sort& sort, const Chunk& chunk) {
+    const u32 bin = ownBin(chunk.segment.bins);
+    if (threadIdx.x == 0) {
+      segment = chunk.segment, begin = chunk.begin, count = chunk.count;
+      target[Keys] = static_cast<u8*>(sort.keys.at[next(segment.place)]);
+      target[Values] = static_cast<u8*>(sort.values.at[next(segment.place)]);
+      divideArena(sizeOf(sort, Values));
+    }
     if (!stable) Ranker(arena, chunk.segment.bins).clear(chunk.segment.bins);
     tree.load(sort, chunk.segment);
     const BinCounts counts = Table(sort, chunk.segment).sum(bin, chunk.index);
     const u64 first = chunk.segment.begin + binScan.exclusiveSum(counts.all) + counts.earlier;
-    if (bin != noBin) {
-      outlet(bin).target[Keys] = static_cast<u8*>(sort.keys.at[next(segment.place)]) + first * sizeof(Key);
-      outlet(bin).target[Values] = static_cast<u8*>(sort.values.at[next(segment.place)]) + first * sizeOf(sort, Values);
-    }
+    if (bin != noBin) outlet(bin).open(first);
   }
 
   // divideArena sets the length of a tile, and the places of the stages.
@@ -99,8 +95,9 @@ class Scatter {
     stageOffset[Values] = stageOffset[Keys] + wholePieces(length * keySize + bins * stageSlack(keySize));
   }
 
-  // The tile from a position in the chunk; at its end, an empty one. Each thread
-  // has as few of its items as keep the stretches at multiples of lineItems.
+  // The tile from a position in the chunk; at its end, an empty one. It is shared
+  // out evenly, in stretches that are multiples of lineItems. tileAt gives this
+  // thread's first batch, and ends where its stretch does.
   PTXSORT_DEVICE u32 lengthAt(u32 at) const { return Chunk::tileLength(begin, count, at, length); }
   PTXSORT_DEVICE u32 itemsAt(u32 at) const { return divideUp<u32>(lengthAt(at), 2 * nt) * 2; }
   PTXSORT_DEVICE Batch tileAt(u32 at) const {
@@ -122,21 +119,21 @@ class Scatter {
     else if (sizeOf(sort, Values) > 0) withElement<4>(sort.values.size, body);
   }
 
-  PTXSORT_DEVICE Run runOf(const Sort& sort, Side side, const Share& own) {
-    if (own.bin == noBin) return {};
-    const u32 size = sizeOf(sort, side);
-    return {outlet(own.bin), side, u64(own.earlier) * size, own.count * size, side == Keys ? own.piece.low() : own.piece.high()};
+  PTXSORT_DEVICE Run runOf(const Sort& sort, Side side, u32 bin) {
+    return bin == noBin ? Run() : Run(outlet(opaque(bin)), side, target[side], sizeOf(sort, side));
   }
 
-  // planRuns fills in the tile's part of own, and tells the ranker where the
-  // runs start. It holds a barrier.
-  PTXSORT_DEVICE void planRuns(const Sort& sort, const Ranker& ranker, Share& own) {
-    own.count = own.bin == noBin ? 0 : ranker.count(own.bin);
-    Run keys = runOf(sort, Keys, own), values = stable ? runOf(sort, Values, own) : Run();
-    own.piece = {pieceScan.exclusiveSum(Halves::of(keys.pieces(), values.pieces()).bits)};
-    keys.piece = own.piece.low(), values.piece = own.piece.high();
+  // planRuns brings the outlets up to a ranked tile, and tells the ranker where
+  // its runs start. It holds a barrier.
+  PTXSORT_DEVICE void planRuns(const Sort& sort, const Ranker& ranker, u32 bin) {
+    if (bin != noBin) outlet(bin).advance(ranker.count(bin));
+    Run keys = runOf(sort, Keys, bin), values = stable ? runOf(sort, Values, bin) : Run();
+    const Halves piece{pieceScan.exclusiveSum(Halves::of(keys.pieces(), values.pieces()).bits)};
+    if (bin == noBin) return;
+    keys.piece = outlet(bin).piece[Keys] = u16(piece.low());
+    values.piece = outlet(bin).piece[Values] = u16(piece.high());
     const u32 valueShift = __ffs(sizeOf(sort, Values) | 8) - 1;
-    if (own.bin != noBin) ranker.start(own.bin, Halves::of(keys.offset() / sizeof(Key), values.offset() >> valueShift));
+    ranker.start(bin, Halves::of(keys.offset() / sizeof(Key), values.offset() >> valueShift));
   }
 
   // place puts a batch in its stage, as elements of type T.
@@ -150,18 +147,19 @@ class Scatter {
   }
 
   // moveTile takes a tile's keys, and leaves the next tile's in their place.
-  PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Items<Key>& key, Share& own) {
+  PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Items<Key>& key) {
     const u32 bins = segment.bins, items = itemsAt(at);
     const Ranker ranker(arena, bins);
     const Batch tile = tileAt(at);
     const bool pairs = sizeOf(sort, Values) > 0;
-    Items<Halves> slot;
+    Items<Halves> slot{};
     Items<Value> value;
     auto following = [&] { return at + lengthAt(at); };
     auto loadValues = [&](int b, auto zero) { loadColumn(value[b], sort.values, segment.place, begin + at, tile.onward(b), zero); };
+    auto inUse = [&](int b) { return b == 0 || b * batch < items; };
     auto eachBatch = [&](auto visit) {
       unrolled<batches>([&](int b) {
-        if (b == 0 || b * batch < items) visit(b);
+        if (inUse(b)) visit(b);
       });
     };
 
@@ -178,11 +176,12 @@ class Scatter {
     });
     if (roomy) prefetch(keysAt(sort, following()), lengthAt(following()));
     __syncthreads();
+    const u32 own = ownBin(opaque(bins));
     planRuns(sort, ranker, own);
 
     auto lookUp = [&](int b) { tile.each([&](int i) { slot[b][i] = {opaque(ranker.position(slot[b][i]).bits)}; }); };
     auto carryIn = [&](Side side) { runOf(sort, side, own).carryIn(stage(side)); };
-    auto write = [&](Side side, auto zero) { runOf(sort, side, own).template write<decltype(zero)>(stage(side), following() == count); };
+    auto write = [&](Side side) { runOf(sort, side, own).write(stage(side), following() == count); };
     if constexpr (inTurns) {
       __syncthreads();
       eachBatch(lookUp);
@@ -191,19 +190,17 @@ class Scatter {
       eachBatch([&](int b) { place<Key>(Keys, key[b], slot[b], tile.onward(b)); });
       offerToCopies(), __syncthreads();
       // Each column's writes overlap the loads of the next.
-      if (!pairs) loadKeys(sort, following(), key), write(Keys, Key());
-      withValue(sort, [&](auto zero) {
-        unrolled<batches>([&](int b) { loadValues(b, zero); });
-        write(Keys, Key());
-        awaitCopySources(), __syncthreads();
-        carryIn(Values);
-        unrolled<batches>([&](int b) { place<decltype(zero)>(Values, value[b], slot[b], tile.onward(b)); });
-        offerToCopies(), __syncthreads();
-        loadKeys(sort, following(), key), write(Values, zero);
-      });
+      if (!pairs) return loadKeys(sort, following(), key), write(Keys);
+      withValue(sort, [&](auto zero) { unrolled<batches>([&](int b) { loadValues(b, zero); }); });
+      write(Keys);
+      awaitCopySources(), __syncthreads();
+      carryIn(Values);
+      withValue(sort, [&](auto zero) { unrolled<batches>([&](int b) { place<decltype(zero)>(Values, value[b], slot[b], tile.onward(b)); }); });
+      offerToCopies(), __syncthreads();
+      loadKeys(sort, following(), key), write(Values);
     } else {
       // A warp that waits for one load waits for all that it has started. So this
-      // barrier reads a value, before the loads of the next keys begin.
+      // barrier reads a value: the wait comes before the next keys' loads begin.
       awaitCopySources();
       if (stable) __syncthreads_or(pairs && value[0][0] == 0);
       else __syncthreads();
@@ -212,7 +209,7 @@ class Scatter {
       const Batch nextTile = tileAt(following());
       const Key* nextKeys = keysAt(sort, following());
       unrolled<batches>([&](int b) {
-        if (b == 0 || b * batch < items) {
+        if (inUse(b)) {
           lookUp(b);
           place<Key>(Keys, key[b], slot[b], tile.onward(b));
           withValue(sort, [&](auto zero) { place<decltype(zero)>(Values, value[b], slot[b], tile.onward(b)); });
@@ -220,8 +217,8 @@ class Scatter {
         nextTile.onward(b).load(key[b], nextKeys);
       });
       offerToCopies(), __syncthreads();
-      write(Keys, Key());
-      withValue(sort, [&](auto zero) { write(Values, zero); });
+      write(Keys);
+      if (pairs) write(Values);
     }
   }
 };
