@@ -90,6 +90,7 @@ PTXSORT_CONSTANT(chunk_group, Table::group);
 PTXSORT_CONSTANT(min_bins, minBins);
 PTXSORT_CONSTANT(max_bins, maxBins);
 PTXSORT_CONSTANT(max_levels, maxLevels);
+PTXSORT_CONSTANT(max_parts, maxParts);
 PTXSORT_CONSTANT(max_runs, maxRuns);
 PTXSORT_CONSTANT(progress_bytes, sizeof(Progress));
 PTXSORT_CONSTANT(segment_bytes, sizeof(Segment));

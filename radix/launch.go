@@ -15,9 +15,12 @@ func init() {
 func (p *plan) launch(stream *engine.Stream, scratch driver.DevicePtr) error {
 	args := p.layOut(&arena{scratch})
 	var err error
-	if p.runs > 0 {
+	switch {
+	case p.runs > 0:
 		err = p.sortRuns(stream, &args.sort)
-	} else {
+	case p.lowBits > 0:
+		err = p.sortDigits(stream, args.sort)
+	default:
 		err = p.sortBuckets(stream, &args.sort)
 	}
 	if err != nil || p.gather == nil {
@@ -34,6 +37,25 @@ func (p *plan) sortRuns(stream *engine.Stream, s *kernels.RadixSort) error {
 	return p.kernels.Interleave(stream, divideUp(p.n, p.kernels.InterleaveKeys()), *s)
 }
 
+// sortDigits sorts short keys stably by their low bits, then by the rest. A level
+// moves Spare to Output, so the first is told that its input is the one, and the
+// real Spare the other.
+func (p *plan) sortDigits(stream *engine.Stream, s kernels.RadixSort) error {
+	const spare, output = kernels.RadixPlaceSpare, kernels.RadixPlaceOutput
+	input := s.Start
+	s.Start, s.Injective = spare, false
+	low, high := s, s
+	low.KeepKeys, low.Order.Mask = true, 1<<p.lowBits-1
+	low.Keys.At[spare], low.Keys.At[output] = s.Keys.At[input], s.Keys.At[spare]
+	low.Values.At[spare], low.Values.At[output] = s.Values.At[input], s.Values.At[spare]
+	high.Order.Mask >>= p.lowBits
+	high.Order.Shift += uint32(p.lowBits)
+	if err := p.sortBuckets(stream, &low); err != nil {
+		return err
+	}
+	return p.sortBuckets(stream, &high)
+}
+
 // sortBuckets partitions the input until every bucket fits a block, and finishes
 // the buckets.
 func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
@@ -46,13 +68,13 @@ func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 		}
 		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	if err := p.kernels.Drain(stream, min(p.resident(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
+	if err := p.kernels.Drain(stream, min(p.blocks(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
 		return err
 	}
 
 	// A block for each job is faster than fewer that loop.
 	jobs := divideUp(p.n, p.bucket)
-	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.largeJob {
+	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.oversizeLimit() {
 		return err
 	}
 	return p.finish(stream, min(jobs/2, 4*p.resident()), s, true)

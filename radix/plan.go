@@ -54,6 +54,7 @@ type shape struct {
 	bucket   int // the mean bucket to aim for
 	binLimit int // the most bins of a segment
 	levels   int // how many even keys need
+	lowBits  int // if not 0, a level sorts by so many of the lowest bits, and another by the rest
 	launched int // those whose passes get a launch each; the drain runs the rest
 	seed     uint32
 }
@@ -107,30 +108,44 @@ func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
 		return h
 	}
 
-	// Nearly all buckets of even keys must fit a job. Their standard deviation is
-	// the square root of their mean, and the margin of a sampled range adds 2%.
-	h.bucket = large - large/50 - 4*int(math.Sqrt(float64(large)))
+	h.bucket = bucketFor(large)
 	h.binLimit = cmp.Or(limits.Bins, k.MaxBins())
-	buckets := 1
-	for buckets*h.bucket < s.n && bits.Len(uint(buckets)) <= s.order.Hi-s.order.Lo {
+	buckets, width := 1, s.order.Hi-s.order.Lo
+	for buckets*h.bucket < s.n && bits.Len(uint(buckets)) <= width {
 		h.levels, buckets = h.levels+1, buckets*h.binLimit
 	}
 
 	// Small buckets are finished faster, if those levels have the bins for them:
-	// skewed keys take two and a half times as many as even ones. Large blocks take
-	// what small ones cannot, so they need little margin. After a single level,
-	// large blocks take all, which saves a launch.
-	if bucket := small - small/24; 5*s.n <= 2*buckets*bucket {
-		h.bucket = bucket
-		if h.levels > 1 {
-			h.jobLimit = small
+	// skewed keys take more than even ones.
+	separate := s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom)
+	switch {
+	case h.stable && h.levels > 1 && width/2+width%2 < bits.Len(uint(h.binLimit)):
+		// Two stable levels with a bin for each value of a digit leave nothing to finish.
+		h.levels, h.lowBits = 1, width/2
+	case h.levels == 1 && 3*s.n <= 2*buckets*small, h.levels > 1 && 5*s.n <= 2*buckets*small:
+		h.bucket, h.jobLimit = bucketFor(small), small
+		if separate && h.levels > 1 {
+			h.bucket = small - small/24 // a long sort hardly notices a few oversize jobs
 		}
 	}
-	if s.n >= cmp.Or(limits.PassesFrom, separatePassesFrom) {
+	if separate {
 		h.launched = h.levels
 	}
 	h.seed = cmp.Or(limits.Seed, rand.Uint32())
 	return h
+}
+
+// bucketFor is the mean at which nearly all buckets of even keys fit a job. Their
+// standard deviation is the square root of it, and a sampled range's margin adds 2%.
+func bucketFor(job int) int { return max(1, job-job/50-4*int(math.Sqrt(float64(job)))) }
+
+// oversizeLimit is the most keys in a job that large blocks finish afterwards. A
+// single level saves that launch, and finishes its larger buckets in parts.
+func (h *shape) oversizeLimit() int {
+	if h.levels == 1 {
+		return h.jobLimit
+	}
+	return h.largeJob
 }
 
 // tile is how many keys the scatter takes at a time.
@@ -146,13 +161,21 @@ func (p *plan) tiles() int { return divideUp(p.n, p.tile()) }
 // resident is how many blocks of a level's pass run at once.
 func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
 
+// blocks is how many work on the first level. With only a few tiles for each,
+// a second block on a multiprocessor would slow the first, and shorten its runs.
+func (p *plan) blocks() int {
+	if p.levels == 1 && p.tiles() <= 4*p.processors {
+		return p.processors
+	}
+	return p.resident()
+}
+
 // chunks is how many a level cuts the whole input into. Each costs a start and
-// partial sectors, so one for each block is best, unless long segments cut them
-// unevenly, or the level has only leftovers.
+// partial sectors, so one for each block is best, until segments cut them unevenly.
 func (p *plan) chunks(level int) int {
-	const fewTiles, waves = 16, 9
-	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
-		return min(p.resident(), p.tiles())
+	const waves = 9
+	if level == 0 {
+		return min(p.blocks(), p.tiles())
 	}
 	return min(waves*p.resident(), p.tiles())
 }

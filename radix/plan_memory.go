@@ -85,7 +85,10 @@ func (p *plan) layOut(a *arena) (args arguments) {
 func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
 	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
-	s.OversizeLimit, s.Tile = uint32(p.largeJob), uint32(p.tile())
+	s.OversizeLimit, s.Tile = uint32(p.oversizeLimit()), uint32(p.tile())
+	if p.levels == 1 {
+		s.Parts = uint32(k.MaxParts())
+	}
 	s.Cells = uint32(p.censusCells())
 	for level := range s.Chunks {
 		s.Chunks[level] = uint32(p.chunks(level))
@@ -93,14 +96,14 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 
 	// A segment's table has a row of splitters, and a row of counts for each chunk
 	// and for each group of chunks. Its first of each has MinBins entries for
-	// every large job's worth of keys, at most. All segments together have no
+	// every oversize job's worth of keys, at most. All segments together have no
 	// more further chunks than the whole input would, and a census's.
 	segments, moreChunks := p.mostSegments(), p.chunks(2)+p.chunks(0)
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
 	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
 	// Two neighbouring jobs would not fit one, unless a larger bucket or the end
-	// of a segment lies between them.
+	// of a segment lies between them. Parts are at least half full.
 	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels() + p.referred
 
 	s.Progress = a.take(k.ProgressBytes())
@@ -118,7 +121,7 @@ func (p *plan) mostSegments() int {
 	if p.referred == 0 && p.order.Mask()>>p.order.Lo < uint64(p.binLimit) {
 		return 1 // the first level has a bin for each ordinal
 	}
-	return p.n / p.largeJob // each is too large for a job
+	return p.n / p.oversizeLimit() // each is too large for a job
 }
 
 // orderOf gives an order as ptx/radix/order.cuh takes it.

@@ -1,7 +1,8 @@
 // Sorting one bucket in shared memory. A counting pass, with as many bins as
 // keys, brings nearly every key within a few places of its own. Sorting networks
-// over two sets of overlapping windows then put it there. Where bins are too
-// crowded for that, merging repairs those stretches alone.
+// over two sets of overlapping windows then put it there. Where keys crowd, their
+// bins are divided and counted again. Merging repairs what is left out of order,
+// and only that.
 #pragma once
 #include "network.cuh"
 #include "tile.cuh"
@@ -22,6 +23,8 @@ struct Entry {
   }
 };
 
+__host__ PTXSORT_DEVICE constexpr int bitsFor(u32 x) { return x > 0 ? 1 + bitsFor(x / 2) : 0; }
+
 template <int nt, int vt, bool stable>
 struct BucketSort {
   static_assert(vt % 2 == 1, "windows of odd length are free of bank conflicts");
@@ -33,101 +36,180 @@ struct BucketSort {
   union {
     struct {
       Ordinal ordinal[slots];
-      u32 bin[capacity];
+      u32 bin[slots];
     };
-    u64 stage[capacity];  // for the caller, once it is done with the ordinals
+    u32 fraction[capacity];  // how far into its bin each item lies, until the ordinals are placed
+    u64 stage[capacity];     // for the caller, once it is done with the ordinals
   };
   u16 source[stable ? slots : 1];
   BlockRange<Ordinal, nt> range;
   BlockScan<u32> scan;
+  Digit digit;  // read from here after the first count, or the compiler keeps its every result
 
   // sort takes a striped tile of ordinals, whose padding repeats one of them,
-  // and leaves them sorted in ordinal and source, with the padding last. The
-  // storage must be free on entry. It ends with a barrier.
-  PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], Tile<vt, nt> tile) {
-    place(items, tile);
-    if (!tidy()) merge(tile.count);
+  // and leaves them sorted in ordinal and source, with the padding last. Stable
+  // ties are sorted fastest if the stride is a warp. The storage must be free on
+  // entry. It ends with a barrier.
+  template <u32 stride>
+  PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], Tile<vt, stride> tile) {
+    Range<Ordinal> all;
+    tile.each([&](int i) { all.include(items[i]), bin[tile.position(i)] = 0; });
+    if (threadIdx.x < lowerHalf) put(capacity + threadIdx.x, Entry<stable>{~Ordinal(0), capacity});
+    u32 slot[vt];
+    claim(items, tile, Digit::over(range.unite(all), tile.count), slot);
+
+    all = digit.range;
+    bool sorted;
+    if (stable && (KEY_BITS <= 16 || all.width() <= ~Ordinal(0) >> sourceBits)) {
+      // There is room for the source in the ordinal's word, which halves the work.
+      tile = tile.anew();
+      tile.each([&](int i) { ordinal[slot[i]] = (tile.has(i) ? items[i] - all.lo : all.width()) << sourceBits | tile.position(i); });
+      __syncthreads();
+      sorted = tidy<false>([&](Entry<false> word) {
+        return Entry<stable>{all.lo + (word.ordinal >> sourceBits), u32(word.ordinal) % (1 << sourceBits)};
+      });
+    } else {
+      tile = tile.anew();
+      tile.each([&](int i) { put(slot[i], Entry<stable>{tile.has(i) ? items[i] : ~Ordinal(0), tile.position(i)}); });
+      __syncthreads();
+      sorted = (!stable && all.width() < tile.count) || tidy<stable>([](auto same) { return same; });
+    }
+    if (!sorted) merge(tile.count);
+  }
+
+  // accumulate turns the count in each bin into the sum of those before it, and
+  // returns the greatest count that this thread saw. It holds a barrier.
+  PTXSORT_DEVICE u32 accumulate() {
+    u32 *own = bin + threadIdx.x * vt, total = 0, most = 0;
+    unrolled<vt>([&](int i) { total += own[i], most = greater(most, own[i]); });
+    u32 start = scan.exclusiveSum(total);
+    unrolled<vt>([&](int i) {
+      const u32 count = own[i];
+      own[i] = start, start += count;
+    });
+    if (threadIdx.x == nt - 1) bin[capacity] = start;
+    return most;
   }
 
  private:
-  PTXSORT_DEVICE Entry<stable> get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
+  static constexpr int sourceBits = bitsFor(capacity - 1);
 
-  PTXSORT_DEVICE void put(u32 at, Entry<stable> entry) {
+  template <bool sourced = stable>
+  PTXSORT_DEVICE Entry<sourced> get(u32 at) const { return {ordinal[at], sourced ? source[at] : 0u}; }
+
+  template <bool sourced>
+  PTXSORT_DEVICE void put(u32 at, Entry<sourced> entry) {
     ordinal[at] = entry.ordinal;
-    if constexpr (stable) source[at] = u16(entry.source);
+    if constexpr (sourced) source[at] = u16(entry.source);
   }
 
-  // get and put, of entries [from, to) of the window that starts at first.
-  template <int from = 0, int to = vt>
-  PTXSORT_DEVICE void get(u32 first, Window& window) const {
-#pragma unroll
-    for (int i = from; i < to; i++) window[i] = get(first + i);
+  // get and put, of the first n entries of the window that starts at first.
+  template <int n = vt, bool sourced>
+  PTXSORT_DEVICE void get(u32 first, Entry<sourced> (&window)[vt]) const {
+    unrolled<n>([&](int i) { window[i] = get<sourced>(first + i); });
   }
 
-  template <int from = 0, int to = vt>
-  PTXSORT_DEVICE void put(u32 first, const Window& window) {
-#pragma unroll
-    for (int i = from; i < to; i++) put(first + i, window[i]);
+  template <int n = vt, bool sourced>
+  PTXSORT_DEVICE void put(u32 first, const Entry<sourced> (&window)[vt]) {
+    unrolled<n>([&](int i) { put(first + i, window[i]); });
   }
 
-  // place groups the entries by bin. It ends with a barrier.
-  PTXSORT_DEVICE void place(const Ordinal (&items)[vt], Tile<vt, nt> tile) {
-    Range<Ordinal> mine;
-    tile.each([&](int i) { mine.include(items[i]), bin[tile.position(i)] = 0; });
-    if (threadIdx.x < lowerHalf) put(capacity + threadIdx.x, {~Ordinal(0), capacity});
-    const Digit digit = Digit::over(range.unite(mine), tile.count);
-
+  // claim gives each item a slot among those of its bin. It takes bins of zero, and
+  // holds barriers.
+  template <u32 stride>
+  PTXSORT_DEVICE void claim(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit first, u32 (&slot)[vt]) {
+    if (threadIdx.x == 0) digit = first;
     // Padding has the bins past the keys' to itself, and so stays where it is.
-    u32* counter[vt];
     tile = tile.anew();
-    tile.each([&](int i) {
-      counter[i] = &bin[tile.has(i) ? digit(items[i]) : tile.position(i)];
-      atomicAdd(counter[i], 1u);
-    });
-    __syncthreads();
-
-    u32 *own = bin + threadIdx.x * vt, total = 0;
-    tile.each([&](int i) { total += own[i]; });
-    u32 start = scan.exclusiveSum(total);
-    tile.each([&](int i) {
-      u32 count = own[i];
-      own[i] = start, start += count;
-    });
-    __syncthreads();
-
-    tile = tile.anew();
-    tile.each([&](int i) { put(atomicAdd(counter[i], 1u), {tile.has(i) ? items[i] : ~Ordinal(0), tile.position(i)}); });
-    __syncthreads();
+    Counter counter[vt];
+    tile.each([&](int i) { counter[i] = counterOf(tile.has(i) ? first(items[i]) : tile.position(i)); });
+    const bool crowded = count(counter, stable ? lowerHalf : vt);
+    if (crowded && digit.range.width() >= tile.count) divide(items, tile.anew(), counter);
+    if constexpr (stable) {
+      // Ties that take their slots in order need no merging. So warps take turns,
+      // and a warp's items do. Within one atomic, lanes go in order on an H100; on a
+      // GPU where they did not, tidy would notice.
+      if (stride == 32 && crowded) {
+#pragma unroll 1
+        for (u32 turn = 0; turn < nt / 32; turn++) {
+          if (turn == warpIndex()) tile.each([&](int i) { counter[i] = atomicAdd(&at(counter[i]), 1u), __syncwarp(); });
+          __syncthreads();
+        }
+        return tile.each([&](int i) { slot[i] = counter[i]; });
+      }
+    }
+    tile.each([&](int i) { slot[i] = atomicAdd(&at(counter[i]), 1u); });
   }
 
-  // tidy sorts each thread's window, then the windows half a length further on.
-  // That orders any bin of up to lowerHalf entries. It reports whether all are
-  // in order now, and ends with a barrier.
-  PTXSORT_DEVICE bool tidy() {
+  // A Counter names a bin. Pointers spare registers, but turns overwrite indices in place.
+  using Counter = typename Choose<stable, u32, u32*>::Type;
+
+  PTXSORT_DEVICE Counter counterOf(u32 index) {
+    if constexpr (stable) return index;
+    else return bin + index;
+  }
+  PTXSORT_DEVICE u32& at(u32 index) { return bin[index]; }
+  PTXSORT_DEVICE static u32& at(u32* counter) { return *counter; }
+
+  // count takes bins of zero, and leaves the slot where each starts. It reports
+  // whether any has more items than a limit, and ends with a barrier.
+  PTXSORT_DEVICE bool count(const Counter (&counter)[vt], u32 limit) {
+    unrolled<vt>([&](int i) { atomicAdd(&at(counter[i]), 1u); });
+    __syncthreads();
+    return __syncthreads_or(accumulate() > limit);
+  }
+
+  // divide cuts each bin into as many as it has keys, and counts again. That
+  // leaves ties together, but nearly always alone. It ends with a barrier.
+  template <u32 stride>
+  PTXSORT_DEVICE void divide(const Ordinal (&items)[vt], Tile<vt, stride> tile, Counter (&counter)[vt]) {
+    const Digit first = digit;
+    tile.each([&](int i) { fraction[tile.position(i)] = u32(first.position(items[i])); });
+    // A second round pays for large bins, if one can still hold several ordinals.
+    int rounds = first.range.width() < 3 * vt * tile.count ? 1 : 2;
+#pragma unroll 1
+    do {
+      tile.each([&](int i) {
+        const u32* start = &at(counter[i]);
+        const u64 position = u64(fraction[tile.position(i)]) * (start[1] - start[0]);
+        counter[i] = counterOf(start[0] + u32(position >> 32)), fraction[tile.position(i)] = u32(position);
+      });
+      __syncthreads();
+      tile.each([&](int i) { bin[tile.position(i)] = 0; });
+      __syncthreads();
+    } while (count(counter, 2 * vt) && --rounds > 0);
+  }
+
+  // tidy sorts each thread's window, then the windows half a length further on, and
+  // leaves the entries that unpack makes of them. That orders any bin of up to lowerHalf
+  // entries. It reports whether all are in order now, and ends with a barrier.
+  template <bool sourced, class Unpack>
+  PTXSORT_DEVICE bool tidy(Unpack unpack) {
     const u32 first = threadIdx.x * vt, shiftedFirst = first + lowerHalf;
-    Window window, shifted;
+    Entry<sourced> window[vt], shifted[vt];
     get(first, window);
     sortNetwork(window);
-    put<0, lowerHalf>(first, window);
+    put<lowerHalf>(first, window);
     __syncthreads();
 
     // The network merges a longer run with a shorter one, so the next thread's half goes first.
-    get<0, lowerHalf>(first + vt, shifted);
+    get<lowerHalf>(first + vt, shifted);
 #pragma unroll
     for (int i = lowerHalf; i < vt; i++) shifted[i] = window[i];
     mergeNetwork<lowerHalf>(shifted);
-    put(shiftedFirst, shifted);
+    unrolled<vt>([&](int i) { put(shiftedFirst + i, unpack(shifted[i])); });
+    if (sourced != stable && threadIdx.x < lowerHalf) put(threadIdx.x, unpack(get<sourced>(threadIdx.x)));  // no shifted window has these
     __syncthreads();
-    return !__syncthreads_or(shifted[0] < get(shiftedFirst - 1));
+    return !__syncthreads_or(unpack(shifted[0]) < get(shiftedFirst - 1));
   }
 
-  // merge is a merge sort of the first count entries, in which a thread sits out
-  // every round that would not change its window. It ends with a barrier.
+  // merge is a merge sort of the first count entries, as tidy left them. A thread
+  // sits out every round that would not change its window. It ends with a barrier.
   PTXSORT_DEVICE void merge(u32 count) {
     const u32 first = threadIdx.x * vt;
     Window window;
     get(first, window);
-    sortNetwork(window);
+    mergeNetwork<lowerHalf>(window);
     put(first, window);
     __syncthreads();
 #pragma unroll 1

@@ -92,7 +92,6 @@ PTXSORT_DEVICE u32 adoptedChunks(const Sort& sort, u64 count) {
 struct AdoptionShared {
   u32 count[Table::group][partitionThreads];  // by chunk and bin
   u32 ofChunk[Table::group];
-  u32 crowded;
   Segment booked;
 };
 
@@ -110,7 +109,6 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   segment.counted = true, segment.unsorted = true;
 
   if (threadIdx.x < Table::group) memory.ofChunk[threadIdx.x] = 0;
-  if (threadIdx.x == 0) memory.crowded = 0;
   __syncthreads();
   const u32 bin = threadIdx.x;
   const u8* cell = censusOf(sort, root, root.digit(segment.digit.range.lo)) + bin;
@@ -126,11 +124,11 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
     count = warpSum(count);
     if (laneIndex() == 0) atomicAdd(&memory.ofChunk[chunk], count);
   }
-  if (total > sort.oversizeLimit && !segment.binsAreOrdinals()) atomicAdd(&memory.crowded, total);
+  const bool crowded = total > sort.oversizeLimit && !segment.binsAreOrdinals();  // splitters may save it a level
   __syncthreads();
 
   const u32 length = laneIndex() < segment.chunks ? memory.ofChunk[laneIndex()] : 0, end = warpInclusiveSum(length);
-  if (__syncthreads_or(warpSum(length) != segment.count || memory.crowded > segment.count / 6)) return false;
+  if (__syncthreads_or(warpSum(length) != segment.count || crowded)) return false;
   if (threadIdx.x == 0) memory.booked = Table::book(sort, 1, index, segment);
   __syncthreads();
   if (threadIdx.x < segment.chunks) sort.stretches[memory.booked.firstChunk + threadIdx.x] = {segment.begin + end - length, length, index};

@@ -1,7 +1,7 @@
-// Batcher's odd-even networks, on an array in one thread's registers. They are
-// not stable.
+// Batcher's sorting networks: odd-even ones in a thread's registers, and a bitonic
+// one across threads. They are not stable, and take as long on any input.
 #pragma once
-#include "../common/base.cuh"
+#include "../common/warp.cuh"
 
 namespace ptxsort::radix {
 
@@ -24,6 +24,35 @@ template <int run = 1, class T, int n>
 PTXSORT_DEVICE void sortNetwork(T (&items)[n]) {
   mergeNetwork<run>(items);
   if constexpr (2 * run < n) sortNetwork<2 * run>(items);
+}
+
+// sortAcross sorts the items of a block's first threads, so that each has vt
+// neighbours in the order. Those threads are a power of two, and whole warps. All
+// nt call it: it holds barriers, and exchange is free again on return.
+template <class Word, int vt, int nt>
+PTXSORT_DEVICE void sortAcross(Word (&items)[vt], u32 threads, Word (&exchange)[vt][nt]) {
+  const u32 self = threadIdx.x;
+  const bool busy = self < threads;
+#pragma unroll 1
+  for (u32 group = 1; group <= threads; group *= 2) {
+    // Every other group is to descend, and so sorts its items' complements.
+    const Word flip = self & group ? ~Word(0) : 0;
+    unrolled<vt>([&](int i) { items[i] ^= flip; });
+    auto keep = [&](u32 gap, Word& mine, Word theirs) { mine = (theirs < mine) == !(self & gap) ? theirs : mine; };
+    u32 gap = group / 2;
+#pragma unroll 1
+    for (; gap >= 32; gap /= 2) {
+      if (busy) unrolled<vt>([&](int i) { exchange[i][self] = items[i]; });
+      __syncthreads();
+      if (busy) unrolled<vt>([&](int i) { keep(gap, items[i], exchange[i][self ^ gap]); });
+      __syncthreads();
+    }
+    if (!busy) continue;
+#pragma unroll 1
+    for (; gap > 0; gap /= 2) unrolled<vt>([&](int i) { keep(gap, items[i], __shfl_xor_sync(allLanes, items[i], gap)); });
+    sortNetwork(items);
+    unrolled<vt>([&](int i) { items[i] ^= flip; });
+  }
 }
 
 }  // namespace ptxsort::radix

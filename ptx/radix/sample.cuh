@@ -1,15 +1,17 @@
 // The sample pass: one block looks at a few of a segment's keys, chooses its
 // bins, and books its share of the level's other passes.
 #pragma once
-#include "bucket.cuh"
 #include "census.cuh"
+#include "classify.cuh"
+#include "network.cuh"
 
 namespace ptxsort::radix {
 
 constexpr u32 surveyCells = 256, surveyParts = surveyCells / 32;
 
 struct SampleShared {
-  BucketSort<partitionThreads, splitterItems, false> sorter;
+  Ordinal sorted[splitterItems][partitionThreads];
+  BlockRange<Ordinal, partitionThreads> range;
   CurveFit fit;
   u32 cell[surveyCells];
   u32 crowded, peak;
@@ -17,24 +19,25 @@ struct SampleShared {
 };
 
 // drawSample takes a few neighbouring ordinals, from a random place in each of
-// many equal stretches of a segment. Neighbours come cheap, but tell less.
+// many equal stretches of a segment. Neighbours come cheap, but tell less. The
+// block's first threads call it, a power of two of them.
 template <int neighbours, int vt>
-PTXSORT_DEVICE void drawSample(const Sort& sort, const Segment& segment, Ordinal (&sample)[vt]) {
-  constexpr u32 stretches = partitionThreads * vt / neighbours;
+PTXSORT_DEVICE void drawSample(const Sort& sort, const Segment& segment, Ordinal (&sample)[vt], u32 threads = partitionThreads) {
+  const int stretchBits = 31 - __clz(threads * vt / neighbours);
   const Key* keys = sort.keysAt(segment.place) + segment.begin;
   const u64 places = segment.count - (neighbours - 1);
   unrolled<vt>([&](int i) {
-    u32 stretch = i / neighbours * partitionThreads + threadIdx.x, random = (stretch + sort.seed) * 0x9e3779b1u;
+    u32 stretch = i / neighbours * threads + threadIdx.x, random = (stretch + sort.seed) * 0x9e3779b1u;
     random = (random ^ random >> 15) * 0x85ebca6bu;
-    sample[i] = keys[(stretch * places + (places * (random >> 16) >> 16)) / stretches + i % neighbours];
+    sample[i] = keys[((stretch * places + (places * (random >> 16) >> 16)) >> stretchBits) + i % neighbours];
   });
   withOrdinal(sort.order, [&](auto ordinal) { unrolled<vt>([&](int i) { sample[i] = ordinal(Key(sample[i])); }); });
 }
 
 struct Survey {
   Range<Ordinal> range;  // all but a few stray keys lie inside it
-  bool even;             // whether bins of equal width will do
-  float peak;            // if so, the greatest density over the mean one
+  float spikes;          // the share of the keys that lie in spikes
+  float peak;            // the greatest density over the mean one, spikes apart
 };
 
 // survey judges a segment from a histogram of a sample. It holds barriers.
@@ -48,7 +51,7 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Segment& segment) {
 
   Range<Ordinal> range;
   unrolled<surveyItems>([&](int i) { range.include(sample[i]); });
-  range = memory.sorter.range.unite(range);
+  range = memory.range.unite(range);
   const Ordinal margin = range.width() / 128 + 1;
   range.lo -= lesser(margin, range.lo - segment.bounds.lo);
   range.hi += lesser(margin, segment.bounds.hi - range.hi);
@@ -57,9 +60,9 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Segment& segment) {
   unrolled<surveyItems>([&](int i) { atomicAdd(&memory.cell[digit(sample[i])], 1u); });
   __syncthreads();
   if (threadIdx.x < surveyCells) {
-    // Single cells show spikes, and a warp's worth of them shows slopes.
+    // Single cells show spikes, at 3.5 times the mean, and a warp's worth of them shows slopes.
     u32 count = memory.cell[threadIdx.x];
-    u32 crowded = warpSum(count > 3 * samples / surveyCells ? count : 0), part = warpSum(count);
+    u32 crowded = warpSum(2 * count > 7 * samples / surveyCells ? count : 0), part = warpSum(count);
     if (laneIndex() == 0) atomicAdd(&memory.crowded, crowded), atomicMax(&memory.peak, part);
   }
   __syncthreads();
@@ -67,7 +70,7 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Segment& segment) {
   // A part's count has a standard deviation of 6%. A peak within three of those
   // is noise; any other may be higher than it looks.
   float peak = float(memory.peak * surveyParts) / samples;
-  return {range, memory.crowded < samples / 6, peak < 1.2f ? 1 : peak + 0.2f};
+  return {range, float(memory.crowded) / samples, peak < 1.2f ? 1 : peak + 0.2f};
 }
 
 // binsFor is how many bins a level takes to cut a segment into the given number
@@ -107,17 +110,18 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   if (level < sampledLevels && range.width() >= limit) {
     const Survey found = survey(sort, segment);
     range = found.range;
+    // Bins of equal width may leave some keys for the next level, but must not add one.
+    const bool last = buckets <= limit;
+    const bool even = last ? found.spikes == 0 && buckets * found.peak <= limit : found.spikes < 1 / 6.f;
     if (range.width() >= limit) {
-      if (!found.even) segment.rule = BySplitters;
-      if (level == 0 && (!found.even || found.peak > steep) && fitCurve(sort, segment, range)) segment.rule = ByCurve;
+      if (!even) segment.rule = BySplitters;
+      // Fitting a curve pays only for many keys, and for very many if a digit would do.
+      const bool pays = even ? found.peak > steep && buckets * found.peak > limit * limit / 4 : buckets > limit / 4;
+      if (level == 0 && pays && fitCurve(sort, segment, range)) segment.rule = ByCurve;
     }
-    if (segment.rule == ByDigit) {
-      bins = binsFor(buckets * found.peak, limit);
-    } else {
-      // These bins are only roughly even, so they aim at smaller buckets, which the scan joins.
-      const float smaller = (segment.rule == ByCurve && buckets > limit ? steep : 2.5f) * buckets;
-      bins = binsFor(buckets <= limit ? lesser<float>(smaller, limit) : smaller, limit);
-    }
+    // The other rules' bins are only roughly even, so they aim at smaller buckets, which the scan joins.
+    const float wanted = buckets * (segment.rule == ByDigit ? found.peak : segment.rule == ByCurve && !last ? steep : 2.5f);
+    bins = binsFor(last ? lesser<float>(wanted, limit) : wanted, limit);
   }
   segment.bins = u16(range.width() < limit ? range.width() + 1 : bins);
   segment.digit = Digit::over(range, segment.rule == ByCurve ? Bend::pieces : segment.bins);
@@ -126,11 +130,18 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
 // chooseSplitters takes them at equal steps through a sorted sample. A key that
 // spans a whole step gets a bin to itself. It holds barriers.
 PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
-  auto& sorter = shared<SampleShared>().sorter;
-  Ordinal sample[splitterItems];
-  drawSample<1>(sort, segment, sample);
-  sorter.sort(sample, striped<partitionThreads, splitterItems>(sorter.capacity, true));
-  auto quantile = [&](u32 bin) { return sorter.ordinal[bin * sorter.capacity / segment.bins]; };
+  auto& sorted = shared<SampleShared>().sorted;
+  // A thread for each bin, or half as many where jobs in parts forgive uneven bins.
+  const u32 threads = greater(32u, 1u << (treeDepth(segment.bins) - (sort.parts > 0)));
+  Ordinal sample[splitterItems] = {};
+  if (threadIdx.x < threads) drawSample<1>(sort, segment, sample, threads);
+  sortAcross(sample, threads, sorted);
+  unrolled<splitterItems>([&](int i) { sorted[i][threadIdx.x] = sample[i]; });
+  __syncthreads();
+  auto quantile = [&](u32 bin) {
+    const u32 rank = bin * threads * splitterItems / segment.bins;
+    return sorted[rank % splitterItems][rank / splitterItems];
+  };
   if (u32 bin = threadIdx.x; bin < segment.bins) {
     Ordinal x = quantile(bin);
     Table(sort, segment).splitters()[bin] = x + (bin > 1 && x == quantile(bin - 1) && x < segment.bounds.hi);

@@ -77,10 +77,15 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   settle(sort, begin, equal ? count : 0, place);
   if (equal || count == 0) return;
   Progress& listed = *sort.progress;
-  const Job job{begin, count, place, false};
-  if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
-  else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
-  else {
+  const Job job{begin, count, place};
+  if (count <= sort.jobLimit) {
+    sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
+  } else if (count <= sort.oversizeLimit) {
+    sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
+  } else if (place == Spare && count <= sort.parts * sort.jobLimit) {
+    const u32 parts = divideUp(u32(count), sort.jobLimit), first = atomicAdd(&listed.jobs, parts);
+    for (u32 part = 0; part < parts; part++) sort.jobs[first + part] = {begin, count, place, false, part};
+  } else {
     Level& deeper = listed.level[level + 1];
     sort.segment(level + 1, atomicAdd(&deeper.segments, 1u)) = {begin, count, bounds, place};
     atomicMax(&deeper.longest, count);

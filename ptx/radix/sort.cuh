@@ -59,12 +59,18 @@ struct Stretch {
   u32 segment;  // its index in the level's list
 };
 
+// A bucket in Spare that is only a few times too large for a block needs no further
+// level. Its job is listed once for each of its parts, which as many blocks finish.
+constexpr u32 maxParts = 4;
+
 struct Job {
-  u64 begin : 47;
-  u64 count : 14;
+  u64 begin : 44;
+  u64 count : 15;
   u64 place : 2;
   u64 settled : 1;  // in order already, and only to be copied
+  u64 part : 2;
 };
+static_assert(maxParts * largeFinishThreads * finishItems < 1 << 15);
 
 // Tickets count a pass's items, when one kernel runs all the passes.
 struct Tickets {
@@ -99,6 +105,7 @@ struct Sort {
 
   u32 jobLimit;       // the most keys in a job
   u32 oversizeLimit;  // the same for a second list: a larger block costs far less than another level
+  u32 parts;          // the most that a job may be cut into, or 0
   u32 runs;           // if not 0, the input is cut into this many jobs, and there are no levels
   u32 bucket;         // the mean bucket to aim for, so that nearly all fit a job
   u32 binLimit;       // the most bins of a segment

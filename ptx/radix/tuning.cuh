@@ -19,8 +19,8 @@ constexpr int maxBins = choose(512, 256);
 constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
+constexpr int splitterItems = 8;  // samples that a thread holds, when splitters are chosen
 constexpr int curveItems = 16;    // samples that a curve is fitted to
-constexpr int splitterItems = 7;  // samples that splitters are chosen from
 
 constexpr u32 censusCells = choose(106, 56) * 1024;  // a byte of shared memory each
 
@@ -42,6 +42,7 @@ constexpr int roomyWideItems = KEY_BITS < 64 ? 24 : 20;
 // Small blocks finish faster, because more of them overlap their phases. Large
 // ones can save a level.
 constexpr int finishItems = 15;
+constexpr int partItems = 4;  // those in flight, when a job has parts
 constexpr int smallFinishThreads = choose(256, 128);
 constexpr int largeFinishThreads = choose(512, 256);
 
