@@ -171,10 +171,11 @@ func (p *plan) blocks() int {
 }
 
 // chunks is how many a level cuts the whole input into. Each costs a start and
-// partial sectors, so one for each block is best, until segments cut them unevenly.
+// partial sectors, so one for each block is best, unless long segments cut them
+// unevenly, or the level has only leftovers.
 func (p *plan) chunks(level int) int {
-	const waves = 9
-	if level == 0 {
+	const fewTiles, waves = 3, 9
+	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
 		return min(p.blocks(), p.tiles())
 	}
 	return min(waves*p.resident(), p.tiles())

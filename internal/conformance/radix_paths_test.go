@@ -24,6 +24,7 @@ func TestRadixPlannerPaths(t *testing.T) {
 		{"two levels, large jobs", engine.Limits{Job: 24, Runs: 1, Bins: 16, PassesFrom: 1}, 2601},
 		{"three levels", engine.Limits{Job: 12, Runs: 1, Bins: 16, PassesFrom: 1}, 1501},
 		{"drain alone", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 5001},
+		{"one level, jobs in parts", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 2201},
 	}
 	types := []trialMaker{trialOf[uint32], trialOf[float64], trialOf[int16], trialOf[int64], trialOf[float32], trialOf[uint8], trialOf[uint64]}
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
@@ -37,6 +38,24 @@ func TestRadixPlannerPaths(t *testing.T) {
 			}
 			requireRanOnBackend(t, b)
 		}
+	})
+}
+
+// TestRadixTwoDigits sorts by ranges of bits that two levels cover. A level
+// whose digit is in order already only copies.
+func TestRadixTwoDigits(t *testing.T) {
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits = engine.Limits{Job: 100, Runs: 1, Bins: 16}
+		b.Engine = testkit.Open(t, b.Config)
+		for i, shape := range []sortcase.Shape{sortcase.Uniform, sortcase.Zipf, sortcase.Sorted, sortcase.Equal} {
+			for j, bits := range [][]int{{0, 8}, {3, 10}, {11, 16}} {
+				call := nthCall(4*i + j)
+				call.bits = bits
+				trial := trialOf[uint16](call, shape, 2501)
+				t.Run(trial.name, func(t *testing.T) { trial.run(t, b) })
+			}
+		}
+		requireRanOnBackend(t, b)
 	})
 }
 

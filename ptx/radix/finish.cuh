@@ -9,9 +9,6 @@ namespace ptxsort::radix {
 // runLength is the keys in each run but the last, of a sort that has runs.
 PTXSORT_DEVICE u32 runLength(const Sort& sort) { return divideUp(u32(sort.count), sort.runs); }
 
-// partLength is the keys in each part but the last, of a job that has parts.
-PTXSORT_DEVICE u32 partLength(u32 count, u32 jobLimit) { return divideUp(count, divideUp(count, jobLimit)); }
-
 template <int nt, bool stable>
 struct Finish {
   static constexpr int vt = finishItems;
@@ -20,20 +17,13 @@ struct Finish {
 
   // all has the blocks of the grid share out a list of jobs, or the runs.
   PTXSORT_DEVICE static void all(const Sort& sort, bool oversize) {
-    auto run = [&](u32 index) {
-      u32 begin = index * runLength(sort);
-      return Job{begin, lesser(runLength(sort), u32(sort.count) - begin), sort.start, false};
-    };
     const Job* list = oversize ? sort.oversizeJobs : sort.jobs;
     const u32 jobs = sort.runs > 0 ? sort.runs : oversize ? sort.progress->oversizeJobs : sort.progress->jobs;
     for (u32 index = blockIdx.x; index < jobs; index += gridDim.x) {
-      const Job job = sort.runs > 0 ? run(index) : list[index];
-      const u32 length = oversize || job.count <= sort.jobLimit ? u32(job.count) : partLength(job.count, sort.jobLimit);
-      const u32 earlier = job.part * length, count = lesser(length, u32(job.count) - earlier);
-      const Finish finish{sort, job.begin + earlier, striped<stride, vt>(count), Place(job.place), sort.runs > 1 ? Spare : Output};
-      if (!job.settled) finish.sortKeys();
-      if (count == job.count) finish.write(!job.settled);
-      else finish.writePart(earlier, job.count - count);
+      const Finish finish = sort.runs > 0 ? ofRun(sort, index) : ofJob(sort, list[index], oversize ? sort.oversizeLimit : sort.jobLimit);
+      if (!finish.settled) finish.sortKeys();
+      if (finish.others == 0) finish.write();
+      else finish.writePart();
       __syncthreads();
     }
   }
@@ -42,6 +32,19 @@ struct Finish {
   u64 begin;
   Tile<vt, stride> tile;
   Place from, to;
+  bool settled;
+  u32 earlier, others;  // the keys of the job's parts before this one, and of all but this one
+
+  PTXSORT_DEVICE static Finish ofRun(const Sort& sort, u32 index) {
+    const u32 begin = index * runLength(sort), count = lesser(runLength(sort), u32(sort.count) - begin);
+    return {sort, begin, striped<stride, vt>(count), sort.start, sort.runs > 1 ? Spare : Output};
+  }
+
+  PTXSORT_DEVICE static Finish ofJob(const Sort& sort, Job job, u32 limit) {
+    const u32 all = job.count, length = all <= limit ? all : divideUp(all, divideUp(all, limit));
+    const u32 earlier = job.part * length, count = lesser(length, all - earlier);
+    return {sort, job.begin + earlier, striped<stride, vt>(count), Place(job.place), Output, bool(job.settled), earlier, all - count};
+  }
 
   PTXSORT_DEVICE void sortKeys() const {
     const Key* keys = sort.keysAt(from) + begin;
@@ -53,18 +56,18 @@ struct Finish {
   }
 
   // write writes the keys and values, in the order that sortKeys left if it ran.
-  PTXSORT_DEVICE void write(bool sorted) const {
+  PTXSORT_DEVICE void write() const {
     const bool keepKeys = !stable || sort.keepKeys || to != Output;
     // Keys that their ordinals determine need not be read again.
-    if (keepKeys && sorted && (!stable || sort.injective)) {
+    if (keepKeys && !settled && (!stable || sort.injective)) {
       Key key[vt];
       withOrdinal(sort.order.injective(),
                   [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(shared<Shared>().ordinal[tile.position(i)]); }); });
       tile.store(sort.keysAt(to) + begin, key);
     } else if (keepKeys) {
-      move<Key>(sort.keys, stable && sorted);
+      move<Key>(sort.keys, stable && !settled);
     }
-    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero)>(sort.values, sorted); });
+    if (stable && sort.values.size > 0) withElement(sort.values.size, [&](auto zero) { move<decltype(zero)>(sort.values, !settled); });
   }
 
   // move moves the job's stretch of a column. To permute it, by the sources that the
@@ -84,11 +87,10 @@ struct Finish {
     tile.store(static_cast<T*>(column.at[to]) + begin, element);
   }
 
-  // writePart writes one part of a job, given how many keys the parts before it
-  // have, and all the others together. It holds barriers.
-  PTXSORT_DEVICE void writePart(u32 earlier, u32 others) const {
+  // writePart writes them for one part of a job. It holds barriers.
+  PTXSORT_DEVICE void writePart() const {
     auto& bucket = shared<Shared>();
-    countOthers(earlier, others);
+    countOthers();
     auto spread = [&](auto* output, auto elementAt) {
 #pragma unroll 1
       for (u32 first = threadIdx.x; first < tile.count; first += partItems * nt) {
@@ -122,7 +124,7 @@ struct Finish {
 
   // countOthers looks up each key of the other parts among this one's. It leaves in
   // bin[at + 1] how many go before the entry at a position, and ends with a barrier.
-  PTXSORT_DEVICE void countOthers(u32 earlier, u32 others) const {
+  PTXSORT_DEVICE void countOthers() const {
     auto& bucket = shared<Shared>();
     const Key* keys = sort.keysAt(Spare) + begin - earlier;
     tile.each([&](int i) { bucket.bin[tile.position(i)] = 0; });
