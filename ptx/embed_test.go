@@ -27,7 +27,7 @@ func TestImagesAreEmbeddedOnlyWhereCUDAIs(t *testing.T) {
 		output, err := list.Output()
 		require.NoError(t, err)
 		for files := range strings.Lines(string(output)) {
-			assert.Equal(t, embedded, strings.Contains(files, ".cubin.gz"), "%s: %s", setting, files)
+			assert.Equal(t, embedded, strings.Contains(files, ".cubin.zst"), "%s: %s", setting, files)
 		}
 	}
 }

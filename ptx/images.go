@@ -4,7 +4,7 @@ package ptx
 
 import "embed"
 
-// Images holds the library's gzip-compressed cubins and PTX, in the folder
+// Images holds the library's Zstandard-compressed cubins and PTX, in the folder
 // "images". It is empty with the build tag nocuda, and on platforms without CUDA.
 //
 //go:embed images

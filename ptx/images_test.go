@@ -66,7 +66,7 @@ func TestEverySourceAndImageIsAccountedFor(t *testing.T) {
 			listed = append(listed, filepath.Join(filepath.Dir(file), sum.Path))
 		}
 	}
-	for _, pattern := range []string{"../ptx/*.cu", "../ptx/images/*.gz"} {
+	for _, pattern := range []string{"../ptx/*.cu", "../ptx/images/*.zst"} {
 		paths, err := filepath.Glob(filepath.FromSlash(pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, paths)
@@ -79,9 +79,9 @@ func TestEverySourceAndImageIsAccountedFor(t *testing.T) {
 func TestEveryArchitectureIsBuilt(t *testing.T) {
 	for file, sums := range generatedFiles(t) {
 		for _, sum := range sums {
-			if family, ok := strings.CutSuffix(sum.Path, ".ptx.gz"); ok {
+			if family, ok := strings.CutSuffix(sum.Path, ".ptx.zst"); ok {
 				for _, arch := range []string{"75", "80", "90", "100", "120"} {
-					assert.FileExists(t, filepath.Join(filepath.Dir(file), family+".sm_"+arch+".cubin.gz"), regenerate)
+					assert.FileExists(t, filepath.Join(filepath.Dir(file), family+".sm_"+arch+".cubin.zst"), regenerate)
 				}
 			}
 		}
@@ -106,7 +106,7 @@ func TestPTXSuitsTheDocumentedDriver(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(docs), "PTX 8.7 needs driver 570")
 
-	paths, err := filepath.Glob("images/*.ptx.gz")
+	paths, err := filepath.Glob("images/*.ptx.zst")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {

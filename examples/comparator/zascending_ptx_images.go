@@ -6,10 +6,10 @@ package main
 
 import "embed"
 
-//go:embed ptximages/ascending.ptx.gz
-//go:embed ptximages/ascending.sm_75.cubin.gz
-//go:embed ptximages/ascending.sm_80.cubin.gz
-//go:embed ptximages/ascending.sm_120.cubin.gz
-//go:embed ptximages/ascending.sm_90.cubin.gz
-//go:embed ptximages/ascending.sm_100.cubin.gz
+//go:embed ptximages/ascending.ptx.zst
+//go:embed ptximages/ascending.sm_75.cubin.zst
+//go:embed ptximages/ascending.sm_80.cubin.zst
+//go:embed ptximages/ascending.sm_120.cubin.zst
+//go:embed ptximages/ascending.sm_90.cubin.zst
+//go:embed ptximages/ascending.sm_100.cubin.zst
 var ascendingImages embed.FS

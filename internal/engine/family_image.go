@@ -119,8 +119,8 @@ func (f *Family) read(config *Config, name string) (image []byte, where string, 
 		image, err = f.embedded(name, config.KeepImages)
 		return image, name, err
 	}
-	plain := strings.TrimSuffix(path.Base(name), ".gz")
-	for _, name := range []string{plain, plain + ".gz"} {
+	plain := strings.TrimSuffix(path.Base(name), ".zst")
+	for _, name := range []string{plain, plain + ".zst"} {
 		image, err = manifest.ReadImage(os.DirFS(dir), name)
 		if err == nil {
 			return image, filepath.Join(dir, name), nil
@@ -129,7 +129,7 @@ func (f *Family) read(config *Config, name string) (image []byte, where string, 
 			return nil, "", Invalidf("kernel directory %s: %w", dir, err)
 		}
 	}
-	return nil, "", Invalidf("kernel directory %s: %s, with or without .gz: %w", dir, plain, fs.ErrNotExist)
+	return nil, "", Invalidf("kernel directory %s: %s, with or without .zst: %w", dir, plain, fs.ErrNotExist)
 }
 
 func (f *Family) embedded(name string, keep bool) ([]byte, error) {

@@ -35,7 +35,7 @@ func sampleManifest(t *testing.T) string {
 }
 
 func sampleImage(t *testing.T, name string) []byte {
-	image, err := manifest.ReadImage(os.DirFS(sampleDir), "ptximages/"+name+".gz")
+	image, err := manifest.ReadImage(os.DirFS(sampleDir), "ptximages/"+name+".zst")
 	require.NoError(t, err)
 	return image
 }
@@ -175,7 +175,7 @@ func TestFamilyFormats(t *testing.T) {
 
 func TestKernelDir(t *testing.T) {
 	cubin, ptx := sampleImage(t, "sample1.sm_90.cubin"), sampleImage(t, "sample1.ptx")
-	compressed, err := fs.ReadFile(os.DirFS(sampleDir), "ptximages/sample1.sm_90.cubin.gz")
+	compressed, err := fs.ReadFile(os.DirFS(sampleDir), "ptximages/sample1.sm_90.cubin.zst")
 	require.NoError(t, err)
 	marker, _ := manifest.FindMarker(cubin)
 	const cubinName, ptxName = "sample1.sm_90.cubin", "sample1.ptx"
@@ -191,7 +191,7 @@ func TestKernelDir(t *testing.T) {
 	}
 
 	open(t, files{cubinName: cubin, ptxName: ptx}).requireLoads(t, "sm_90", largeTile)
-	open(t, files{cubinName + ".gz": compressed}).requireLoads(t, "sm_90", largeTile)
+	open(t, files{cubinName + ".zst": compressed}).requireLoads(t, "sm_90", largeTile)
 	open(t, files{ptxName: ptx}).requireLoads(t, "ptx", portableTile)
 	fromWindows := append([]byte("\uFEFF"), bytes.ReplaceAll(ptx, []byte("\n"), []byte("\r\n"))...)
 	open(t, files{ptxName: fromWindows}).requireLoads(t, "ptx", portableTile)
@@ -202,14 +202,14 @@ func TestKernelDir(t *testing.T) {
 
 	// A wrong file is an error even where the PTX beside it would do.
 	for text, content := range map[string]files{
-		"sample1.ptx, with or without .gz": nil,
-		"from another version":             {ptxName: ptx, cubinName: bytes.ReplaceAll(cubin, []byte(marker.Hash), []byte("0123456789abcdef"))},
-		"it holds sample3":                 {ptxName: ptx, cubinName: sampleImage(t, "sample3.sm_90.cubin")},
-		"in the portable tuning":           {ptxName: ptx, cubinName: ptx},
-		"not built by gen-ptx":             {ptxName: ptx, cubinName: {}},
-		"truncated":                        {ptxName: ptx, cubinName: cubin[:len(cubin)-1]},
-		"unexpected EOF":                   {ptxName: ptx, cubinName + ".gz": compressed[:len(compressed)/2]},
-		"gzip: invalid header":             {ptxName: ptx, cubinName + ".gz": cubin},
+		"sample1.ptx, with or without .zst": nil,
+		"from another version":              {ptxName: ptx, cubinName: bytes.ReplaceAll(cubin, []byte(marker.Hash), []byte("0123456789abcdef"))},
+		"it holds sample3":                  {ptxName: ptx, cubinName: sampleImage(t, "sample3.sm_90.cubin")},
+		"in the portable tuning":            {ptxName: ptx, cubinName: ptx},
+		"not built by gen-ptx":              {ptxName: ptx, cubinName: {}},
+		"truncated":                         {ptxName: ptx, cubinName: cubin[:len(cubin)-1]},
+		"unexpected EOF":                    {ptxName: ptx, cubinName + ".zst": compressed[:len(compressed)/2]},
+		"magic number mismatch":             {ptxName: ptx, cubinName + ".zst": cubin},
 	} {
 		l := open(t, content)
 		_, err := l.load()

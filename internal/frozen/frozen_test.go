@@ -32,7 +32,7 @@ func glob(t *testing.T, pattern string) []string {
 
 func TestNothingWasRegenerated(t *testing.T) {
 	var sums []manifest.Sum
-	for _, name := range slices.Concat(glob(t, "z*"), glob(t, "*/*.gz")) {
+	for _, name := range slices.Concat(glob(t, "z*"), glob(t, "*/*.zst")) {
 		sums = append(sums, manifest.SumOf(name, read(t, name)))
 	}
 	assert.Equal(t, "89c8510e14194619", manifest.Digest(fmt.Append(nil, sums)), "these files stand for users' packages: restore them")
@@ -40,7 +40,7 @@ func TestNothingWasRegenerated(t *testing.T) {
 
 // withOldSources has the stand-in run a family's source from testdata.
 func withOldSources(t *testing.T, family string) standin.Config {
-	sources, text := map[string]string{}, read(t, "testdata/"+family+".cu.gz")
+	sources, text := map[string]string{}, read(t, "testdata/"+family+".cu.zst")
 	for _, name := range glob(t, "ptximages/"+family+".*") {
 		marker, _ := manifest.FindMarker(read(t, name))
 		large := map[string]int{"portable": 0, "large": 1}[marker.Tuning]

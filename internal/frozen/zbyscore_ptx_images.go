@@ -6,10 +6,10 @@ package frozen
 
 import "embed"
 
-//go:embed ptximages/byscore.ptx.gz
-//go:embed ptximages/byscore.sm_75.cubin.gz
-//go:embed ptximages/byscore.sm_80.cubin.gz
-//go:embed ptximages/byscore.sm_120.cubin.gz
-//go:embed ptximages/byscore.sm_90.cubin.gz
-//go:embed ptximages/byscore.sm_100.cubin.gz
+//go:embed ptximages/byscore.ptx.zst
+//go:embed ptximages/byscore.sm_75.cubin.zst
+//go:embed ptximages/byscore.sm_80.cubin.zst
+//go:embed ptximages/byscore.sm_120.cubin.zst
+//go:embed ptximages/byscore.sm_90.cubin.zst
+//go:embed ptximages/byscore.sm_100.cubin.zst
 var byScoreImages embed.FS

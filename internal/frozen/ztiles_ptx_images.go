@@ -6,10 +6,10 @@ package frozen
 
 import "embed"
 
-//go:embed ptximages/tiles.ptx.gz
-//go:embed ptximages/tiles.sm_75.cubin.gz
-//go:embed ptximages/tiles.sm_80.cubin.gz
-//go:embed ptximages/tiles.sm_120.cubin.gz
-//go:embed ptximages/tiles.sm_90.cubin.gz
-//go:embed ptximages/tiles.sm_100.cubin.gz
+//go:embed ptximages/tiles.ptx.zst
+//go:embed ptximages/tiles.sm_75.cubin.zst
+//go:embed ptximages/tiles.sm_80.cubin.zst
+//go:embed ptximages/tiles.sm_120.cubin.zst
+//go:embed ptximages/tiles.sm_90.cubin.zst
+//go:embed ptximages/tiles.sm_100.cubin.zst
 var tilesImages embed.FS

@@ -62,8 +62,8 @@ var errDamaged = errors.New("the generated description of the kernels is damaged
 
 // CubinPath returns the path of the cubin for a compute capability.
 func (m *Manifest) CubinPath(capability int) string {
-	return fmt.Sprintf("%s.sm_%d.cubin.gz", m.Path, capability)
+	return fmt.Sprintf("%s.sm_%d.cubin.zst", m.Path, capability)
 }
 
 // PTXPath returns the path of the PTX.
-func (m *Manifest) PTXPath() string { return m.Path + ".ptx.gz" }
+func (m *Manifest) PTXPath() string { return m.Path + ".ptx.zst" }

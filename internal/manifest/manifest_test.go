@@ -15,8 +15,8 @@ func TestFormat1(t *testing.T) {
 	assert.Equal(t, &Manifest{1, "ptximages/scale", 12080, map[string]int{"scale": 12}, []Tuning{
 		{"portable", "0a", 65536, []int{75, 80}, 75, map[string]int{"scale" + ThreadsSuffix: 256}},
 	}}, m)
-	assert.Equal(t, "ptximages/scale.sm_80.cubin.gz", m.CubinPath(80))
-	assert.Equal(t, "ptximages/scale.ptx.gz", m.PTXPath())
+	assert.Equal(t, "ptximages/scale.sm_80.cubin.zst", m.CubinPath(80))
+	assert.Equal(t, "ptximages/scale.ptx.zst", m.PTXPath())
 
 	const line = "ptxsort-image family=scale8 source=my%20scale.cu define=BITS=8 tuning=large hash=0a;"
 	marker, ok := FindMarker([]byte("\x00\xff" + line + "\x00"))
@@ -29,6 +29,6 @@ func TestSums(t *testing.T) {
 	sum := SumOf(`a "b".cu`, []byte("int x;\n"))
 	assert.Equal(t, sum, SumOf(sum.Path, []byte("\uFEFFint x;\r\n")))
 	assert.NotEqual(t, sum, SumOf(sum.Path, []byte("int y;\n")))
-	assert.NotEqual(t, SumOf("a.gz", []byte("\n")), SumOf("a.gz", []byte("\r\n")))
+	assert.NotEqual(t, SumOf("a.zst", []byte("\n")), SumOf("a.zst", []byte("\r\n")))
 	assert.Equal(t, []Sum{sum, sum}, ReadSums([]byte("package p\r\n"+sum.String()+"\r\n"+sum.String()+"\n")))
 }

@@ -21,9 +21,9 @@ type Sum struct {
 const HeaderPrefix = "<ptxsort>/"
 
 // SumOf returns the sum of a source, whichever line endings or byte order mark it was saved
-// with, or of an image (by its path, a ".gz") after decompression.
+// with, or of an image (by its path, a ".zst") after decompression.
 func SumOf(path string, content []byte) Sum {
-	if !strings.HasSuffix(path, ".gz") {
+	if !strings.HasSuffix(path, ".zst") {
 		content = bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	}
 	return Sum{path, Digest(content)}

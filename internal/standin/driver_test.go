@@ -2,10 +2,7 @@ package standin_test
 
 import (
 	"bytes"
-	"compress/gzip"
-	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"testing"
 
@@ -13,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/manifest"
 	"github.com/ptxsort/ptxsort/internal/standin"
 )
 
@@ -199,9 +197,7 @@ func TestImagesMustSuitTheDevice(t *testing.T) {
 	}
 
 	cubin := func(arch string) []byte {
-		f := must(os.Open(filepath.Join(standin.SourceDir(), "images", "gather."+arch+".cubin.gz")))
-		defer f.Close()
-		return must(io.ReadAll(must(gzip.NewReader(f))))
+		return must(manifest.ReadImage(os.DirFS(standin.SourceDir()), "images/gather."+arch+".cubin.zst"))
 	}
 	assert.NoError(t, failure(r.LoadModule(cubin("sm_80"))))
 	assert.ErrorIs(t, failure(r.LoadModule(cubin("sm_75"))), driver.NoBinaryForGPU)

@@ -1,10 +1,8 @@
 package testkit
 
 import (
-	"compress/gzip"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptxsort/ptxsort/internal/manifest"
 	"github.com/ptxsort/ptxsort/internal/standin"
 )
 
@@ -41,7 +40,7 @@ func ranEveryTest() bool {
 }
 
 func checkLaunched(pattern string) error {
-	const suffix = ".ptx.gz"
+	const suffix = ".ptx.zst"
 	images := os.DirFS(filepath.Join(standin.SourceDir(), "images"))
 	names, _ := fs.Glob(images, pattern+suffix)
 	if len(names) == 0 {
@@ -49,7 +48,7 @@ func checkLaunched(pattern string) error {
 	}
 	var missed []string
 	for _, name := range names {
-		ptx, err := unzip(images, name)
+		ptx, err := manifest.ReadImage(images, name)
 		if err != nil {
 			return err
 		}
@@ -64,17 +63,4 @@ func checkLaunched(pattern string) error {
 		return fmt.Errorf("no test launched %s on the stand-in driver", strings.Join(missed, ", "))
 	}
 	return nil
-}
-
-func unzip(files fs.FS, name string) ([]byte, error) {
-	f, err := files.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := gzip.NewReader(f)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(text)
 }

@@ -2,14 +2,14 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"go/format"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/ptxsort/ptxsort/internal/manifest"
 )
@@ -44,18 +44,13 @@ func checkReplaceable(dir string, files map[string][]byte) error {
 }
 
 // writeImage stores an image compressed. It compares content rather than
-// compressed bytes, which differ between versions of Go.
+// compressed bytes, which differ between versions of the compressor.
 func writeImage(path string, image []byte) error {
 	if old, err := readImage(path); err == nil && bytes.Equal(old, image) {
 		return nil
 	}
-	var compressed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&compressed, gzip.BestCompression) // the level is valid
-	_, err := w.Write(image)
-	if err := errors.Join(err, w.Close()); err != nil {
-		return err
-	}
-	return writeFile(path, compressed.Bytes())
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression)) // the level is valid
+	return writeFile(path, encoder.EncodeAll(image, nil))
 }
 
 func readImage(path string) ([]byte, error) {

@@ -66,7 +66,7 @@ func generate(j job) error {
 func removeLeftovers(j *job, previous []manifest.Sum, images map[string][]byte) error {
 	for _, sum := range previous {
 		name := j.path(path.Join(j.imageDir(), path.Base(sum.Path)))
-		if strings.HasSuffix(name, ".gz") && images[name] == nil {
+		if strings.HasSuffix(name, ".zst") && images[name] == nil {
 			if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -89,7 +89,7 @@ func TestUserWorkflow(t *testing.T) {
 	require.NoError(t, generate(j))
 	first := outputs(t, j.dir)
 	require.Equal(t, []string{
-		"ptximages/myscale.ptx.gz", "ptximages/myscale.sm_90.cubin.gz", "zmyscale_ptx.go", "zmyscale_ptx_images.go", "zmyscale_ptx_nocuda.go",
+		"ptximages/myscale.ptx.zst", "ptximages/myscale.sm_90.cubin.zst", "zmyscale_ptx.go", "zmyscale_ptx_images.go", "zmyscale_ptx_nocuda.go",
 	}, slices.Sorted(maps.Keys(first)))
 	assert.Contains(t, first["zmyscale_ptx.go"], `"sub folder/factor.cuh"`)
 	assert.Contains(t, first["zmyscale_ptx.go"], `"<ptxsort>/common/export.cuh"`)
@@ -103,7 +103,7 @@ func TestUserWorkflow(t *testing.T) {
 		goIn(t, j.dir, "build", "-o", "program")
 		program, err := os.ReadFile(filepath.Join(j.dir, "program"))
 		require.NoError(t, err)
-		assert.Equal(t, runtime.GOOS != "darwin", bytes.Contains(program, []byte(first["ptximages/myscale.ptx.gz"])))
+		assert.Equal(t, runtime.GOOS != "darwin", bytes.Contains(program, []byte(first["ptximages/myscale.ptx.zst"])))
 		assert.False(t, bytes.Contains(program, []byte("#define PTXSORT_CONSTANT")))
 	})
 
@@ -127,24 +127,24 @@ func TestUserWorkflow(t *testing.T) {
 		require.NoError(t, generate(j))
 		second := outputs(t, j.dir)
 		assert.Contains(t, second["zmyscale_ptx.go"], `"factor": 3`)
-		assert.Contains(t, second, "ptximages/myscale.sm_75.cubin.gz")
-		assert.NotContains(t, second, "ptximages/myscale.sm_90.cubin.gz")
+		assert.Contains(t, second, "ptximages/myscale.sm_75.cubin.zst")
+		assert.NotContains(t, second, "ptximages/myscale.sm_90.cubin.zst")
 	})
 }
 
 func TestImageIsRewrittenOnlyForNewContent(t *testing.T) {
 	image := bytes.Repeat([]byte("image"), 100)
 	var stored bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&stored, gzip.NoCompression)
+	w, _ := zstd.NewWriter(&stored, zstd.WithEncoderCRC(false))
 	_, err := w.Write(image)
 	require.NoError(t, err)
 	require.NoError(t, w.Close())
 	dir := t.TempDir()
-	putFile(t, dir, "z.gz", stored.String())
+	putFile(t, dir, "z.zst", stored.String())
 
-	path := filepath.Join(dir, "z.gz")
+	path := filepath.Join(dir, "z.zst")
 	require.NoError(t, writeImage(path, image))
-	assert.Equal(t, stored.String(), outputs(t, dir)["z.gz"])
+	assert.Equal(t, stored.String(), outputs(t, dir)["z.zst"])
 	require.NoError(t, writeImage(path, image[1:]))
 	changed, err := readImage(path)
 	require.NoError(t, err)

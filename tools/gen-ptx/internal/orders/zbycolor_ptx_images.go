@@ -6,10 +6,10 @@ package orders
 
 import "embed"
 
-//go:embed ptximages/bycolor.ptx.gz
-//go:embed ptximages/bycolor.sm_75.cubin.gz
-//go:embed ptximages/bycolor.sm_80.cubin.gz
-//go:embed ptximages/bycolor.sm_120.cubin.gz
-//go:embed ptximages/bycolor.sm_90.cubin.gz
-//go:embed ptximages/bycolor.sm_100.cubin.gz
+//go:embed ptximages/bycolor.ptx.zst
+//go:embed ptximages/bycolor.sm_75.cubin.zst
+//go:embed ptximages/bycolor.sm_80.cubin.zst
+//go:embed ptximages/bycolor.sm_120.cubin.zst
+//go:embed ptximages/bycolor.sm_90.cubin.zst
+//go:embed ptximages/bycolor.sm_100.cubin.zst
 var byColorImages embed.FS

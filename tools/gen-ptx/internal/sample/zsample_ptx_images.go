@@ -6,16 +6,16 @@ package sample
 
 import "embed"
 
-//go:embed ptximages/sample1.ptx.gz
-//go:embed ptximages/sample1.sm_75.cubin.gz
-//go:embed ptximages/sample1.sm_80.cubin.gz
-//go:embed ptximages/sample1.sm_120.cubin.gz
-//go:embed ptximages/sample1.sm_90.cubin.gz
-//go:embed ptximages/sample1.sm_100.cubin.gz
-//go:embed ptximages/sample3.ptx.gz
-//go:embed ptximages/sample3.sm_75.cubin.gz
-//go:embed ptximages/sample3.sm_80.cubin.gz
-//go:embed ptximages/sample3.sm_120.cubin.gz
-//go:embed ptximages/sample3.sm_90.cubin.gz
-//go:embed ptximages/sample3.sm_100.cubin.gz
+//go:embed ptximages/sample1.ptx.zst
+//go:embed ptximages/sample1.sm_75.cubin.zst
+//go:embed ptximages/sample1.sm_80.cubin.zst
+//go:embed ptximages/sample1.sm_120.cubin.zst
+//go:embed ptximages/sample1.sm_90.cubin.zst
+//go:embed ptximages/sample1.sm_100.cubin.zst
+//go:embed ptximages/sample3.ptx.zst
+//go:embed ptximages/sample3.sm_75.cubin.zst
+//go:embed ptximages/sample3.sm_80.cubin.zst
+//go:embed ptximages/sample3.sm_120.cubin.zst
+//go:embed ptximages/sample3.sm_90.cubin.zst
+//go:embed ptximages/sample3.sm_100.cubin.zst
 var sampleImages embed.FS

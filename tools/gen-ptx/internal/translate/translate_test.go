@@ -93,7 +93,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 
 	for name, files := range map[string]map[string]string{
 		"BOM and CRLF":           {"my file.go": "\uFEFF" + strings.ReplaceAll(clean, "\n", " // */ \\\r\n")},
-		"a stale generated file": {"p.go": clean, "z.go": "package p\nimport \"embed\"\n//go:embed gone.gz\nvar images embed.FS\nvar _ = gone\n"},
+		"a stale generated file": {"p.go": clean, "z.go": "package p\nimport \"embed\"\n//go:embed gone.zst\nvar images embed.FS\nvar _ = gone\n"},
 		"a merge conflict":       {"p.go": clean, "z.go": "package p\n<<<<<<< ours\n"},
 	} {
 		got, err := translation(files, "by")
