@@ -32,7 +32,7 @@ union SampleOrAdopt {
 PASS(sample, SampleOrAdopt) {
   if (level == 0) return sampleInput(sort);
   strideOver(sort.progress->level[level].segments, [&](u32 item) {
-    if (level > 1 || sort.cells == 0 || !adoptCensus(sort, item)) sampleSegment(sort, level, item);
+    if (level > 1 || sort.censusLimit == 0 || !adoptCensus(sort, item)) sampleSegment(sort, level, item);
   });
 }
 

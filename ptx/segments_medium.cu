@@ -13,10 +13,11 @@ using namespace ptxsort::segments;
 template <int nt, bool stable>
 PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   constexpr int vt = finishItems;
-  auto& bucket = shared<BucketSort<nt, vt, stable>>();
+  using Sorter = BucketSort<nt, vt, stable>;
+  auto& bucket = shared<Sorter>();
   for (u32 index = blockIdx.x; index < count; index += gridDim.x) {
     const Job job = jobs[index];
-    const Rows<nt, vt> rows{sort, job.begin, striped<nt, vt>(job.count)};
+    const Rows<Sorter::stride, vt> rows{sort, job.begin, striped<Sorter::stride, vt>(job.count)};
     Ordinal items[vt];
     rows.load(items);
     rows.toOrdinals(items);

@@ -68,7 +68,7 @@ func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 		}
 		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	if err := p.kernels.Drain(stream, min(p.blocks(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
+	if err := p.kernels.Drain(stream, min(p.firstBlocks(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
 		return err
 	}
 
@@ -90,7 +90,7 @@ func (p *plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, seg
 		}
 	}
 	var err error
-	if level == 0 && s.Cells > 0 {
+	if level == 0 && s.CensusLimit > 0 {
 		err = k.Census(stream, chunks, *s, 0)
 	} else {
 		err = k.Histogram(stream, chunks, *s, uint32(level))

@@ -161,9 +161,9 @@ func (p *plan) tiles() int { return divideUp(p.n, p.tile()) }
 // resident is how many blocks of a level's pass run at once.
 func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks() }
 
-// blocks is how many work on the first level. With only a few tiles for each,
+// firstBlocks is how many work on the first level. With only a few tiles for each,
 // a second block on a multiprocessor would slow the first, and shorten its runs.
-func (p *plan) blocks() int {
+func (p *plan) firstBlocks() int {
 	if p.levels == 1 && p.tiles() <= 4*p.processors {
 		return p.processors
 	}
@@ -176,12 +176,12 @@ func (p *plan) blocks() int {
 func (p *plan) chunks(level int) int {
 	const fewTiles, waves = 3, 9
 	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
-		return min(p.blocks(), p.tiles())
+		return min(p.firstBlocks(), p.tiles())
 	}
 	return min(waves*p.resident(), p.tiles())
 }
 
-// censusCells is the most parts that a census may count, or 0 for no census. Each
+// censusCells is the most slices that a census may count, or 0 for no census. Each
 // takes a byte for every chunk, and together they may take a twentieth of the data.
 func (p *plan) censusCells() int {
 	if p.launched != 2 {

@@ -89,7 +89,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	if p.levels == 1 {
 		s.Parts = uint32(k.MaxParts())
 	}
-	s.Cells = uint32(p.censusCells())
+	s.CensusLimit = uint32(p.censusCells())
 	for level := range s.Chunks {
 		s.Chunks[level] = uint32(p.chunks(level))
 	}

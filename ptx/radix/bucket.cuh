@@ -31,6 +31,7 @@ struct BucketSort {
   static constexpr u32 capacity = nt * vt;
   static constexpr int lowerHalf = (vt + 1) / 2;
   static constexpr u32 slots = capacity + lowerHalf;  // the last shifted window overhangs
+  static constexpr u32 stride = stable ? 32 : nt;  // of its tiles; ties can then be kept in order
   using Window = Entry<stable>[vt];
 
   union {
@@ -47,10 +48,8 @@ struct BucketSort {
   Digit digit;  // read from here after the first count, or the compiler keeps its every result
 
   // sort takes a striped tile of ordinals, whose padding repeats one of them,
-  // and leaves them sorted in ordinal and source, with the padding last. Stable
-  // ties are sorted fastest if the stride is a warp. The storage must be free on
-  // entry. It ends with a barrier.
-  template <u32 stride>
+  // and leaves them sorted in ordinal and source, with the padding last. The
+  // storage must be free on entry. It ends with a barrier.
   PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], Tile<vt, stride> tile) {
     Range<Ordinal> all;
     tile.each([&](int i) { all.include(items[i]), bin[tile.position(i)] = 0; });
@@ -116,7 +115,6 @@ struct BucketSort {
 
   // claim gives each item a slot among those of its bin. It takes bins of zero, and
   // holds barriers.
-  template <u32 stride>
   PTXSORT_DEVICE void claim(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit first, u32 (&slot)[vt]) {
     if (threadIdx.x == 0) digit = first;
     // Padding has the bins past the keys' to itself, and so stays where it is.
@@ -129,7 +127,7 @@ struct BucketSort {
       // Ties that take their slots in order need no merging. So warps take turns,
       // and a warp's items do. Within one atomic, lanes go in order on an H100; on a
       // GPU where they did not, tidy would notice.
-      if (stride == 32 && crowded) {
+      if (crowded) {
 #pragma unroll 1
         for (u32 turn = 0; turn < nt / 32; turn++) {
           if (turn == warpIndex()) tile.each([&](int i) { counter[i] = atomicAdd(&at(counter[i]), 1u), __syncwarp(); });
@@ -161,7 +159,6 @@ struct BucketSort {
 
   // divide cuts each bin into as many as it has keys, and counts again. That
   // leaves ties together, but nearly always alone. It ends with a barrier.
-  template <u32 stride>
   PTXSORT_DEVICE void divide(const Ordinal (&items)[vt], Tile<vt, stride> tile, Counter (&counter)[vt]) {
     const Digit first = digit;
     tile.each([&](int i) { fraction[tile.position(i)] = u32(first.position(items[i])); });

@@ -1,5 +1,5 @@
 // The census saves the second level its read of the keys. When the first level has
-// a digit, its histogram also counts the equal parts of each bin, and those become
+// a digit, its histogram also counts equal slices of each bin, and those become
 // the bins of the second level.
 //
 // Its counters are single bytes, so that a block has room for them all. Even keys
@@ -11,7 +11,7 @@
 
 namespace ptxsort::radix {
 
-// planCensus gives the first level's segment its parts, if a census can serve. It
+// planCensus gives the first level's segment its slices, if a census can serve. It
 // may change the bins.
 PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
   const Range<Ordinal> range = root.digit.range;
@@ -20,18 +20,18 @@ PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
   const u32 blocks = sort.chunks[0], each = (blocks + root.bins / 2) / root.bins;
   const u32 bins = each > 0 ? lesser(blocks / each, sort.binLimit) : root.bins;
   // chooseBins expected as many bins again in the second level.
-  u32 parts = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? 1.02f : 1)) / bins;
+  u32 slices = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? 1.02f : 1)) / bins;
   const bool eachOrdinal = range.width() < bins * sort.binLimit;
-  if (eachOrdinal) parts = u32(range.width()) / bins + 1;
-  parts = divideUp(parts, 4u) * 4;  // no carry may leave its bin
-  if (parts > sort.binLimit || bins * parts > sort.cells) return;
+  if (eachOrdinal) slices = u32(range.width()) / bins + 1;
+  slices = divideUp(slices, 4u) * 4;  // no carry may leave its bin
+  if (slices > sort.binLimit || bins * slices > sort.censusLimit) return;
 
-  root.bins = u16(bins), root.parts = u16(parts);
-  root.digit = eachOrdinal ? Digit{range, 0, ~0u / parts + 1, 0} : Digit::over(range, bins);
+  root.bins = u16(bins), root.slices = u16(slices);
+  root.digit = eachOrdinal ? Digit{range, 0, ~0u / slices + 1, 0} : Digit::over(range, bins);
 }
 
-// censusOf is where the counts of a bin's parts lie, one chunk's after another's.
-PTXSORT_DEVICE u8* censusOf(const Sort& sort, const Segment& root, u32 bin) { return sort.census + bin * root.chunks * root.parts; }
+// censusOf is where the counts of a bin's slices lie, one chunk's after another's.
+PTXSORT_DEVICE u8* censusOf(const Sort& sort, const Segment& root, u32 bin) { return sort.census + bin * root.chunks * root.slices; }
 
 // Census holds one chunk's counters. The whole block calls each method.
 struct Census {
@@ -39,20 +39,20 @@ struct Census {
 
   // clear needs a barrier after it.
   PTXSORT_DEVICE void clear(const Segment& root) {
-    for (u32 at = threadIdx.x; at < root.bins * root.parts / 4u; at += partitionThreads) word[at] = 0;
+    for (u32 at = threadIdx.x; at < root.bins * root.slices / 4u; at += partitionThreads) word[at] = 0;
   }
 
   // each counts a tile, and calls visit(item, bin) for every key. It tells the warp
   // whether to go on: neighbours that share a bin would queue up for the counters,
   // only to overflow them.
   template <int vt, u32 stride, class Visit>
-  PTXSORT_DEVICE bool each(const Order& order, const Digit& digit, u32 parts, const Key (&key)[vt], Tile<vt, stride> tile, Visit visit) {
+  PTXSORT_DEVICE bool each(const Order& order, const Digit& digit, u32 slices, const Key (&key)[vt], Tile<vt, stride> tile, Visit visit) {
     u32 bin;
     withOrdinal(order, [&](auto ordinal) {
       tile.each([&](int i) {
         const u64 position = digit.position(digit.clamp(ordinal(key[i])));
         bin = u32(position >> 32);
-        const u32 cell = bin * parts + u32(u64(u32(position)) * parts >> 32);
+        const u32 cell = bin * slices + u32(u64(u32(position)) * slices >> 32);
         atomicAdd(&word[cell / 4], u32(tile.has(i)) << cell % 4 * 8);
         visit(i, bin);
       });
@@ -63,7 +63,7 @@ struct Census {
   // store needs a barrier before it.
   PTXSORT_DEVICE void store(const Sort& sort, const Chunk& chunk) const {
     const Segment root = chunk.segment;
-    const u32 words = root.parts / 4;
+    const u32 words = root.slices / 4;
     for (u32 bin = warpIndex(); bin < root.bins; bin += partitionThreads / 32) {
       u32* to = reinterpret_cast<u32*>(censusOf(sort, root, bin)) + chunk.index * words;
       for (u32 at = laneIndex(); at < words; at += 32) to[at] = word[bin * words + at];
@@ -71,13 +71,13 @@ struct Census {
   }
 };
 
-// digitWithin is the digit whose bins are the parts of one of the root's.
+// digitWithin is the digit whose bins are the slices of one of the root's.
 PTXSORT_DEVICE Digit digitWithin(const Segment& root, Range<Ordinal> bounds) {
   const Digit whole = root.digit;
   const Range<Ordinal> range{whole.clamp(bounds.lo), whole.clamp(bounds.hi)};
-  const u64 scale = u64(whole.scale) * root.parts;
-  if (scale >> 32) return Digit::over(range, root.parts);
-  return {range, whole.shift, u32(scale), u32(whole.position(range.lo)) * root.parts};
+  const u64 scale = u64(whole.scale) * root.slices;
+  if (scale >> 32) return Digit::over(range, root.slices);
+  return {range, whole.shift, u32(scale), u32(whole.position(range.lo)) * root.slices};
 }
 
 // adoptedChunks is how many chunks a counted segment is cut into: one for each
@@ -103,8 +103,8 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   auto& memory = shared<AdoptionShared>();
   const Segment root = sort.segment(0, 0);
   Segment segment = sort.segment(1, index);
-  if (root.parts == 0 || root.parts > sort.affordableBins(segment)) return false;
-  segment.bins = root.parts, segment.digit = digitWithin(root, segment.bounds);
+  if (root.slices == 0 || root.slices > sort.affordableBins(segment)) return false;
+  segment.bins = root.slices, segment.digit = digitWithin(root, segment.bounds);
   segment.chunks = adoptedChunks(sort, segment.count);
   segment.counted = true, segment.unsorted = true;
 
@@ -119,7 +119,7 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
     u32 count = 0;
 #pragma unroll 1
     for (u32 from = chunk * root.chunks / segment.chunks; from < to; from += batch)
-      unrolled<batch>([&](int i) { count += from + i < to ? cell[(from + i) * root.parts] : 0; });
+      unrolled<batch>([&](int i) { count += from + i < to ? cell[(from + i) * root.slices] : 0; });
     memory.count[chunk][bin] = count, total += count;
     count = warpSum(count);
     if (laneIndex() == 0) atomicAdd(&memory.ofChunk[chunk], count);

@@ -10,8 +10,8 @@ namespace ptxsort::radix {
 // treeDepth is that of a tree of splitters with so many leaves.
 PTXSORT_DEVICE u32 treeDepth(u32 bins) { return 32 - __clz(bins - 1); }
 
-// SplitterTree holds what a segment's rule looks up, in shared memory.
-union SplitterTree {
+// Lookup holds what a segment's rule looks up, in shared memory.
+union Lookup {
   Curve curve;
   // Splitters, in breadth-first order from node 1. The nodes of one depth are
   // neighbours, which spreads them over the banks.
@@ -34,15 +34,13 @@ union SplitterTree {
 struct Classifier {
   Order order;
   const Segment& segment;
-  const SplitterTree& tree;
-
-  PTXSORT_DEVICE Classifier(Order order, const Segment& segment, const SplitterTree& tree) : order(order), segment(segment), tree(tree) {}
+  const Lookup& lookup;
 
   // each calls visit(item, bin) for every key.
   template <int vt, class Visit>
   PTXSORT_DEVICE void each(const Key (&key)[vt], Visit visit) const {
     const Digit digit = segment.digit;
-    const u32 rule = segment.rule;
+    const u32 rule = sampledLevels > 0 ? segment.rule : ByDigit;
     inGroups<vt>([&](int g) {
       Ordinal x[itemGroup];
       u32 bin[itemGroup];
@@ -52,7 +50,7 @@ struct Classifier {
       } else {
         u64 position[itemGroup];
         unrolled<itemGroup>([&](int i) { position[i] = digit.position(digit.clamp(x[i])), bin[i] = u32(position[i] >> 32); });
-        if (rule == ByCurve) unrolled<itemGroup>([&](int i) { bin[i] = tree.curve.bin(position[i], segment.bins); });
+        if (rule == ByCurve) unrolled<itemGroup>([&](int i) { bin[i] = lookup.curve.bin(position[i], segment.bins); });
       }
       unrolled<itemGroup>([&](int i) { visit(g + i, bin[i]); });
     });
@@ -63,7 +61,7 @@ struct Classifier {
   PTXSORT_DEVICE void search(const Ordinal (&x)[n], u32 (&bin)[n]) const {
     // Nodes go by their offset in bytes, which saves an instruction a step.
     constexpr u32 size = sizeof(Ordinal);
-    const u8* nodes = reinterpret_cast<const u8*>(tree.node);
+    const u8* nodes = reinterpret_cast<const u8*>(lookup.node);
     const u32 bins = segment.bins, depth = treeDepth(bins);
     unrolled<n>([&](int i) { bin[i] = size; });
 #pragma unroll 1

@@ -12,8 +12,8 @@ PTXSORT_DEVICE u32 runLength(const Sort& sort) { return divideUp(u32(sort.count)
 template <int nt, bool stable>
 struct Finish {
   static constexpr int vt = finishItems;
-  static constexpr u32 stride = stable ? 32 : nt;  // as BucketSort prefers
   using Shared = BucketSort<nt, vt, stable>;
+  static constexpr u32 stride = Shared::stride;
 
   // all has the blocks of the grid share out a list of jobs, or the runs.
   PTXSORT_DEVICE static void all(const Sort& sort, bool oversize) {

@@ -7,7 +7,7 @@
 namespace ptxsort::radix {
 
 struct HistogramShared {
-  SplitterTree tree;
+  Lookup lookup;
   u32 count[maxBins + 1];  // the last is for padding
 };
 
@@ -31,7 +31,8 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
   return ordered;
 }
 
-// countChunk leaves shared memory free again after a further barrier.
+// countChunk counts a chunk, for the census too if asked. It leaves shared memory
+// free again after a further barrier.
 template <bool census>
 PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
@@ -39,7 +40,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   const Chunk chunk(sort, level, index);
   const Segment segment = chunk.segment;
   if (segment.counted) return;
-  const Classifier classifier(sort.order, segment, memory.tree);
+  const Classifier classifier{sort.order, segment, memory.lookup};
   const Table table(sort, segment);
   const Key* keys = sort.keysAt(segment.place) + chunk.begin;
   // Every key of the segment but its last is followed by another.
@@ -47,14 +48,14 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
 
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
   if (census) shared<CensusShared>().census.clear(segment);
-  memory.tree.load(sort, segment);
+  memory.lookup.load(sort, segment);
   __syncthreads();
-  bool sorted = true, mixed = segment.parts > 0;
+  bool sorted = true, mixed = segment.slices > 0;  // as far as this warp has seen
   auto tally = [&](u32 at, auto tile) {
     Key key[vt];
     tile.load(key, keys + at);
     auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
-    if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, segment.digit, segment.parts, key, tile, count);
+    if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, segment.digit, segment.slices, key, tile, count);
     else classifier.each(key, count);
     if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
   };

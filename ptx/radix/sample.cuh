@@ -107,7 +107,7 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Segment& segment) {
   constexpr float steep = 1.6f;  // the peak that a curve leaves
   segment.rule = ByDigit;
 
-  if (level < sampledLevels && range.width() >= limit) {
+  if (int(level) < sampledLevels && range.width() >= limit) {
     const Survey found = survey(sort, segment);
     range = found.range;
     // Bins of equal width may leave some keys for the next level, but must not add one.
@@ -152,7 +152,7 @@ PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
 PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segment segment) {
   Segment& booked = shared<SampleShared>().booked;
   chooseBins(sort, level, segment);
-  if (level == 0 && sort.cells > 0) planCensus(sort, segment);
+  if (level == 0 && sort.censusLimit > 0) planCensus(sort, segment);
   // Chunks of equal length, in whole tiles.
   const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
   const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.tile) * sort.tile;

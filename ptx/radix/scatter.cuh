@@ -55,7 +55,7 @@ class Scatter {
     BlockScan<u64> binScan;
     BlockScan<u32> pieceScan;
   };
-  SplitterTree tree;
+  Lookup lookup;
   Segment segment;
   u64 begin;
   u32 count;
@@ -77,7 +77,7 @@ class Scatter {
       divideArena(sizeOf(sort, Values));
     }
     if (!stable) Ranker(arena, chunk.segment.bins).clear(chunk.segment.bins);
-    tree.load(sort, chunk.segment);
+    lookup.load(sort, chunk.segment);
     const BinCounts counts = Table(sort, chunk.segment).sum(bin, chunk.index);
     const u64 first = chunk.segment.begin + binScan.exclusiveSum(counts.all) + counts.earlier;
     if (bin != noBin) outlet(bin).open(first);
@@ -165,7 +165,7 @@ class Scatter {
 
     if (inTurns) awaitCopySources(), __syncthreads();
     if (stable) ranker.clear(bins);
-    const Classifier classifier(stable ? sort.order : sort.order.injective(), segment, tree);
+    const Classifier classifier{stable ? sort.order : sort.order.injective(), segment, lookup};
     eachBatch([&](int b) {
       const Batch part = tile.onward(b).anew();
       u32 bin[batch];

@@ -43,7 +43,7 @@ struct Segment {
   Digit digit;
   u32 chunks, firstChunk;
   u32 table;     // where its rows start in Sort::tables
-  u16 parts;     // how many of them the census counts in each bin, or 0
+  u16 slices;    // how many the census cuts each bin into, or 0
   bool counted;  // whether the census has filled in its table
 
   u32 unsorted;  // from the histogram: whether any key may precede a smaller one
@@ -85,7 +85,8 @@ struct Level {
 
 // Samples are random, so no input defeats them but by luck. The levels past
 // these do without luck: each narrows a segment's bounds at least eightfold.
-constexpr int sampledLevels = KEY_BITS <= 16 ? 2 : 5;
+// Bytes need no samples, since a level has a bin for each.
+constexpr int sampledLevels = KEY_BITS == 8 ? 0 : KEY_BITS == 16 ? 2 : 5;
 constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
 
 // Progress holds the lengths of the work lists, and the first level's curve.
@@ -111,7 +112,7 @@ struct Sort {
   u32 binLimit;       // the most bins of a segment
   u32 tile;           // the keys that the scatter takes at a time
   u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
-  u32 cells;          // the most parts that the census may count, or 0 for no census
+  u32 censusLimit;    // the most slices that the census may count, or 0 for no census
   u32 seed;           // of the samples; it changes the speed, never the result
 
   Progress* progress;

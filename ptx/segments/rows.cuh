@@ -16,11 +16,11 @@ PTXSORT_DEVICE void withKey(const Sort& sort, Body body) {
 }
 
 // Rows are the keys and values from begin on, as a striped tile.
-template <int nt, int vt>
+template <u32 stride, int vt>
 struct Rows {
   const Sort& sort;
   u64 begin;
-  Tile<vt, nt> tile;
+  Tile<vt, stride> tile;
 
   // load gives the keys, without waiting for them. Padding repeats the first.
   PTXSORT_DEVICE void load(Ordinal (&items)[vt]) const {
