@@ -2,6 +2,7 @@
 // one across threads. They are not stable, and take as long on any input.
 #pragma once
 #include "../common/warp.cuh"
+#include "tuning.cuh"
 
 namespace ptxsort::radix {
 
@@ -13,9 +14,11 @@ PTXSORT_DEVICE void mergeNetwork(T (&items)[n]) {
 #pragma unroll
   for (int i = 0; i + gap < n; i++)
     if (i / gap % 2 == (gap == run ? 0 : 1) && i / (2 * run) == (i + gap) / (2 * run)) {
+      // A minimum and a maximum of 64 bits would each make a comparison of their own.
       const T a = items[i], b = items[i + gap];
-      items[i] = b < a ? b : a;
-      items[i + gap] = b < a ? a : b;
+      const bool swap = sizeof(Ordinal) == 8 ? opaque(b < a) : b < a;
+      items[i] = swap ? b : a;
+      items[i + gap] = swap ? a : b;
     }
   if constexpr (gap > 1) mergeNetwork<run, gap / 2>(items);
 }
