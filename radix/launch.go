@@ -72,8 +72,11 @@ func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 		return err
 	}
 
-	// A block for each job is faster than fewer that loop.
+	// A block for each job is faster than fewer that loop, but a digit seldom leaves any.
 	jobs := divideUp(p.n, p.bucket)
+	if p.lowBits > 0 {
+		jobs = min(jobs, 2*p.resident())
+	}
 	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.oversizeLimit() {
 		return err
 	}

@@ -31,6 +31,9 @@ type deviceSort struct {
 // own. Below it, launches cost more than the drain's slower passes.
 const separatePassesFrom = 1 << 23
 
+// granule is the step of chunks' lengths: a round of the scatter's threads.
+const granule = 1024
+
 // A plan is everything about a sort that its size and types decide. What depends
 // on the keys is planned on the device, so that the host never waits for them;
 // ptx/radix/sort.cuh describes that half.
@@ -174,11 +177,15 @@ func (p *plan) firstBlocks() int {
 // partial sectors, so one for each block is best, unless long segments cut them
 // unevenly, or the level has only leftovers.
 func (p *plan) chunks(level int) int {
-	const fewTiles, waves = 3, 9
-	if level == 0 || level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident() {
+	const fewTiles = 3
+	switch {
+	case level == 0, level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident():
 		return min(p.firstBlocks(), p.tiles())
+	case level == 1:
+		return min(5*p.resident(), p.tiles())
+	default:
+		return min(9*p.resident(), p.tiles())
 	}
-	return min(waves*p.resident(), p.tiles())
 }
 
 // censusCells is the most slices that a census may count, or 0 for no census. Each

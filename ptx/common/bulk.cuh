@@ -32,18 +32,6 @@ PTXSORT_DEVICE void copyPieces(u8* to, const u8* array, u32 from, u32 bytes) {
 #endif
 }
 
-// copyRun copies bytes [lo, hi) of a shared array of T to the same offsets from
-// to. Both are aligned to 16 bytes. All lanes call it, each with a run of its own.
-template <class T>
-PTXSORT_DEVICE void copyRun(u8* to, const u8* array, u32 lo, u32 hi) {
-  auto copyElement = [&](u32 at) { *reinterpret_cast<T*>(to + at) = *reinterpret_cast<const T*>(array + at); };
-#pragma unroll 1
-  for (; lo < hi && lo % 16 != 0; lo += sizeof(T)) copyElement(lo);
-#pragma unroll 1
-  while (lo < hi && hi % 16 != 0) copyElement(hi -= sizeof(T));
-  copyPieces(to + lo, array, lo, lo < hi ? hi - lo : 0);
-}
-
 // awaitCopySources returns once this thread's copies have read shared memory.
 PTXSORT_DEVICE void awaitCopySources() {
 #if __CUDA_ARCH__ >= 900

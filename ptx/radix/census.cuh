@@ -86,7 +86,7 @@ PTXSORT_DEVICE u32 adoptedChunks(const Sort& sort, u64 count) {
   const Level& level = sort.progress->level[1];
   const u32 blocks = sort.chunks[0], each = blocks / level.segments;
   const bool alike = level.longest * blocks <= each * (sort.count + sort.count / 16);
-  return u32(lesser<u64>(alike ? each : divideUp(count * sort.chunks[1], 2 * sort.count), Table::group));
+  return u32(lesser<u64>(alike ? each : divideUp(count * sort.chunks[1], sort.count), Table::group));
 }
 
 struct AdoptionShared {

@@ -153,9 +153,9 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segmen
   Segment& booked = shared<SampleShared>().booked;
   chooseBins(sort, level, segment);
   if (level == 0 && sort.censusLimit > 0) planCensus(sort, segment);
-  // Chunks of equal length, in whole tiles.
+  // Chunks of equal length.
   const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
-  const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.tile) * sort.tile;
+  const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.granule) * sort.granule;
   segment.chunks = u32(divideUp(lead + segment.count, length));
   __syncthreads();  // every thread has its copy of the segment
   if (threadIdx.x == 0) booked = Table::book(sort, level, index, segment);

@@ -59,7 +59,11 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
   auto& memory = shared<ScanShared>();
   const Segment segment = sort.segment(level, index);
   const u32 bin = threadIdx.x;
-  auto settleWhole = [&](Place place) { settle(sort, segment.begin, bin == 0 ? segment.count : 0, place); };
+  auto settleWhole = [&](Place place) {
+    const u64 share = divideUp<u64>(segment.count, partitionThreads * sort.jobLimit) * sort.jobLimit;
+    const u64 earlier = lesser(bin * share, segment.count);
+    settle(sort, segment.begin + earlier, lesser(share, segment.count - earlier), place);
+  };
 
   if (!segment.unsorted) return settleWhole(segment.place);
   const Place place = next(segment.place);
