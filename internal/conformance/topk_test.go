@@ -335,7 +335,7 @@ func TestTopKAfterBadLuck(t *testing.T) {
 func TestTopKInPieces(t *testing.T) {
 	t.Parallel()
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
-		n := sizeFor(b, 2_000_003, 9001)
+		n := sizeFor(b, 2_000_003, 15_001)
 		b = withLimit(t, b, 7*n)
 		c := radixCall{op: opArgsort, form: formSlices, descending: true}
 		topKTrial[float64](c, sortcase.Specials, n, 10).run(t, b)

@@ -34,6 +34,18 @@ func LoadRadix(e *engine.Engine, keyBits int) (*Radix, error) {
 	return (*Radix)(k), err
 }
 
+// Census enqueues the kernel census on stream.
+func (k *Radix) Census(stream *engine.Stream, blocks int, sort RadixSort, level uint32) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  RadixSort
+		level uint32
+	}
+	params.sort = sort
+	params.level = level
+	return (*engine.Kernels)(k).Launch(stream, "census", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+}
+
 // Drain enqueues the kernel drain on stream.
 func (k *Radix) Drain(stream *engine.Stream, blocks int, sort RadixSort, level uint32) (err error) {
 	var params struct {
@@ -43,7 +55,7 @@ func (k *Radix) Drain(stream *engine.Stream, blocks int, sort RadixSort, level u
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "drain", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "drain", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishLargeStable enqueues the kernel finish_large_stable on stream.
@@ -55,7 +67,7 @@ func (k *Radix) FinishLargeStable(stream *engine.Stream, blocks int, sort RadixS
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_large_stable", blocks, 0, (*[201]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_large_stable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishLargeUnstable enqueues the kernel finish_large_unstable on stream.
@@ -67,7 +79,7 @@ func (k *Radix) FinishLargeUnstable(stream *engine.Stream, blocks int, sort Radi
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_large_unstable", blocks, 0, (*[201]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_large_unstable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishSmallStable enqueues the kernel finish_small_stable on stream.
@@ -79,7 +91,7 @@ func (k *Radix) FinishSmallStable(stream *engine.Stream, blocks int, sort RadixS
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_small_stable", blocks, 0, (*[201]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_small_stable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishSmallUnstable enqueues the kernel finish_small_unstable on stream.
@@ -91,7 +103,7 @@ func (k *Radix) FinishSmallUnstable(stream *engine.Stream, blocks int, sort Radi
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_small_unstable", blocks, 0, (*[201]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_small_unstable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Histogram enqueues the kernel histogram on stream.
@@ -103,7 +115,7 @@ func (k *Radix) Histogram(stream *engine.Stream, blocks int, sort RadixSort, lev
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "histogram", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "histogram", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Interleave enqueues the kernel interleave on stream.
@@ -113,7 +125,7 @@ func (k *Radix) Interleave(stream *engine.Stream, blocks int, sort RadixSort) (e
 		sort RadixSort
 	}
 	params.sort = sort
-	return (*engine.Kernels)(k).Launch(stream, "interleave", blocks, 0, (*[200]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "interleave", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Sample enqueues the kernel sample on stream.
@@ -125,7 +137,7 @@ func (k *Radix) Sample(stream *engine.Stream, blocks int, sort RadixSort, level 
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "sample", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "sample", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Scan enqueues the kernel scan on stream.
@@ -137,7 +149,7 @@ func (k *Radix) Scan(stream *engine.Stream, blocks int, sort RadixSort, level ui
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterStable enqueues the kernel scatter_stable on stream.
@@ -149,7 +161,7 @@ func (k *Radix) ScatterStable(stream *engine.Stream, blocks int, sort RadixSort,
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_stable", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_stable", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterUnstable enqueues the kernel scatter_unstable on stream.
@@ -161,7 +173,7 @@ func (k *Radix) ScatterUnstable(stream *engine.Stream, blocks int, sort RadixSor
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_unstable", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_unstable", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterWide enqueues the kernel scatter_wide on stream.
@@ -173,8 +185,17 @@ func (k *Radix) ScatterWide(stream *engine.Stream, blocks int, sort RadixSort, l
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_wide", blocks, 0, (*[204]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_wide", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
+
+// CensusCells returns census_cells, in the tuning that was loaded.
+func (k *Radix) CensusCells() int { return (*engine.Kernels)(k).Constant("census_cells") }
+
+// CensusShared returns census_shared, in the tuning that was loaded.
+func (k *Radix) CensusShared() int { return (*engine.Kernels)(k).Constant("census_shared") }
+
+// CensusThreads returns census_threads, in the tuning that was loaded.
+func (k *Radix) CensusThreads() int { return (*engine.Kernels)(k).Constant("census_threads") }
 
 // ChunkGroup returns chunk_group, in the tuning that was loaded.
 func (k *Radix) ChunkGroup() int { return (*engine.Kernels)(k).Constant("chunk_group") }
@@ -252,6 +273,9 @@ func (k *Radix) MaxBins() int { return (*engine.Kernels)(k).Constant("max_bins")
 // MaxLevels returns max_levels, in the tuning that was loaded.
 func (k *Radix) MaxLevels() int { return (*engine.Kernels)(k).Constant("max_levels") }
 
+// MaxParts returns max_parts, in the tuning that was loaded.
+func (k *Radix) MaxParts() int { return (*engine.Kernels)(k).Constant("max_parts") }
+
 // MaxRuns returns max_runs, in the tuning that was loaded.
 func (k *Radix) MaxRuns() int { return (*engine.Kernels)(k).Constant("max_runs") }
 
@@ -313,6 +337,9 @@ func (k *Radix) SegmentBytes() int { return (*engine.Kernels)(k).Constant("segme
 // SmallJob returns small_job, in the tuning that was loaded.
 func (k *Radix) SmallJob() int { return (*engine.Kernels)(k).Constant("small_job") }
 
+// StretchBytes returns stretch_bytes, in the tuning that was loaded.
+func (k *Radix) StretchBytes() int { return (*engine.Kernels)(k).Constant("stretch_bytes") }
+
 // WideScatterTile returns wide_scatter_tile, in the tuning that was loaded.
 func (k *Radix) WideScatterTile() int { return (*engine.Kernels)(k).Constant("wide_scatter_tile") }
 
@@ -362,21 +389,24 @@ type RadixSort struct {
 	Values        RadixColumn
 	JobLimit      uint32
 	OversizeLimit uint32
+	Parts         uint32
 	Runs          uint32
 	Bucket        uint32
 	BinLimit      uint32
-	Tile          uint32
+	Granule       uint32
 	Chunks        [3]uint32
+	CensusLimit   uint32
 	Seed          uint32
 	Progress      driver.DevicePtr
 	Segments      [2]driver.DevicePtr
-	ChunkOwner    driver.DevicePtr
+	Stretches     driver.DevicePtr
 	Tables        driver.DevicePtr
+	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [200]byte = [unsafe.Sizeof(RadixSort{})]byte{}
+var _ [216]byte = [unsafe.Sizeof(RadixSort{})]byte{}
 
 // RadixFamilies lists the instances, for [engine.WarmWith].
 var RadixFamilies = []*engine.Family{radix8Family, radix16Family, radix32Family, radix64Family}
@@ -386,23 +416,24 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/radix8",
 	"cuda": 12080,
 	"kernels": {
-		"drain": 204,
-		"finish_large_stable": 201,
-		"finish_large_unstable": 201,
-		"finish_small_stable": 201,
-		"finish_small_unstable": 201,
-		"histogram": 204,
-		"interleave": 200,
-		"sample": 204,
-		"scan": 204,
-		"scatter_stable": 204,
-		"scatter_unstable": 204,
-		"scatter_wide": 204
+		"census": 220,
+		"drain": 220,
+		"finish_large_stable": 217,
+		"finish_large_unstable": 217,
+		"finish_small_stable": 217,
+		"finish_small_unstable": 217,
+		"histogram": 220,
+		"interleave": 216,
+		"sample": 220,
+		"scan": 220,
+		"scatter_stable": 220,
+		"scatter_unstable": 220,
+		"scatter_wide": 220
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "5f9394e0be1290d3",
+			"hash": "d9484e4a9ec8e150",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -411,18 +442,21 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"census_cells": 57344,
+				"census_shared": 60420,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 61680,
+				"drain_shared": 63872,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 38640,
+				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 30952,
+				"finish_large_unstable_shared": 31000,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19408,
+				"finish_small_stable_shared": 19464,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15560,
+				"finish_small_unstable_shared": 15608,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 2052,
+				"histogram_shared": 3076,
 				"histogram_threads": 512,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
@@ -430,46 +464,51 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"job_bytes": 8,
 				"large_job": 3840,
 				"max_bins": 256,
-				"max_levels": 5,
+				"max_levels": 3,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 224,
-				"sample_shared": 30056,
+				"progress_bytes": 2248,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 61664,
+				"scatter_stable_shared": 63856,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 61664,
+				"scatter_unstable_shared": 63856,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 61664,
+				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 1920,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "b72ffd5660a62f2d",
+			"hash": "5f0a5c3b4fd4e2db",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"census_cells": 108544,
+				"census_shared": 112644,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 112880,
+				"drain_shared": 113024,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 77104,
+				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61736,
+				"finish_large_unstable_shared": 61784,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38640,
+				"finish_small_stable_shared": 38696,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 30952,
+				"finish_small_unstable_shared": 31000,
 				"finish_small_unstable_threads": 256,
 				"histogram_shared": 4100,
 				"histogram_threads": 512,
@@ -479,24 +518,26 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"job_bytes": 8,
 				"large_job": 7680,
 				"max_bins": 512,
-				"max_levels": 5,
+				"max_levels": 3,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 224,
-				"sample_shared": 30056,
+				"progress_bytes": 2248,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 112864,
+				"scatter_stable_shared": 229744,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 112864,
+				"scatter_unstable_shared": 229744,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 112864,
+				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 3840,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -508,23 +549,24 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/radix16",
 	"cuda": 12080,
 	"kernels": {
-		"drain": 204,
-		"finish_large_stable": 201,
-		"finish_large_unstable": 201,
-		"finish_small_stable": 201,
-		"finish_small_unstable": 201,
-		"histogram": 204,
-		"interleave": 200,
-		"sample": 204,
-		"scan": 204,
-		"scatter_stable": 204,
-		"scatter_unstable": 204,
-		"scatter_wide": 204
+		"census": 220,
+		"drain": 220,
+		"finish_large_stable": 217,
+		"finish_large_unstable": 217,
+		"finish_small_stable": 217,
+		"finish_small_unstable": 217,
+		"histogram": 220,
+		"interleave": 216,
+		"sample": 220,
+		"scan": 220,
+		"scatter_stable": 220,
+		"scatter_unstable": 220,
+		"scatter_wide": 220
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "2ba9942b2b7227e1",
+			"hash": "d997d7a752ae5ab9",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -533,18 +575,21 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"census_cells": 57344,
+				"census_shared": 60420,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 61680,
+				"drain_shared": 63872,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 38640,
+				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 30952,
+				"finish_large_unstable_shared": 31000,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19408,
+				"finish_small_stable_shared": 19464,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15560,
+				"finish_small_unstable_shared": 15608,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 2052,
+				"histogram_shared": 3076,
 				"histogram_threads": 512,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
@@ -553,45 +598,50 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 8,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 332,
-				"sample_shared": 30056,
+				"progress_bytes": 2488,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 61664,
+				"scatter_stable_shared": 63856,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 61664,
+				"scatter_unstable_shared": 63856,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 61664,
+				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 1920,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "71452ed7e2933e44",
+			"hash": "9bb4558a82f02b42",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"census_cells": 108544,
+				"census_shared": 112644,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 112880,
+				"drain_shared": 113024,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 77104,
+				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61736,
+				"finish_large_unstable_shared": 61784,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38640,
+				"finish_small_stable_shared": 38696,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 30952,
+				"finish_small_unstable_shared": 31000,
 				"finish_small_unstable_threads": 256,
 				"histogram_shared": 4100,
 				"histogram_threads": 512,
@@ -602,23 +652,25 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 8,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 332,
-				"sample_shared": 30056,
+				"progress_bytes": 2488,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 112864,
+				"scatter_stable_shared": 229744,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 112864,
+				"scatter_unstable_shared": 229744,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 112864,
+				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 3840,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -630,23 +682,24 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/radix32",
 	"cuda": 12080,
 	"kernels": {
-		"drain": 204,
-		"finish_large_stable": 201,
-		"finish_large_unstable": 201,
-		"finish_small_stable": 201,
-		"finish_small_unstable": 201,
-		"histogram": 204,
-		"interleave": 200,
-		"sample": 204,
-		"scan": 204,
-		"scatter_stable": 204,
-		"scatter_unstable": 204,
-		"scatter_wide": 204
+		"census": 220,
+		"drain": 220,
+		"finish_large_stable": 217,
+		"finish_large_unstable": 217,
+		"finish_small_stable": 217,
+		"finish_small_unstable": 217,
+		"histogram": 220,
+		"interleave": 216,
+		"sample": 220,
+		"scan": 220,
+		"scatter_stable": 220,
+		"scatter_unstable": 220,
+		"scatter_wide": 220
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "f6ef25fd019823a1",
+			"hash": "2e13735e3ee4889c",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -655,18 +708,21 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"census_cells": 57344,
+				"census_shared": 60420,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 61680,
+				"drain_shared": 63872,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 38640,
+				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 30952,
+				"finish_large_unstable_shared": 31000,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19408,
+				"finish_small_stable_shared": 19464,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15560,
+				"finish_small_unstable_shared": 15608,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 2052,
+				"histogram_shared": 3076,
 				"histogram_threads": 512,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
@@ -675,45 +731,50 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 16,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 620,
-				"sample_shared": 30056,
+				"progress_bytes": 2872,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 61664,
+				"scatter_stable_shared": 63856,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 61664,
+				"scatter_unstable_shared": 63856,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 61664,
+				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 1920,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "27911105dd4ee206",
+			"hash": "03187c460d0b03da",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"census_cells": 108544,
+				"census_shared": 112644,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 112880,
+				"drain_shared": 113024,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 77104,
+				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61736,
+				"finish_large_unstable_shared": 61784,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38640,
+				"finish_small_stable_shared": 38696,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 30952,
+				"finish_small_unstable_shared": 31000,
 				"finish_small_unstable_threads": 256,
 				"histogram_shared": 4100,
 				"histogram_threads": 512,
@@ -724,23 +785,25 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 16,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 620,
-				"sample_shared": 30056,
+				"progress_bytes": 2872,
+				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 112864,
+				"scatter_stable_shared": 229744,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 112864,
+				"scatter_unstable_shared": 229744,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 112864,
+				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
 				"segment_bytes": 72,
 				"small_job": 3840,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -752,23 +815,24 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/radix64",
 	"cuda": 12080,
 	"kernels": {
-		"drain": 204,
-		"finish_large_stable": 201,
-		"finish_large_unstable": 201,
-		"finish_small_stable": 201,
-		"finish_small_unstable": 201,
-		"histogram": 204,
-		"interleave": 200,
-		"sample": 204,
-		"scan": 204,
-		"scatter_stable": 204,
-		"scatter_unstable": 204,
-		"scatter_wide": 204
+		"census": 220,
+		"drain": 220,
+		"finish_large_stable": 217,
+		"finish_large_unstable": 217,
+		"finish_small_stable": 217,
+		"finish_small_unstable": 217,
+		"histogram": 220,
+		"interleave": 216,
+		"sample": 220,
+		"scan": 220,
+		"scatter_stable": 220,
+		"scatter_unstable": 220,
+		"scatter_wide": 220
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "c5c1c3c1135b0a01",
+			"hash": "cda9640edde4a08f",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -777,16 +841,19 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"ptx": 75,
 			"constants": {
+				"census_cells": 57344,
+				"census_shared": 60424,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 62720,
+				"drain_shared": 63904,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 54096,
+				"finish_large_stable_shared": 54160,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 46408,
+				"finish_large_unstable_shared": 46472,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 27152,
+				"finish_small_stable_shared": 27216,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 23304,
+				"finish_small_unstable_shared": 23368,
 				"finish_small_unstable_threads": 128,
 				"histogram_shared": 3080,
 				"histogram_threads": 512,
@@ -797,45 +864,50 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 27,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 1016,
-				"sample_shared": 44552,
+				"progress_bytes": 3400,
+				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 62704,
+				"scatter_stable_shared": 63888,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 4096,
-				"scatter_unstable_shared": 62704,
+				"scatter_unstable_shared": 63888,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 62704,
+				"scatter_wide_shared": 63888,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 88,
+				"segment_bytes": 96,
 				"small_job": 1920,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "28777e14f42ac3da",
+			"hash": "c8f973b7e814b736",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"census_cells": 108544,
+				"census_shared": 114696,
+				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 114944,
+				"drain_shared": 115104,
 				"drain_threads": 512,
-				"finish_large_stable_shared": 107984,
+				"finish_large_stable_shared": 108048,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 92616,
+				"finish_large_unstable_shared": 92680,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 54096,
+				"finish_small_stable_shared": 54160,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 46408,
+				"finish_small_unstable_shared": 46472,
 				"finish_small_unstable_threads": 256,
 				"histogram_shared": 6152,
 				"histogram_threads": 512,
@@ -846,23 +918,25 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 27,
+				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 1016,
-				"sample_shared": 44552,
+				"progress_bytes": 3400,
+				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
 				"scan_threads": 512,
-				"scatter_stable_shared": 114928,
+				"scatter_stable_shared": 231824,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 114928,
+				"scatter_unstable_shared": 231824,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 114928,
+				"scatter_wide_shared": 231824,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 88,
+				"segment_bytes": 96,
 				"small_job": 3840,
+				"stretch_bytes": 16,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -873,50 +947,52 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //
 //	db6a1995224fb1c5 "../../ptx/common/base.cuh"
 //	4d0a60d7de3152fd "../../ptx/common/block.cuh"
-//	0de92b7fc9251e0e "../../ptx/common/bulk.cuh"
+//	6c95acf16583bfd9 "../../ptx/common/bulk.cuh"
 //	6465e922babb21cd "../../ptx/common/export.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	04540e07cbf9b842 "../../ptx/images/radix16.ptx.zst"
-//	45076361940b7d6f "../../ptx/images/radix16.sm_100.cubin.zst"
-//	cf6aea5688787cc6 "../../ptx/images/radix16.sm_120.cubin.zst"
-//	53a05ad3f2cbc99a "../../ptx/images/radix16.sm_75.cubin.zst"
-//	8dc75a44ed4a602a "../../ptx/images/radix16.sm_80.cubin.zst"
-//	f28055baa39ae304 "../../ptx/images/radix16.sm_90.cubin.zst"
-//	e15724816a88f7b3 "../../ptx/images/radix32.ptx.zst"
-//	234db5472c34aba6 "../../ptx/images/radix32.sm_100.cubin.zst"
-//	298c0c5f9c7ae5ca "../../ptx/images/radix32.sm_120.cubin.zst"
-//	1a25c050cc856c39 "../../ptx/images/radix32.sm_75.cubin.zst"
-//	da01c259098cd16f "../../ptx/images/radix32.sm_80.cubin.zst"
-//	57384b43841a0b9c "../../ptx/images/radix32.sm_90.cubin.zst"
-//	06c436e2711a6b93 "../../ptx/images/radix64.ptx.zst"
-//	0130b6e68d1dfdbc "../../ptx/images/radix64.sm_100.cubin.zst"
-//	e801f5d72550fc54 "../../ptx/images/radix64.sm_120.cubin.zst"
-//	744e0626017b9f67 "../../ptx/images/radix64.sm_75.cubin.zst"
-//	10f7a480cd4b4cd5 "../../ptx/images/radix64.sm_80.cubin.zst"
-//	89f99ceb09735563 "../../ptx/images/radix64.sm_90.cubin.zst"
-//	93f6dafa1bf50657 "../../ptx/images/radix8.ptx.zst"
-//	7796c901a1eeef0f "../../ptx/images/radix8.sm_100.cubin.zst"
-//	f100450161344539 "../../ptx/images/radix8.sm_120.cubin.zst"
-//	734307fdb4180d88 "../../ptx/images/radix8.sm_75.cubin.zst"
-//	9c7e93254bf9c9a7 "../../ptx/images/radix8.sm_80.cubin.zst"
-//	00a17411c5bbb9e6 "../../ptx/images/radix8.sm_90.cubin.zst"
-//	384f9935ec6e3850 "../../ptx/radix.cu"
-//	05c28c4ca5779ecd "../../ptx/radix/bucket.cuh"
-//	02f2d3aba1765d16 "../../ptx/radix/classify.cuh"
-//	3716e4164eccf83b "../../ptx/radix/combine.cuh"
-//	9656f5c4090a61ba "../../ptx/radix/digit.cuh"
-//	60fbf5a19661b830 "../../ptx/radix/drain.cuh"
-//	41b998df258fb1aa "../../ptx/radix/finish.cuh"
-//	188df87e33aa34be "../../ptx/radix/histogram.cuh"
+//	9a3474961aa36e24 "../../ptx/images/radix16.ptx.zst"
+//	e2187b74daba45b3 "../../ptx/images/radix16.sm_100.cubin.zst"
+//	5ddaaa1f50de6cd9 "../../ptx/images/radix16.sm_120.cubin.zst"
+//	10c0acf2fa05884a "../../ptx/images/radix16.sm_75.cubin.zst"
+//	80ee1cdf185dbb9c "../../ptx/images/radix16.sm_80.cubin.zst"
+//	34650489dc754029 "../../ptx/images/radix16.sm_90.cubin.zst"
+//	2da607b9e204809d "../../ptx/images/radix32.ptx.zst"
+//	961ec246ebce26f0 "../../ptx/images/radix32.sm_100.cubin.zst"
+//	7374feff001f5420 "../../ptx/images/radix32.sm_120.cubin.zst"
+//	59c0d88340b7bb65 "../../ptx/images/radix32.sm_75.cubin.zst"
+//	588ed6a632ea9750 "../../ptx/images/radix32.sm_80.cubin.zst"
+//	30a05d04c1f22e07 "../../ptx/images/radix32.sm_90.cubin.zst"
+//	ea248ca663046c97 "../../ptx/images/radix64.ptx.zst"
+//	eac65edc52f94667 "../../ptx/images/radix64.sm_100.cubin.zst"
+//	470f3f5c8f941b2f "../../ptx/images/radix64.sm_120.cubin.zst"
+//	8f35f37557984e37 "../../ptx/images/radix64.sm_75.cubin.zst"
+//	f31c56ec142f0dc7 "../../ptx/images/radix64.sm_80.cubin.zst"
+//	0303cdc73dd976b1 "../../ptx/images/radix64.sm_90.cubin.zst"
+//	33040a984313e711 "../../ptx/images/radix8.ptx.zst"
+//	acf9624b29e2ee8a "../../ptx/images/radix8.sm_100.cubin.zst"
+//	5ae35e99b0880e80 "../../ptx/images/radix8.sm_120.cubin.zst"
+//	5c5f11c15ca5b135 "../../ptx/images/radix8.sm_75.cubin.zst"
+//	f2eeef34d4d0aa0c "../../ptx/images/radix8.sm_80.cubin.zst"
+//	3b47de9e32429b96 "../../ptx/images/radix8.sm_90.cubin.zst"
+//	5261b907a7293c06 "../../ptx/radix.cu"
+//	6356a4a44a7d13a8 "../../ptx/radix/bucket.cuh"
+//	849934fd42be61d9 "../../ptx/radix/census.cuh"
+//	8d97e667852aa7b8 "../../ptx/radix/classify.cuh"
+//	ce9eb7e1b129f3d3 "../../ptx/radix/combine.cuh"
+//	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
+//	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
+//	a31046a14e679fd1 "../../ptx/radix/drain.cuh"
+//	b1228c3756985575 "../../ptx/radix/finish.cuh"
+//	36f1703d0def522f "../../ptx/radix/histogram.cuh"
 //	f3e598eec432d1d2 "../../ptx/radix/interleave.cuh"
-//	3fcdc2e164b9ab5c "../../ptx/radix/network.cuh"
+//	449d36cac08928ae "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	71a39e012c1e11f1 "../../ptx/radix/rank.cuh"
-//	d01bae8698c2e5c9 "../../ptx/radix/sample.cuh"
-//	9acb483bd54bfd2a "../../ptx/radix/scan.cuh"
-//	3f63874adf564ed8 "../../ptx/radix/scatter.cuh"
-//	5cdd2c6a034d515f "../../ptx/radix/sort.cuh"
-//	9f484c5355536f1b "../../ptx/radix/table.cuh"
-//	5de0dd6a2309e86f "../../ptx/radix/tile.cuh"
-//	8d694544aa14147e "../../ptx/radix/tuning.cuh"
+//	9f99279b556d2a80 "../../ptx/radix/rank.cuh"
+//	5a321c3e8be16f46 "../../ptx/radix/sample.cuh"
+//	a0f4483426b0c443 "../../ptx/radix/scan.cuh"
+//	9f89be6ef9b29749 "../../ptx/radix/scatter.cuh"
+//	efb10e5a0bfb1393 "../../ptx/radix/sort.cuh"
+//	3c794ecb35bc4069 "../../ptx/radix/table.cuh"
+//	98f04bf1b5a4f203 "../../ptx/radix/tile.cuh"
+//	f8f7189081afac14 "../../ptx/radix/tuning.cuh"

@@ -49,7 +49,7 @@ func (k *Segments) ShortStable(stream *engine.Stream, blocks int, sort SegmentsS
 	}
 	params.sort = sort
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "short_stable", blocks, 0, (*[304]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "short_stable", blocks, 0, (*[320]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ShortUnstable enqueues the kernel short_unstable on stream.
@@ -61,7 +61,7 @@ func (k *Segments) ShortUnstable(stream *engine.Stream, blocks int, sort Segment
 	}
 	params.sort = sort
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "short_unstable", blocks, 0, (*[304]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "short_unstable", blocks, 0, (*[320]byte)(unsafe.Pointer(&params))[:])
 }
 
 // CheckItems returns check_items, in the tuning that was loaded.
@@ -181,21 +181,24 @@ type SegmentsSort struct {
 	Values        SegmentsColumn
 	JobLimit      uint32
 	OversizeLimit uint32
+	Parts         uint32
 	Runs          uint32
 	Bucket        uint32
 	BinLimit      uint32
-	Tile          uint32
+	Granule       uint32
 	Chunks        [3]uint32
+	CensusLimit   uint32
 	Seed          uint32
 	Progress      driver.DevicePtr
 	Segments      [2]driver.DevicePtr
-	ChunkOwner    driver.DevicePtr
+	Stretches     driver.DevicePtr
 	Tables        driver.DevicePtr
+	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [200]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
+var _ [216]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
 
 // SegmentsFamilies lists the instances, for [engine.WarmWith].
 var SegmentsFamilies = []*engine.Family{segments32Family, segments64Family}
@@ -206,13 +209,13 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"cuda": 12080,
 	"kernels": {
 		"check": 104,
-		"short_stable": 304,
-		"short_unstable": 304
+		"short_stable": 320,
+		"short_unstable": 320
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "8baea9c41ee2c535",
+			"hash": "1d6afb542edfeb17",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -234,7 +237,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 		},
 		{
 			"name": "large",
-			"hash": "8baea9c41ee2c535",
+			"hash": "1d6afb542edfeb17",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -261,13 +264,13 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"cuda": 12080,
 	"kernels": {
 		"check": 104,
-		"short_stable": 304,
-		"short_unstable": 304
+		"short_stable": 320,
+		"short_unstable": 320
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "d563dc1a515d0b1a",
+			"hash": "abf440a408d66724",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -289,7 +292,7 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 		},
 		{
 			"name": "large",
-			"hash": "d563dc1a515d0b1a",
+			"hash": "abf440a408d66724",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -317,29 +320,30 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	6465e922babb21cd "../../ptx/common/export.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	043df2953976ee51 "../../ptx/images/segments32.ptx.zst"
-//	04a633676414a680 "../../ptx/images/segments32.sm_100.cubin.zst"
-//	7d05df25f36effb2 "../../ptx/images/segments32.sm_120.cubin.zst"
-//	ba85908d751f93ba "../../ptx/images/segments32.sm_75.cubin.zst"
-//	bfdece2a7ea49890 "../../ptx/images/segments32.sm_80.cubin.zst"
-//	09d08fe0bc0a247c "../../ptx/images/segments32.sm_90.cubin.zst"
-//	932d4a2042c33e6a "../../ptx/images/segments64.ptx.zst"
-//	52518db8ea81d84f "../../ptx/images/segments64.sm_100.cubin.zst"
-//	fe7a204ad8ce13a9 "../../ptx/images/segments64.sm_120.cubin.zst"
-//	d9fa0fad4b4bd9c6 "../../ptx/images/segments64.sm_75.cubin.zst"
-//	a2da3e399a095693 "../../ptx/images/segments64.sm_80.cubin.zst"
-//	15f4021252bd1cfe "../../ptx/images/segments64.sm_90.cubin.zst"
-//	9656f5c4090a61ba "../../ptx/radix/digit.cuh"
-//	3fcdc2e164b9ab5c "../../ptx/radix/network.cuh"
+//	4107ddf8f3b9e9b4 "../../ptx/images/segments32.ptx.zst"
+//	a44721582d41f59c "../../ptx/images/segments32.sm_100.cubin.zst"
+//	42ed0818a4158eb5 "../../ptx/images/segments32.sm_120.cubin.zst"
+//	5d16fcfa8251dbe8 "../../ptx/images/segments32.sm_75.cubin.zst"
+//	f505ea6f9e94bb42 "../../ptx/images/segments32.sm_80.cubin.zst"
+//	07a067040bdcd087 "../../ptx/images/segments32.sm_90.cubin.zst"
+//	9c9b895e1fa1b130 "../../ptx/images/segments64.ptx.zst"
+//	e2bd2774e9d613f3 "../../ptx/images/segments64.sm_100.cubin.zst"
+//	2c8dad8410e895ab "../../ptx/images/segments64.sm_120.cubin.zst"
+//	61b57d41e55e6228 "../../ptx/images/segments64.sm_75.cubin.zst"
+//	89e8c9c102c4fa5c "../../ptx/images/segments64.sm_80.cubin.zst"
+//	d1f4a958f9307823 "../../ptx/images/segments64.sm_90.cubin.zst"
+//	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
+//	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
+//	449d36cac08928ae "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	5cdd2c6a034d515f "../../ptx/radix/sort.cuh"
-//	5de0dd6a2309e86f "../../ptx/radix/tile.cuh"
-//	8d694544aa14147e "../../ptx/radix/tuning.cuh"
+//	efb10e5a0bfb1393 "../../ptx/radix/sort.cuh"
+//	98f04bf1b5a4f203 "../../ptx/radix/tile.cuh"
+//	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
 //	61e2e41c7f598495 "../../ptx/segments.cu"
 //	962eec584c3e2c63 "../../ptx/segments/batch.cuh"
 //	5c91add96d316159 "../../ptx/segments/check.cuh"
 //	680c6a8863b51400 "../../ptx/segments/lanes.cuh"
 //	cc0fecfee34aef4b "../../ptx/segments/offsets.cuh"
-//	c36d1ce855941967 "../../ptx/segments/rows.cuh"
+//	59a3e383caca2e8f "../../ptx/segments/rows.cuh"
 //	43f37b107a39e4a0 "../../ptx/segments/short.cuh"
 //	fe911cde8ac4170f "../../ptx/segments/tuning.cuh"

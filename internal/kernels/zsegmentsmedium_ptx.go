@@ -31,7 +31,7 @@ func (k *SegmentsMedium) NarrowStable(stream *engine.Stream, blocks int, sort Se
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "narrow_stable", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "narrow_stable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
 }
 
 // NarrowUnstable enqueues the kernel narrow_unstable on stream.
@@ -45,7 +45,7 @@ func (k *SegmentsMedium) NarrowUnstable(stream *engine.Stream, blocks int, sort 
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "narrow_unstable", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "narrow_unstable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
 }
 
 // WideStable enqueues the kernel wide_stable on stream.
@@ -59,7 +59,7 @@ func (k *SegmentsMedium) WideStable(stream *engine.Stream, blocks int, sort Segm
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "wide_stable", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "wide_stable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
 }
 
 // WideUnstable enqueues the kernel wide_unstable on stream.
@@ -73,7 +73,7 @@ func (k *SegmentsMedium) WideUnstable(stream *engine.Stream, blocks int, sort Se
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "wide_unstable", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "wide_unstable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
 }
 
 // NarrowJob returns narrow_job, in the tuning that was loaded.
@@ -168,21 +168,24 @@ type SegmentsMediumSort struct {
 	Values        SegmentsMediumColumn
 	JobLimit      uint32
 	OversizeLimit uint32
+	Parts         uint32
 	Runs          uint32
 	Bucket        uint32
 	BinLimit      uint32
-	Tile          uint32
+	Granule       uint32
 	Chunks        [3]uint32
+	CensusLimit   uint32
 	Seed          uint32
 	Progress      driver.DevicePtr
 	Segments      [2]driver.DevicePtr
-	ChunkOwner    driver.DevicePtr
+	Stretches     driver.DevicePtr
 	Tables        driver.DevicePtr
+	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [200]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
+var _ [216]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
 
 // SegmentsMediumFamilies lists the instances, for [engine.WarmWith].
 var SegmentsMediumFamilies = []*engine.Family{segmentsMediumFamily}
@@ -192,15 +195,15 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
 	"path": "images/segmentsmedium",
 	"cuda": 12080,
 	"kernels": {
-		"narrow_stable": 216,
-		"narrow_unstable": 216,
-		"wide_stable": 216,
-		"wide_unstable": 216
+		"narrow_stable": 232,
+		"narrow_unstable": 232,
+		"wide_stable": 232,
+		"wide_unstable": 232
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "2f37f77f22d8fec8",
+			"hash": "80fb3d67be08e471",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -210,20 +213,20 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
 			"ptx": 75,
 			"constants": {
 				"narrow_job": 1440,
-				"narrow_stable_shared": 14600,
+				"narrow_stable_shared": 14656,
 				"narrow_stable_threads": 96,
-				"narrow_unstable_shared": 11712,
+				"narrow_unstable_shared": 11760,
 				"narrow_unstable_threads": 96,
 				"wide_job": 4320,
-				"wide_stable_shared": 43448,
+				"wide_stable_shared": 43504,
 				"wide_stable_threads": 288,
-				"wide_unstable_shared": 34800,
+				"wide_unstable_shared": 34848,
 				"wide_unstable_threads": 288
 			}
 		},
 		{
 			"name": "large",
-			"hash": "678dac43635f6149",
+			"hash": "7145d7301652c79c",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -231,14 +234,14 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
 			],
 			"constants": {
 				"narrow_job": 1440,
-				"narrow_stable_shared": 14600,
+				"narrow_stable_shared": 14656,
 				"narrow_stable_threads": 96,
-				"narrow_unstable_shared": 11712,
+				"narrow_unstable_shared": 11760,
 				"narrow_unstable_threads": 96,
 				"wide_job": 8640,
-				"wide_stable_shared": 86720,
+				"wide_stable_shared": 86776,
 				"wide_stable_threads": 576,
-				"wide_unstable_shared": 69432,
+				"wide_unstable_shared": 69480,
 				"wide_unstable_threads": 576
 			}
 		}
@@ -252,19 +255,20 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
 //	6465e922babb21cd "../../ptx/common/export.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	aa2e24baf66b486d "../../ptx/images/segmentsmedium.ptx.zst"
-//	b34226b094b1d98f "../../ptx/images/segmentsmedium.sm_100.cubin.zst"
-//	8fe11e4b77e33216 "../../ptx/images/segmentsmedium.sm_120.cubin.zst"
-//	a318b5b6126a7b7b "../../ptx/images/segmentsmedium.sm_75.cubin.zst"
-//	9ff6748ea7357beb "../../ptx/images/segmentsmedium.sm_80.cubin.zst"
-//	aa63af55dca5adc6 "../../ptx/images/segmentsmedium.sm_90.cubin.zst"
-//	05c28c4ca5779ecd "../../ptx/radix/bucket.cuh"
-//	9656f5c4090a61ba "../../ptx/radix/digit.cuh"
-//	3fcdc2e164b9ab5c "../../ptx/radix/network.cuh"
+//	97fabe936ebc7c09 "../../ptx/images/segmentsmedium.ptx.zst"
+//	3b6e42069585df06 "../../ptx/images/segmentsmedium.sm_100.cubin.zst"
+//	2d6ca43056be1874 "../../ptx/images/segmentsmedium.sm_120.cubin.zst"
+//	6dd639c73532ab89 "../../ptx/images/segmentsmedium.sm_75.cubin.zst"
+//	9f9debfa31670665 "../../ptx/images/segmentsmedium.sm_80.cubin.zst"
+//	be0c346ee67f4e3b "../../ptx/images/segmentsmedium.sm_90.cubin.zst"
+//	6356a4a44a7d13a8 "../../ptx/radix/bucket.cuh"
+//	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
+//	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
+//	449d36cac08928ae "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	5cdd2c6a034d515f "../../ptx/radix/sort.cuh"
-//	5de0dd6a2309e86f "../../ptx/radix/tile.cuh"
-//	8d694544aa14147e "../../ptx/radix/tuning.cuh"
-//	c36d1ce855941967 "../../ptx/segments/rows.cuh"
+//	efb10e5a0bfb1393 "../../ptx/radix/sort.cuh"
+//	98f04bf1b5a4f203 "../../ptx/radix/tile.cuh"
+//	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
+//	59a3e383caca2e8f "../../ptx/segments/rows.cuh"
 //	fe911cde8ac4170f "../../ptx/segments/tuning.cuh"
-//	cf77e5d1bc46d1d0 "../../ptx/segments_medium.cu"
+//	3267d729db053207 "../../ptx/segments_medium.cu"

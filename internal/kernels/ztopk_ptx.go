@@ -412,7 +412,7 @@ var topk64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	49d0c79fe6c7eb47 "../../ptx/images/topk64.sm_80.cubin.zst"
 //	0b3d57626ca84908 "../../ptx/images/topk64.sm_90.cubin.zst"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	8d694544aa14147e "../../ptx/radix/tuning.cuh"
+//	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
 //	cc0fecfee34aef4b "../../ptx/segments/offsets.cuh"
 //	9327fb1446660783 "../../ptx/topk.cu"
 //	c3950db9811d4e55 "../../ptx/topk/entry.cuh"
