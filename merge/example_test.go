@@ -87,6 +87,28 @@ func ExampleSortFunc() {
 	// Output: [fig pear kiwi banana]
 }
 
+func ExampleDescending() {
+	dst := make([]int, 4)
+	check(merge.Slices(ctx, dst, []int{9, 1}, []int{7, 4}, merge.Descending()))
+	fmt.Println(dst)
+	// Output: [9 7 4 1]
+}
+
+func ExampleAsync() {
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+	stream, err := engine.NewStream()
+	check(err)
+	dst, err := module.Alloc[int](engine, 3)
+	check(err)
+
+	check(merge.Buffers(ctx, dst, upload(engine, 1, 9), upload(engine, 4), merge.Async(stream)))
+	check(stream.Sync(ctx))
+	fmt.Println(download(dst))
+	// Output: [1 4 9]
+}
+
 func ExampleScratch() {
 	engine, err := module.Open()
 	check(err)

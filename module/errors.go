@@ -2,11 +2,12 @@ package module
 
 import "github.com/ptxsort/ptxsort/internal/engine"
 
-// Errors from this package, radix and merge match these, or the context's,
+// Errors from this package, radix, merge and arrowsort match these, or the context's,
 // with [errors.Is]. One that began in CUDA also yields a *driver.Error and a
 // driver.Code to [errors.As].
 var (
-	// ErrInvalid is a bad argument or setting. Nothing was written.
+	// ErrInvalid is a bad argument or setting. Nothing was written, bar the index
+	// of an argsort whose bad offsets only the GPU could read.
 	ErrInvalid = engine.ErrInvalid
 
 	// ErrNoGPU means that the call needs a GPU and the engine has none: no

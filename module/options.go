@@ -35,7 +35,8 @@ func MemoryLimit(bytes int) Option {
 }
 
 // KernelDir loads the built-in kernels from the .cubin and .ptx files in dir,
-// instead of the embedded ones. Files from another version are refused.
+// plain or compressed as .zst, instead of the embedded ones. Files from another
+// version are refused.
 func KernelDir(dir string) Option {
 	return Option{func(c *engine.Config) error { c.KernelDir = dir; return nil }}
 }

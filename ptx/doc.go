@@ -1,5 +1,6 @@
 // Package ptx holds ptxsort's CUDA sources, and the kernel images built from
-// them. It has no launch code: programs sort with the packages radix and merge.
+// them. It has no launch code: programs sort with the packages radix, merge and
+// arrowsort.
 package ptx
 
 import "embed"

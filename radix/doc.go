@@ -11,8 +11,8 @@
 // [SortStrings] sorts strings and byte slices.
 //
 // With [Segments], one call sorts many stretches of an array, each on its own.
-// [TopK] and [BottomK] find only the first k keys, and [TopKSegments] those of
-// each stretch.
+// [TopK] and [BottomK] find only the first k keys, and [TopKSegments] and
+// [BottomKSegments] those of each stretch. These too have forms for buffers.
 //
 // # Order
 //
@@ -47,7 +47,8 @@
 // a key and one copy of the widest array. An index takes 4 bytes, or 8 beyond
 // 2^32 keys. An argsort needs two copies of the keys and one of its index. Host
 // arrays also need room for their own copy on the device. Scratch comes from
-// the engine's pool unless the call has [Scratch].
+// the engine's pool unless the call has [Scratch]. [Segments] adds a byte for
+// every 20 keys and every 100 segments, and a copy of offsets that are on the host.
 //
 // Host arrays that the device's free memory or the engine's limit cannot hold
 // are sorted in pieces, on the GPU and with the same result. That needs one more
@@ -62,7 +63,8 @@
 // the keys, four indices a key and one copy of each value array. The garbage
 // collector takes that memory back once it is idle.
 //
-// A top-k of n keys works on about 3k + 4√n candidates, at 32 bytes each, and one
-// of segments in 1.3 bytes a key. For a large k, for short segments, and in pieces,
-// it runs an argsort, and needs that one's memory and an index.
+// On the device, a top-k of n keys needs 32 bytes for each of 3k + 4√n candidates,
+// and one of segments 1.3 bytes a key. For a large k, for short segments, and in
+// pieces, it runs an argsort, and needs that one's memory and an index. On the CPU
+// it needs an argsort's memory, and 40 bytes more, for each candidate.
 package radix

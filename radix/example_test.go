@@ -39,6 +39,24 @@ func ExampleArgsort() {
 	// Output: [1 3 2 0] [0.3 0.1 0.2 0.1]
 }
 
+func ExampleDescending() {
+	keys := []float64{2.5, math.NaN(), -1, 7}
+	check(radix.Sort(context.Background(), keys, radix.Descending()))
+	fmt.Println(keys)
+	// Output: [7 2.5 -1 NaN]
+}
+
+func ExampleOn() {
+	engine, err := module.Open(module.CPU())
+	check(err)
+	defer engine.Close()
+
+	keys := []int{3, 1, 2}
+	check(radix.Sort(context.Background(), keys, radix.On(engine)))
+	fmt.Println(keys, engine.Stats().CPUCalls)
+	// Output: [1 2 3] 1
+}
+
 func ExampleBits() {
 	keys := []uint8{0x1C, 0x3A, 0x2B, 0x0A}
 	if err := radix.Sort(context.Background(), keys, radix.Bits(0, 4)); err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 // Option changes how one call sorts. Only [Values] may be given more than once.
-// The zero Option changes nothing.
+// The zero Option changes nothing. [SortBy] and [TopK] take only those that they name.
 type Option struct {
 	kind    optionKind
 	engine  *engine.Engine
@@ -86,8 +86,8 @@ func Segments[O Integer](offsets *module.Buffer[O]) Option {
 // its kernels or to grow the engine's pool.
 //
 // It is an error with slices, or with buffers from [module.Host] or
-// [module.Pinned], except for the offsets of [Segments]: those are copied before
-// the call returns.
+// [module.Pinned], except for the offsets that cut the keys into segments: those
+// are copied before the call returns.
 func Async(stream *module.Stream) Option {
 	return Option{kind: optionAsync, stream: (*engine.Stream)(stream)}
 }

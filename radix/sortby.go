@@ -28,8 +28,8 @@ func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Opt
 
 // SortStrings sorts strings or byte slices in place, in the order of their bytes.
 // It is [SortBy] with each element as its own key.
-func SortStrings[S ~string | ~[]byte](ctx context.Context, keys []S, options ...Option) error {
-	return sortRows(ctx, "radix.SortStrings", keys, Asc(func(s S) S { return s }), options)
+func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...Option) error {
+	return sortRows(ctx, "radix.SortStrings", keys, Asc(func(key K) K { return key }), options)
 }
 
 func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E], options []Option) error {

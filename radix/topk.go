@@ -40,7 +40,7 @@ func BottomKBuffer[I Integer, K Key](ctx context.Context, bottom *module.Buffer[
 // and index from topOffsets[i] up to topOffsets[i+1]. Positions count from the
 // start of keys.
 //
-// A segment with fewer than k keys is given whole, so no k is too large.
+// A segment with fewer than k keys is given whole, so only a negative k is an error.
 func TopKSegments[O Integer, K Key](ctx context.Context, keys []K, offsets []O, k int, options ...Option) (top []K, index []int, topOffsets []O, err error) {
 	return selectSliceSegments(ctx, "radix.TopKSegments", wantGreatest, keys, offsets, k, options)
 }
@@ -53,7 +53,7 @@ func BottomKSegments[O Integer, K Key](ctx context.Context, keys []K, offsets []
 // TopKSegmentsBuffer is [TopKSegments] for buffers, with the options of
 // [TopKBuffer]. topOffsets must be as long as offsets. top and index need room for
 // k elements a segment, or for all the keys if those are fewer; what lies past the
-// last of topOffsets stays as it was.
+// last of topOffsets stays as it was. After bad offsets, nothing has been written.
 func TopKSegmentsBuffer[I, O Integer, K Key](ctx context.Context, top *module.Buffer[K], index *module.Buffer[I], topOffsets *module.Buffer[O], keys *module.Buffer[K], offsets *module.Buffer[O], k int, options ...Option) error {
 	s := newSelection("radix.TopKSegmentsBuffer", wantGreatest, top, index, keys, k)
 	return runSegments(ctx, &s, topOffsets, offsets, options)
