@@ -2,7 +2,6 @@ package radix
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -104,35 +103,6 @@ func (r *request) dispatch(ctx context.Context, columns []column) error {
 	}
 }
 
-// sortWithPointers sorts an index in place of the columns that hold Go pointers,
-// and then permutes those on the host.
-func sortWithPointers[I cpuradix.Position](ctx context.Context, r *request, columns []column) error {
-	if _, err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
-		return err
-	}
-	var carried, held []column
-	for _, c := range columns {
-		if c.hasPointers() {
-			held = append(held, c)
-		} else {
-			carried = append(carried, c)
-		}
-	}
-	if r.op.N == 0 {
-		return r.run(ctx, carried)
-	}
-	index, scratch := cpuradix.Identity[I](r.op.N)
-	defer scratch.Release()
-	err := r.run(ctx, append(carried, columnOf(module.Host(index))))
-
-	// Even a sort that failed leaves the index beside the keys, so the values
-	// follow it, unless it came back from the device incomplete.
-	if r.measure == nil && !errors.Is(err, engine.ErrWriteBack) {
-		cpuradix.Permute(hostColumns(held), index)
-	}
-	return err
-}
-
 // argsort checks and runs an argsort into an index of the given type.
 func (r *request) argsort(ctx context.Context, options []Option, index *engine.Buffer, indexType keybits.Order) error {
 	columns, err := r.apply(options, nil)
@@ -178,36 +148,4 @@ func (r *request) checkLength(name string, b *engine.Buffer) error {
 
 func (r *request) invalid(format string, args ...any) error {
 	return engine.Named(r.op.Name, engine.Invalidf(format, args...))
-}
-
-// operands appends the keys to list, then the index or the values, and then any
-// offsets.
-func (r *request) operands(list []engine.Operand, columns []column) []engine.Operand {
-	if r.index != nil {
-		list = append(list,
-			engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read},
-			engine.Operand{Name: "index", Buffer: r.index, Access: engine.Write})
-	} else {
-		list = append(list, engine.Operand{Name: "keys", Buffer: r.keys, Access: engine.Read | engine.Write})
-	}
-	for i, c := range columns {
-		list = append(list, engine.Operand{Name: columnName(i), Buffer: c.buffer, Access: engine.Read | engine.Write})
-	}
-	if r.offsets.given() {
-		list = append(list, r.offsets.operand())
-	}
-	return list
-}
-
-// offsetsOperand returns the place of the offsets among the operands.
-func (r *request) offsetsOperand(columns []column) int {
-	if r.index != nil {
-		return 2
-	}
-	return 1 + len(columns)
-}
-
-func columnName(i int) string {
-	names := [...]string{"values", "value array 2", "value array 3", "value array 4", "a value array after the fourth"}
-	return names[min(i, len(names)-1)]
 }

@@ -21,7 +21,7 @@ func (r *request) run(ctx context.Context, columns []column) error {
 	if r.measure != nil {
 		return r.measureScratch(operands, columns)
 	}
-	r.op.Divisible = !slices.ContainsFunc(operands, func(o engine.Operand) bool { return o.Buffer.OnDevice() })
+	r.op.Divisible = allOnHost(operands)
 	op := r.op
 	if r.offsets.buffer.OnDevice() {
 		op.N = max(op.N, 1) // the device checks them even if nothing moves

@@ -3,7 +3,6 @@ package radix
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
 	"github.com/ptxsort/ptxsort/internal/cputopk"
@@ -106,7 +105,7 @@ func (s *selection) run(ctx context.Context, options []Option) error {
 	if s.measure != nil {
 		return s.measureScratch(operands)
 	}
-	s.op.Divisible = !slices.ContainsFunc(operands, func(o engine.Operand) bool { return o.Buffer.OnDevice() })
+	s.op.Divisible = allOnHost(operands)
 	err := engine.Run(ctx, s.op, operands, func() error { return s.onHost().Run(ctx) }, s.onGPU)
 	if s.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
 		return s.inPieces(ctx)
