@@ -49,7 +49,7 @@ func Parse(text string) (*Manifest, error) {
 	}
 	if version.Format > Format {
 		return nil, fmt.Errorf("the kernels were generated in format %d, and this ptxsort reads up to format %d: "+
-			"upgrade it (go get github.com/ptxsort/ptxsort@latest), or run go generate with this version", version.Format, Format)
+			"upgrade it, or run go generate with this version", version.Format, Format)
 	}
 	m := new(Manifest)
 	if err := json.Unmarshal([]byte(text), m); err != nil || len(m.Tunings) == 0 {
