@@ -191,8 +191,8 @@ func (p *plan) chunks(level int) int {
 // censusCells is the most slices that a census may count, or 0 for no census. Each
 // takes a byte for every chunk, and together they may take a twentieth of the data.
 func (p *plan) censusCells() int {
-	if p.launched != 2 {
-		return 0
+	if p.levels != 2 || p.launched == 0 {
+		return 0 // also with the caller's segments, which skip the level that would count
 	}
 	const allowance = 1 << 20
 	bytes := p.n*(p.order.Bytes+p.carried)/20 + allowance

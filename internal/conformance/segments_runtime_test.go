@@ -138,6 +138,26 @@ func TestSegmentsPlannerPaths(t *testing.T) {
 	})
 }
 
+// TestSegmentsIgnoreOldScratch gives two launched levels scratch that is full of
+// small numbers, which could pass for what an earlier sort recorded.
+func TestSegmentsIgnoreOldScratch(t *testing.T) {
+	t.Parallel()
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits = engine.Limits{Job: 150, Bins: 16, PassesFrom: 1, Seed: 1}
+		b.Engine = testkit.Open(t, b.Config)
+		s := &radixSession{t: t, backend: b, form: formBuffers}
+		defer s.close()
+		cut := evenCut(9001, 1)
+		input := sortcase.Keys[uint32](sortcase.Uniform, cut.n, 1)
+		keys, offsets := placeArray(s, input), radix.Segments(module.Host(cut.offsets))
+		var size int
+		require.NoError(t, radix.SortBuffer(background, keys.buffer, offsets, radix.MeasureScratch(&size)))
+		scratch := placeArray(s, slices.Repeat([]byte{0, 4}, size/2+1)) // it starts at an odd address
+		require.NoError(t, radix.SortBuffer(background, keys.buffer, offsets, radix.Scratch(scratch.buffer)))
+		require.NoError(t, sortcase.Diff(slices.Sorted(slices.Values(input)), keys.read()))
+	})
+}
+
 func TestSegmentsInPieces(t *testing.T) {
 	t.Parallel()
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
