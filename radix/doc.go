@@ -48,7 +48,7 @@
 // 2^32 keys. An argsort needs two copies of the keys and one of its index. Host
 // arrays also need room for their own copy on the device. Scratch comes from
 // the engine's pool unless the call has [Scratch]. [Segments] adds a byte for
-// every 20 keys and every 100 segments, and a copy of offsets that are on the host.
+// every 8 keys and every 100 segments, and a copy of offsets that are on the host.
 //
 // Host arrays that the device's free memory or the engine's limit cannot hold
 // are sorted in pieces, on the GPU and with the same result. That needs one more
