@@ -68,8 +68,11 @@ func (p *plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 		}
 		segments = min(segments*p.binLimit, p.mostSegments())
 	}
-	if err := p.kernels.Drain(stream, min(p.firstBlocks(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
-		return err
+	// A level with a bin for each ordinal leaves none after it.
+	if p.launched == 0 || s.Order.Mask >= uint64(p.binLimit) {
+		if err := p.kernels.Drain(stream, min(p.firstBlocks(), 2*p.tiles()), *s, uint32(p.launched)); err != nil {
+			return err
+		}
 	}
 
 	// A block for each job is faster than fewer that loop, but a digit seldom leaves any.

@@ -31,9 +31,6 @@ type deviceSort struct {
 // own. Below it, launches cost more than the drain's slower passes.
 const separatePassesFrom = 1 << 23
 
-// granule is the step of chunks' lengths: a round of the scatter's threads.
-const granule = 1024
-
 // A plan is everything about a sort that its size and types decide. What depends
 // on the keys is planned on the device, so that the host never waits for them;
 // ptx/radix/sort.cuh describes that half.
@@ -166,8 +163,9 @@ func (p *plan) resident() int { return p.processors * p.kernels.PartitionBlocks(
 
 // firstBlocks is how many work on the first level. With only a few tiles for each,
 // a second block on a multiprocessor would slow the first, and shorten its runs.
+// Scatters in launches of their own take turns on it, so for them "few" is more.
 func (p *plan) firstBlocks() int {
-	if p.levels == 1 && p.tiles() <= 4*p.processors {
+	if each := divideUp(p.tiles(), p.processors); p.levels == 1 && each <= 4 || p.launched > 0 && each <= 32 {
 		return p.processors
 	}
 	return p.resident()
@@ -177,14 +175,15 @@ func (p *plan) firstBlocks() int {
 // partial sectors, so one for each block is best, unless long segments cut them
 // unevenly, or the level has only leftovers.
 func (p *plan) chunks(level int) int {
-	const fewTiles = 3
+	const fewTiles, longChunk = 3, 12 // in tiles
+	most := min(9*p.resident(), p.tiles())
 	switch {
 	case level == 0, level == 1 && p.levels > 1 && p.tiles() <= fewTiles*p.resident():
 		return min(p.firstBlocks(), p.tiles())
 	case level == 1:
-		return min(5*p.resident(), p.tiles())
+		return min(max(5*p.resident(), p.tiles()/longChunk), most)
 	default:
-		return min(9*p.resident(), p.tiles())
+		return most
 	}
 }
 

@@ -85,7 +85,7 @@ func (p *plan) layOut(a *arena) (args arguments) {
 func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
 	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
-	s.OversizeLimit, s.Granule = uint32(p.oversizeLimit()), granule
+	s.OversizeLimit, s.Granule = uint32(p.oversizeLimit()), uint32(p.tile())
 	if p.levels == 1 {
 		s.Parts = uint32(k.MaxParts())
 	}

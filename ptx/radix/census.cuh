@@ -11,23 +11,23 @@
 
 namespace ptxsort::radix {
 
-// planCensus gives the first level's segment its slices, if a census can serve. It
-// may change the bins.
-PTXSORT_DEVICE void planCensus(const Sort& sort, Segment& root) {
+// planSecondLevel adjusts the first level's digit to suit the second, and gives its
+// bins their slices if a census can serve.
+PTXSORT_DEVICE void planSecondLevel(const Sort& sort, Segment& root) {
   const Range<Ordinal> range = root.digit.range;
-  if (root.rule != ByDigit || range.width() < root.bins) return;
+  if (root.rule != ByDigit || range.width() < root.bins || root.count <= u64(sort.bucket) * sort.binLimit) return;
   // The second level is fastest if its segments share out the blocks evenly.
   const u32 blocks = sort.chunks[0], each = (blocks + root.bins / 2) / root.bins;
   const u32 bins = each > 0 ? lesser(blocks / each, sort.binLimit) : root.bins;
-  // chooseBins expected as many bins again in the second level.
+  // chooseBins expected as many bins again in the second level. A sampled range's margins stay empty.
   u32 slices = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? 1.02f : 1)) / bins;
   const bool eachOrdinal = range.width() < bins * sort.binLimit;
   if (eachOrdinal) slices = u32(range.width()) / bins + 1;
   slices = divideUp(slices, 4u) * 4;  // no carry may leave its bin
-  if (slices > sort.binLimit || bins * slices > sort.censusLimit) return;
+  if (slices > sort.binLimit) return;
 
-  root.bins = u16(bins), root.slices = u16(slices);
-  root.digit = eachOrdinal ? Digit{range, 0, ~0u / slices + 1, 0} : Digit::over(range, bins);
+  root.bins = u16(bins), root.slices = bins * slices <= sort.censusLimit ? u16(slices) : 0;
+  root.digit = eachOrdinal && root.slices > 0 ? Digit{range, 0, ~0u / slices + 1, 0} : Digit::over(range, bins);
 }
 
 // censusOf is where the counts of a bin's slices lie, one chunk's after another's.

@@ -41,18 +41,21 @@ struct Classifier {
   PTXSORT_DEVICE void each(const Key (&key)[vt], Visit visit) const {
     const Digit digit = segment.digit;
     const u32 rule = sampledLevels > 0 ? segment.rule : ByDigit;
-    inGroups<vt>([&](int g) {
-      Ordinal x[itemGroup];
-      u32 bin[itemGroup];
-      withOrdinal(order, [&](auto ordinal) { unrolled<itemGroup>([&](int i) { x[i] = ordinal(key[g + i]); }); });
+    // Groups are large enough to overlap their accesses, and small enough to spare the registers.
+    constexpr int n = vt == 2 * itemGroup ? vt : itemGroup;
+    static_assert(vt % n == 0);
+    unrolled<vt / n>([&](int g) {
+      Ordinal x[n];
+      u32 bin[n];
+      withOrdinal(order, [&](auto ordinal) { unrolled<n>([&](int i) { x[i] = ordinal(key[g * n + i]); }); });
       if (rule == BySplitters) {
         search(x, bin);
       } else {
-        u64 position[itemGroup];
-        unrolled<itemGroup>([&](int i) { position[i] = digit.position(digit.clamp(x[i])), bin[i] = u32(position[i] >> 32); });
-        if (rule == ByCurve) unrolled<itemGroup>([&](int i) { bin[i] = lookup.curve.bin(position[i], segment.bins); });
+        u64 position[n];
+        unrolled<n>([&](int i) { position[i] = digit.position(digit.clamp(x[i])), bin[i] = u32(position[i] >> 32); });
+        if (rule == ByCurve) unrolled<n>([&](int i) { bin[i] = lookup.curve.bin(position[i], segment.bins); });
       }
-      unrolled<itemGroup>([&](int i) { visit(g + i, bin[i]); });
+      unrolled<n>([&](int i) { visit(g * n + i, bin[i]); });
     });
   }
 

@@ -152,9 +152,9 @@ PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Segment& segment) {
 PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index, Segment segment) {
   Segment& booked = shared<SampleShared>().booked;
   chooseBins(sort, level, segment);
-  if (level == 0 && sort.censusLimit > 0) planCensus(sort, segment);
-  // Chunks of equal length.
-  const u64 chunks = greater<u64>(1, segment.count * sort.chunks[lesser(level, 2u)] / sort.count);
+  if (level == 0) planSecondLevel(sort, segment);
+  // Chunks of equal length. Their number is rounded down, unless it falls just short.
+  const u64 chunks = greater<u64>(1, (segment.count * sort.chunks[lesser(level, 2u)] + sort.count / 8) / sort.count);
   const u64 lead = segment.begin % lineItems, length = divideUp(lead + segment.count, chunks * sort.granule) * sort.granule;
   segment.chunks = u32(divideUp(lead + segment.count, length));
   __syncthreads();  // every thread has its copy of the segment

@@ -52,14 +52,6 @@ PTXSORT_DEVICE Tile<vt, stride> striped(u32 count, bool full = false) {
   return {opaque(stride > 32 ? threadIdx.x : threadIdx.x / stride * stride * vt + threadIdx.x % stride), count, full};
 }
 
-// inGroups calls visit(first) for each group of items: enough to overlap their
-// accesses, few enough to spare the registers.
-template <int vt, class Visit>
-PTXSORT_DEVICE void inGroups(Visit visit) {
-  static_assert(vt % itemGroup == 0);
-  unrolled<vt / itemGroup>([&](int g) { visit(g * itemGroup); });
-}
-
 // withElement calls body with a zero of the unsigned type of the given size.
 template <int largest = 8, class Body>
 PTXSORT_DEVICE void withElement(u32 size, Body body) {
