@@ -13,9 +13,9 @@ struct Source {
   u64 text_bytes;
 };
 
-// The stretches from each of which ptxsort's planner samples one key, to judge a distribution and
+// The stretches from each of which ptxsort's planner samples keys, to judge a distribution and
 // to choose splitters.
-constexpr u64 survey_stretches = 2048, splitter_stretches = 3584;
+constexpr u64 survey_stretches = 1024, splitter_stretches = 4096;
 
 __device__ u64 splitmix(u64 x) {
   x = (x + 1) * 0x9e3779b97f4a7c15ull;
