@@ -153,6 +153,20 @@ func TestSegmentsLengths(t *testing.T) {
 	runRadixTrials(t, trials)
 }
 
+// TestSegmentsTakeTheLastLevel has a segment that can afford only the fewest bins,
+// of bytes that share one for as long as any can.
+func TestSegmentsTakeTheLastLevel(t *testing.T) {
+	t.Parallel()
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		for _, n := range []int{5000, 10_000} { // for each tuning
+			keys, offsets := slices.Repeat([]uint8{1, 0}, n/2), []int{0, n}
+			c := radixCall{op: opPairs, form: formBuffers, values: []valueArray{segmentsOption[int](offsets, true)}}
+			checkCall(t, b, c, keys, segmentedArgsort(keys, offsets, c))
+		}
+		requireRanOnBackend(t, b)
+	})
+}
+
 // TestSegmentsLarge is too slow for the stand-in, whose limit it exceeds.
 func TestSegmentsLarge(t *testing.T) {
 	t.Parallel()

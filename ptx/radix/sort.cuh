@@ -85,9 +85,10 @@ struct Level {
 
 // Samples are random, so no input defeats them but by luck. The levels past
 // these do without luck: each narrows a segment's bounds at least eightfold.
-// Bytes need no samples, since a level has a bin for each.
+// Bytes need no samples, since a level has a bin for each. A caller's segments skip
+// level 0, so that one never counts as narrowing them.
 constexpr int sampledLevels = KEY_BITS == 8 ? 0 : KEY_BITS == 16 ? 2 : 5;
-constexpr int maxLevels = sampledLevels + divideUp(KEY_BITS, 3);
+constexpr int maxLevels = (sampledLevels > 0 ? sampledLevels : 1) + divideUp(KEY_BITS, 3);
 
 // Progress holds the lengths of the work lists, and the first level's curve.
 struct Progress {
