@@ -433,7 +433,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "d9484e4a9ec8e150",
+			"hash": "4002a97a503e2b79",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -464,12 +464,12 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"job_bytes": 8,
 				"large_job": 3840,
 				"max_bins": 256,
-				"max_levels": 3,
+				"max_levels": 4,
 				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2248,
+				"progress_bytes": 2296,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -489,7 +489,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 		},
 		{
 			"name": "large",
-			"hash": "5f0a5c3b4fd4e2db",
+			"hash": "a9f9d02426733a9a",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -518,12 +518,12 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 				"job_bytes": 8,
 				"large_job": 7680,
 				"max_bins": 512,
-				"max_levels": 3,
+				"max_levels": 4,
 				"max_parts": 4,
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2248,
+				"progress_bytes": 2296,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -951,34 +951,34 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	6465e922babb21cd "../../ptx/common/export.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	9a3474961aa36e24 "../../ptx/images/radix16.ptx.zst"
-//	e2187b74daba45b3 "../../ptx/images/radix16.sm_100.cubin.zst"
-//	5ddaaa1f50de6cd9 "../../ptx/images/radix16.sm_120.cubin.zst"
-//	10c0acf2fa05884a "../../ptx/images/radix16.sm_75.cubin.zst"
-//	80ee1cdf185dbb9c "../../ptx/images/radix16.sm_80.cubin.zst"
-//	34650489dc754029 "../../ptx/images/radix16.sm_90.cubin.zst"
-//	2da607b9e204809d "../../ptx/images/radix32.ptx.zst"
-//	961ec246ebce26f0 "../../ptx/images/radix32.sm_100.cubin.zst"
-//	7374feff001f5420 "../../ptx/images/radix32.sm_120.cubin.zst"
-//	59c0d88340b7bb65 "../../ptx/images/radix32.sm_75.cubin.zst"
-//	588ed6a632ea9750 "../../ptx/images/radix32.sm_80.cubin.zst"
-//	30a05d04c1f22e07 "../../ptx/images/radix32.sm_90.cubin.zst"
-//	ea248ca663046c97 "../../ptx/images/radix64.ptx.zst"
-//	eac65edc52f94667 "../../ptx/images/radix64.sm_100.cubin.zst"
-//	470f3f5c8f941b2f "../../ptx/images/radix64.sm_120.cubin.zst"
-//	8f35f37557984e37 "../../ptx/images/radix64.sm_75.cubin.zst"
-//	f31c56ec142f0dc7 "../../ptx/images/radix64.sm_80.cubin.zst"
-//	0303cdc73dd976b1 "../../ptx/images/radix64.sm_90.cubin.zst"
-//	33040a984313e711 "../../ptx/images/radix8.ptx.zst"
-//	acf9624b29e2ee8a "../../ptx/images/radix8.sm_100.cubin.zst"
-//	5ae35e99b0880e80 "../../ptx/images/radix8.sm_120.cubin.zst"
-//	5c5f11c15ca5b135 "../../ptx/images/radix8.sm_75.cubin.zst"
-//	f2eeef34d4d0aa0c "../../ptx/images/radix8.sm_80.cubin.zst"
-//	3b47de9e32429b96 "../../ptx/images/radix8.sm_90.cubin.zst"
+//	90a143faec0e0ff8 "../../ptx/images/radix16.ptx.zst"
+//	2ab959d7f09ef95b "../../ptx/images/radix16.sm_100.cubin.zst"
+//	1ac595dbd1be593c "../../ptx/images/radix16.sm_120.cubin.zst"
+//	ac5d44ad9b7ab0ef "../../ptx/images/radix16.sm_75.cubin.zst"
+//	84aeaed0d56839e5 "../../ptx/images/radix16.sm_80.cubin.zst"
+//	889fe498989e5b9f "../../ptx/images/radix16.sm_90.cubin.zst"
+//	d41850b5ee219dbc "../../ptx/images/radix32.ptx.zst"
+//	963654cf394c5f89 "../../ptx/images/radix32.sm_100.cubin.zst"
+//	b949391cee126959 "../../ptx/images/radix32.sm_120.cubin.zst"
+//	ab845a24eed1bcbf "../../ptx/images/radix32.sm_75.cubin.zst"
+//	65283341af7bcf47 "../../ptx/images/radix32.sm_80.cubin.zst"
+//	38bc79c45d2b44e5 "../../ptx/images/radix32.sm_90.cubin.zst"
+//	4d0bd0ea975027b3 "../../ptx/images/radix64.ptx.zst"
+//	13826106209b1a9b "../../ptx/images/radix64.sm_100.cubin.zst"
+//	30776a6c3fd23143 "../../ptx/images/radix64.sm_120.cubin.zst"
+//	6ff0fbff903d070a "../../ptx/images/radix64.sm_75.cubin.zst"
+//	b12e706c8b7dfaa4 "../../ptx/images/radix64.sm_80.cubin.zst"
+//	1ddc5e7a0cc21a5a "../../ptx/images/radix64.sm_90.cubin.zst"
+//	187ef4f54692c53a "../../ptx/images/radix8.ptx.zst"
+//	a071d97fcda854e4 "../../ptx/images/radix8.sm_100.cubin.zst"
+//	e11f40e720b90fb8 "../../ptx/images/radix8.sm_120.cubin.zst"
+//	10163188cc9d0caa "../../ptx/images/radix8.sm_75.cubin.zst"
+//	7860756fe42cc0ab "../../ptx/images/radix8.sm_80.cubin.zst"
+//	7a729e48e97406f2 "../../ptx/images/radix8.sm_90.cubin.zst"
 //	5261b907a7293c06 "../../ptx/radix.cu"
 //	6356a4a44a7d13a8 "../../ptx/radix/bucket.cuh"
-//	849934fd42be61d9 "../../ptx/radix/census.cuh"
-//	8d97e667852aa7b8 "../../ptx/radix/classify.cuh"
+//	49028c888a087e0f "../../ptx/radix/census.cuh"
+//	393ad86af48d108a "../../ptx/radix/classify.cuh"
 //	ce9eb7e1b129f3d3 "../../ptx/radix/combine.cuh"
 //	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
 //	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
@@ -989,10 +989,10 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	449d36cac08928ae "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
 //	9f99279b556d2a80 "../../ptx/radix/rank.cuh"
-//	5a321c3e8be16f46 "../../ptx/radix/sample.cuh"
+//	c4bd85bbd14c5ad7 "../../ptx/radix/sample.cuh"
 //	a0f4483426b0c443 "../../ptx/radix/scan.cuh"
 //	9f89be6ef9b29749 "../../ptx/radix/scatter.cuh"
-//	efb10e5a0bfb1393 "../../ptx/radix/sort.cuh"
+//	2c42f3dd2b939123 "../../ptx/radix/sort.cuh"
 //	3c794ecb35bc4069 "../../ptx/radix/table.cuh"
-//	98f04bf1b5a4f203 "../../ptx/radix/tile.cuh"
+//	0ce6e72d2936ea01 "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
