@@ -305,6 +305,7 @@ func TestTopKSegments(t *testing.T) {
 	add(unevenCut(300, 9000), 1, 20, 300)
 	add(cutOf("one long", 40_000, 35_000), 50)
 	add(cutOf("two for several cores", 0, 135_000, 9, 40_000), 30)
+	trials = append(trials, topKSegmentsTrial[uint64](nthSelection(0), sortcase.Uniform, evenCut(3, 1500), 2))
 	for range 3 {
 		add(evenCut(13_001, 200), 100, 2048, 2049)
 		add(unevenCut(1<<20, 2_000_000), 1, 100, 2000, 50_000)
