@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
@@ -25,8 +26,9 @@ type slot struct {
 // in use at once. Its methods need the context current.
 type lanePool struct {
 	gpu    *gpu
-	chunk  int       // the bytes of a slot
-	places semaphore // held around get and put
+	chunk  int          // the bytes of a slot
+	places semaphore    // held around get and put
+	copies atomic.Int64 // that are being staged
 
 	mu     sync.Mutex
 	idle   []*lane // the last one is the most recently used

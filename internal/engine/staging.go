@@ -49,7 +49,10 @@ func (g *gpu) stage(ctx context.Context, host []byte, device driver.DevicePtr, m
 	}
 	step := g.lanes.chunk / chunkSteps
 	steps := len(host) / step
-	workers := min(lanesPerCopy, runtime.GOMAXPROCS(0), steps)
+	// Copies that run at once share the lanes, rather than shorten their chunks to use them all.
+	share := max(lanesPerEngine/int(g.lanes.copies.Add(1)), 1)
+	defer g.lanes.copies.Add(-1)
+	workers := min(lanesPerCopy, runtime.GOMAXPROCS(0), steps, max(share, steps/(chunkSteps*chunksPerLane)))
 	s := &staging{gpu: g, host: host, device: device}
 	s.chunk = step * min(max(steps/(workers*chunksPerLane), 1), chunkSteps)
 	s.open, s.close = context.WithCancel(ctx)
