@@ -27,7 +27,7 @@ peer: $(objects)
 orders:
 	GENPTX_FLAGS=$(if $(filter sm_90,$(ARCH)),-arch=90) nice go generate ./orders
 
-$(obj)/radix-%.o: peer/radix.cu $(headers) | $(obj)
+$(obj)/radix-%.o: peer/radix.cu peer/home.cuh $(headers) | $(obj)
 	$(compile) -DKEY=$* -o $@ $<
 
 $(obj)/%.o: peer/%.cu $(headers) | $(obj)

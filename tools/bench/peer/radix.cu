@@ -2,7 +2,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <type_traits>
 
-#include "types.cuh"
+#include "home.cuh"
 
 namespace {
 
@@ -18,13 +18,6 @@ cudaError_t directed(peer_job& job, Ascending ascending, Descending descending, 
 
 #define OVERLOADS(name) [](auto&&... args) { return cub::DeviceRadixSort::name(args...); }
 #define SORT(name, ...) directed<K>(job, OVERLOADS(name), OVERLOADS(name##Descending), __VA_ARGS__)
-
-// Copies the result to the caller's buffer, if it landed in the spare.
-template <class T>
-cudaError_t bring_home(cub::DoubleBuffer<T>& b, const peer_job& job) {
-  if (b.selector == 0) return cudaSuccess;
-  return cudaMemcpyAsync(b.Alternate(), b.Current(), job.n * sizeof(T), cudaMemcpyDeviceToDevice, cudaStream_t(job.stream));
-}
 
 template <class V, class K>
 cudaError_t sort_pairs(cub::DoubleBuffer<K>& keys, peer_job& job) {
