@@ -87,6 +87,7 @@ func (p panel) plot() (*plot.Plot, error) {
 	drawing.X.Label.Text = "log2 of the count"
 	drawing.Y.Label.Text = "billion keys a second"
 	drawing.Y.Min = 0
+	drawing.X.Tick.Marker, drawing.Y.Tick.Marker = plot.TickerFunc(plainTicks), plot.TickerFunc(plainTicks)
 	drawing.Legend.Top, drawing.Legend.Left = true, true
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{0xdd}
@@ -107,4 +108,15 @@ func (p panel) plot() (*plot.Plot, error) {
 		drawing.Legend.Add(curve.name, line, marks)
 	}
 	return drawing, nil
+}
+
+// plainTicks are the default ticks, without the trailing zeros that some of their labels have.
+func plainTicks(lo, hi float64) []plot.Tick {
+	ticks := plot.DefaultTicks{}.Ticks(lo, hi)
+	for i, tick := range ticks {
+		if !tick.IsMinor() {
+			ticks[i].Label = fmt.Sprintf("%.6g", tick.Value)
+		}
+	}
+	return ticks
 }

@@ -32,3 +32,17 @@ func TestChartHasAPanelForEachCaseOfSeveralSizes(t *testing.T) {
 	}
 	assert.NotContains(t, string(svg), "sort/u8")
 }
+
+func TestTickLabelsHaveNoTrailingZeros(t *testing.T) {
+	for top, want := range map[float64][]string{28: {"0", "25"}, 0.7: {"0", "0.3", "0.6"}} {
+		drawing, err := panel{}.plot()
+		require.NoError(t, err)
+		var labels []string
+		for _, tick := range drawing.Y.Tick.Marker.Ticks(0, top) {
+			if !tick.IsMinor() {
+				labels = append(labels, tick.Label)
+			}
+		}
+		assert.Equal(t, want, labels)
+	}
+}
