@@ -23,13 +23,13 @@ import (
 type benchCase struct {
 	name   string
 	target float64 // the ratio for an automatic engine to reach, at 2^24 rows on an H100
-	setUp  func(n size) contest
+	setUp  func(n int) contest
 }
 
 var cases = []benchCase{
 	{"numbers", 100, numbers},
-	{"words", 20, func(n size) contest { return texts(n, word) }},
-	{"urls", 20, func(n size) contest { return texts(n, url) }},
+	{"words", 20, func(n int) contest { return texts(n, word) }},
+	{"urls", 20, func(n int) contest { return texts(n, url) }},
 	{"structs", 50, structs},
 }
 
@@ -42,10 +42,10 @@ func caseNames() (names []string) {
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
-func numbers(n size) contest {
+func numbers(n int) contest {
 	r := seeded()
 	customers, amounts := array.NewInt64Builder(memory.DefaultAllocator), array.NewFloat64Builder(memory.DefaultAllocator)
-	for range n.rows {
+	for range n {
 		if r.IntN(20) == 0 {
 			customers.AppendNull()
 		} else {
@@ -57,7 +57,7 @@ func numbers(n size) contest {
 			amounts.Append(math.Exp(3 + r.NormFloat64()))
 		}
 	}
-	return arrowContest(n, []compute.SortKey{{ColumnIndex: 0}, {ColumnIndex: 1, Order: compute.SortOrderDescending}},
+	return arrowContest([]compute.SortKey{{ColumnIndex: 0}, {ColumnIndex: 1, Order: compute.SortOrderDescending}},
 		customers.NewArray(), amounts.NewArray())
 }
 
@@ -76,31 +76,30 @@ func url(r *rand.Rand, to []byte) []byte {
 	return strconv.AppendInt(to, r.Int64N(1e9), 10)
 }
 
-func texts(n size, text func(*rand.Rand, []byte) []byte) contest {
+func texts(n int, text func(*rand.Rand, []byte) []byte) contest {
 	r := seeded()
 	values := array.NewLargeStringBuilder(memory.DefaultAllocator)
-	values.Reserve(n.rows)
-	values.ReserveData(48 * n.rows)
+	values.Reserve(n)
+	values.ReserveData(48 * n)
 	var value []byte
-	for range n.rows {
+	for range n {
 		value = text(r, value[:0])
 		values.BinaryBuilder.Append(value)
 	}
-	return arrowContest(n, []compute.SortKey{{}}, values.NewArray())
+	return arrowContest([]compute.SortKey{{}}, values.NewArray())
 }
 
-func arrowContest(n size, keys []compute.SortKey, columns ...arrow.Array) contest {
+func arrowContest(keys []compute.SortKey, columns ...arrow.Array) contest {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
 		fields[i] = arrow.Field{Name: fmt.Sprint(i), Type: c.DataType(), Nullable: true}
 	}
 	batch := array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, -1)
-	first := batch.NewSlice(0, int64(n.peerRows))
 	var want arrow.Array
 	return contest{
 		peer: func() (_ time.Duration, err error) {
 			start := time.Now()
-			want, err = compute.SortIndicesRecordBatch(context.Background(), first, keys)
+			want, err = compute.SortIndicesRecordBatch(context.Background(), batch, keys)
 			return time.Since(start), err
 		},
 		ours: func(engine *module.Engine) (time.Duration, error) {
@@ -111,7 +110,7 @@ func arrowContest(n size, keys []compute.SortKey, columns ...arrow.Array) contes
 				return 0, err
 			}
 			defer got.Release()
-			return took, compare(n, got.Uint64Values(), want.(*array.Uint64).Uint64Values(), func(row uint64) uint64 { return row })
+			return took, compare(got.Uint64Values(), want.(*array.Uint64).Uint64Values())
 		},
 	}
 }
@@ -123,14 +122,14 @@ type event struct {
 	tenant uint32
 }
 
-func structs(n size) contest {
+func structs(n int) contest {
 	const start, month = 1_700_000_000e6, 30 * 24 * 3600e6
 	r := seeded()
-	events := make([]event, n.rows)
+	events := make([]event, n)
 	for i := range events {
 		events[i] = event{uint64(i), start + r.Int64N(month), r.Float64(), r.Uint32N(1000)}
 	}
-	want, got := slices.Clone(events[:n.peerRows]), make([]event, n.rows)
+	want, got := slices.Clone(events), make([]event, n)
 	order := radix.By(radix.Asc(func(e event) uint32 { return e.tenant }), radix.Desc(func(e event) int64 { return e.micros }))
 	return contest{
 		peer: func() (time.Duration, error) {
@@ -151,7 +150,7 @@ func structs(n size) contest {
 			if err != nil {
 				return 0, err
 			}
-			return took, compare(n, got, want, func(e event) uint64 { return e.id })
+			return took, compare(got, want)
 		},
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 var (
 	log2   = flag.Int("log2", 24, "log2 of the number of rows, up to 26")
-	share  = flag.Int("share", 1, "time each peer on the first 1/`N` of the rows, and count N times that: a lower bound")
 	trials = flag.Int("trials", 5, "timed trials on each engine")
 )
 
@@ -32,8 +31,8 @@ func main() {
 }
 
 func run() error {
-	if *log2 < 0 || *log2 > 26 || *share < 1 || *share > 1<<*log2 || *trials < 1 {
-		return errors.New("want -log2 from 0 to 26, -share from 1 to the number of rows, and -trials from 1")
+	if *log2 < 0 || *log2 > 26 || *trials < 1 {
+		return errors.New("want -log2 from 0 to 26, and -trials from 1")
 	}
 	chosen, err := choose(flag.Args())
 	if err != nil {
@@ -52,7 +51,7 @@ func run() error {
 		}
 		engines = append(engines, engine)
 	}
-	n := size{rows: 1 << *log2, peerRows: 1 << *log2 / *share}
+	n := 1 << *log2
 	printHeader(os.Stdout, engines[0].Stats().GPU, n)
 	return measure(chosen, n, engines, *trials, func(r result) { r.print(os.Stdout) })
 }

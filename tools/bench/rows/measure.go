@@ -9,15 +9,13 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// A size says how many rows there are, and how many of the first the peer sorts.
-type size struct{ rows, peerRows int }
-
 // A contest is one input, and the two ways to sort it. Each returns the time of
-// its sort alone. ours runs after peer, and fails unless the peer's rows have the
-// same order in both outputs.
+// its sort alone. ours runs after peer, and fails unless the outputs are equal.
 type contest struct {
 	peer func() (time.Duration, error)
 	ours func(*module.Engine) (time.Duration, error)
@@ -25,9 +23,8 @@ type contest struct {
 
 var errDiffers = errors.New("our output differs from the peer's")
 
-// compare checks ours against the peer's output, and destroys it.
-func compare[E comparable](n size, ours, peer []E, row func(E) uint64) error {
-	if len(ours) != n.rows || !slices.Equal(slices.DeleteFunc(ours, func(e E) bool { return row(e) >= uint64(n.peerRows) }), peer) {
+func compare[E comparable](ours, peer []E) error {
+	if !slices.Equal(ours, peer) {
 		return errDiffers
 	}
 	return nil
@@ -38,25 +35,29 @@ const warmUps = 1
 
 type result struct {
 	benchCase
-	peer time.Duration   // in proportion to all rows
+	peer time.Duration
 	ours []time.Duration // the median on each engine
 }
 
-// measure runs the peers side by side, as each takes one core for a long time,
-// and then ours one at a time. It reports each result as it comes.
-func measure(cases []benchCase, n size, engines []*module.Engine, trials int, report func(result)) error {
-	contests, peers, errs := make([]contest, len(cases)), make([]time.Duration, len(cases)), make([]error, len(cases))
-	var running sync.WaitGroup
+// measure runs the peers side by side, at most one to a core, as each takes a long
+// time, and then ours one at a time. It reports each result as it comes.
+func measure(cases []benchCase, n int, engines []*module.Engine, trials int, report func(result)) error {
+	contests, peers := make([]contest, len(cases)), make([]time.Duration, len(cases))
+	var making sync.WaitGroup
 	for i, c := range cases {
-		running.Go(func() { contests[i] = c.setUp(n) })
+		making.Go(func() { contests[i] = c.setUp(n) })
 	}
-	running.Wait()
+	making.Wait()
 	runtime.GC()
+	var sorting errgroup.Group
+	sorting.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range cases {
-		running.Go(func() { peers[i], errs[i] = contests[i].peer() })
+		sorting.Go(func() (err error) {
+			peers[i], err = contests[i].peer()
+			return err
+		})
 	}
-	running.Wait()
-	if err := errors.Join(errs...); err != nil {
+	if err := sorting.Wait(); err != nil {
 		return err
 	}
 
@@ -71,7 +72,7 @@ func measure(cases []benchCase, n size, engines []*module.Engine, trials int, re
 				times[e] = append(times[e], t)
 			}
 		}
-		r := result{benchCase: c, peer: peers[i] * time.Duration(n.rows/n.peerRows)}
+		r := result{benchCase: c, peer: peers[i]}
 		for _, t := range times {
 			r.ours = append(r.ours, slices.Sorted(slices.Values(t[warmUps:]))[trials/2])
 		}
@@ -81,11 +82,8 @@ func measure(cases []benchCase, n size, engines []*module.Engine, trials int, re
 	return nil
 }
 
-func printHeader(w io.Writer, gpu string, n size) {
-	fmt.Fprintf(w, "%s, %d cores, %d rows\n", gpu, runtime.GOMAXPROCS(0), n.rows)
-	if n.peerRows < n.rows {
-		fmt.Fprintf(w, "The peers' times are %d times those for %d rows, so they and the ratios are lower bounds.\n", n.rows/n.peerRows, n.peerRows)
-	}
+func printHeader(w io.Writer, gpu string, n int) {
+	fmt.Fprintf(w, "%s, %d cores, %d rows\n", gpu, runtime.GOMAXPROCS(0), n)
 	fmt.Fprintf(w, "\n%-8s %9s", "case", "peer ms")
 	for _, engine := range []string{"GPU", "CPU", "auto"} {
 		fmt.Fprintf(w, " %9s %6s", engine+" ms", "ratio")

@@ -15,13 +15,11 @@ func TestEveryCaseAgreesWithItsPeer(t *testing.T) {
 	engine, err := module.Open(module.CPU())
 	require.NoError(t, err)
 	defer engine.Close()
-	for _, n := range []size{{3000, 3000}, {3000, 750}} {
-		var names []string
-		require.NoError(t, measure(cases, n, []*module.Engine{engine}, 1, func(r result) { names = append(names, r.name) }))
-		assert.Equal(t, caseNames(), names)
-	}
+	var names []string
+	require.NoError(t, measure(cases, 3000, []*module.Engine{engine}, 1, func(r result) { names = append(names, r.name) }))
+	assert.Equal(t, caseNames(), names)
 
-	_, err = structs(size{100, 25}).ours(engine)
+	_, err = structs(100).ours(engine)
 	assert.ErrorIs(t, err, errDiffers, "the peer has not sorted")
 }
 
