@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bytes"
-	"embed"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,89 +30,15 @@ type benchCase struct {
 	target     float64 // 0 for a case outside the table
 }
 
-const tableNames = "targets, shapes, segments, topk, sizes or routing"
-
-//go:embed tables/*.tsv
-var tables embed.FS
-
-// table returns the cases of one of the files in tables/.
-func table(name string) ([]benchCase, error) {
-	text, err := tables.ReadFile("tables/" + name + ".tsv")
-	if err != nil {
-		return nil, errors.New("there is none: want " + tableNames)
-	}
-	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.Comment, r.FieldsPerRecord = '\t', '#', 2
-	rows, err := r.ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	cases := make([]benchCase, len(rows))
-	for i, row := range rows {
-		if cases[i], err = parseCase(row[0]); err != nil {
-			return nil, err
-		}
-		if cases[i].target, err = strconv.ParseFloat(row[1], 64); err != nil {
-			return nil, err
-		}
-	}
-	return cases, nil
-}
-
-// selectCases returns the cases that the arguments ask for, in their order. An argument is a
-// pattern for the leading fields of names in the table, or the whole name of any other case.
-func selectCases(tableName string, args []string) ([]benchCase, error) {
-	all, err := table(tableName)
-	if err != nil {
-		return nil, fmt.Errorf("table %q: %w", tableName, err)
-	}
-	if len(args) == 0 {
-		return all, nil
-	}
-	var cases []benchCase
-	for _, arg := range args {
-		found, err := matching(all, arg)
-		if err != nil {
-			return nil, err
-		}
-		cases = append(cases, found...)
-	}
-	return cases, nil
-}
-
-func matching(all []benchCase, arg string) ([]benchCase, error) {
-	if strings.HasPrefix(arg, "-") {
-		return nil, fmt.Errorf("%s: flags come before cases", arg)
-	}
-	pattern := strings.TrimSuffix(arg, "/")
-	pattern += strings.Repeat("/*", max(0, 3-strings.Count(pattern, "/")))
-	var found []benchCase
-	for _, c := range all {
-		ok, err := path.Match(pattern, c.name)
-		if err != nil {
-			return nil, fmt.Errorf("%q: %w", arg, err)
-		}
-		if ok {
-			found = append(found, c)
-		}
-	}
-	if len(found) > 0 {
-		return found, nil
-	}
-	if strings.ContainsAny(arg, "*?[") {
-		return nil, fmt.Errorf("%q matches no case in the table: -list prints them", arg)
-	}
-	c, err := parseCase(arg)
-	return []benchCase{c}, err
-}
-
 func parseCase(name string) (benchCase, error) {
 	c := benchCase{name: name}
 	var err error
 	switch f := strings.Split(name, "/"); {
-	case len(f) == 3 && f[2] == "file" && !strings.HasPrefix(name, "segments") && !strings.HasPrefix(name, "topk"):
+	case len(f) == 3 && f[2] == "file":
 		c.fromFile = true
-		err = c.setOperation(f[0], f[1])
+		if err = c.setOperation(f[0], f[1]); c.segments.on || c.top.setUp != nil {
+			err = errors.New("segments and topk cannot take their keys from a file")
+		}
 	case len(f) == 4:
 		err = errors.Join(c.setOperation(f[0], f[1]), c.setInput(f[2]), c.setSize(f[3]))
 	default:

@@ -99,6 +99,8 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"segments/u32/len0/10":          "want lenN, uptoN or powerlaw",
 		"segments/u32/len8+wavy/10":     `unknown input "wavy"`,
 		"segments,desc/u32/len8/10":     "want faster",
+		"segments/u32/file":             "cannot take their keys from a file",
+		"topk/f32/file":                 "cannot take their keys from a file",
 		"-tsv":                          "flags come before cases",
 		"shuffle/*":                     "matches no case",
 		"sort/[":                        "syntax error in pattern",

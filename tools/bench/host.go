@@ -59,7 +59,8 @@ type hostArrays[K radix.Key, V radix.Integer] struct {
 	values []V
 }
 
-func measureHost[K radix.Key, V radix.Integer](r *rig, c benchCase, trials int) (worst result, err error) {
+// measureHost races each rival in turn, and returns the result against the fastest.
+func measureHost[K radix.Key, V radix.Integer](r *rig, c benchCase, trials int) (best result, err error) {
 	var a [2]hostArrays[K, V]
 	for i := range a {
 		a[i] = hostArrays[K, V]{take[K](&r.rooms[i][0], c.n), take[V](&r.rooms[i][1], c.n*min(c.value.size, 1))}
@@ -82,11 +83,11 @@ func measureHost[K radix.Key, V radix.Integer](r *rig, c benchCase, trials int) 
 		if err != nil {
 			return result{}, err
 		}
-		if i == 0 || res.peer < worst.peer {
-			worst = res
+		if i == 0 || res.peer < best.peer {
+			best = res
 		}
 	}
-	return worst, nil
+	return best, nil
 }
 
 func wallTime(run func() error) (time.Duration, error) {
@@ -165,12 +166,4 @@ func equal[T radix.Key](a, b []T) bool {
 
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
-}
-
-func download[T any](r *rig, data []T, from region) error {
-	buffer, err := module.Borrow[T](r.engine, from.addr, len(data))
-	if err != nil {
-		return err
-	}
-	return errors.Join(buffer.Download(context.Background(), data), buffer.Close())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -85,7 +86,7 @@ func (r *rig) measureSegments(c benchCase, trials int) (best result, err error) 
 		return best, err
 	}
 	defer func() { err = errors.Join(err, buffer.Close()) }()
-	if err := upload(r, region{addr: buffer.DevicePtr()}, offsets); err != nil {
+	if err := buffer.Upload(context.Background(), offsets); err != nil {
 		return best, err
 	}
 	c.segments.ours = radix.Segments(buffer)

@@ -64,17 +64,9 @@ func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
 	keys, errKeys := module.Borrow[K](r.engine, r.ours.keys.addr, c.n)
 	top, errTop := module.Borrow[K](r.engine, r.ours.values.addr, c.results())
 	index, errIndex := module.Borrow[uint32](r.engine, indexAt, c.results())
-	game := race{
-		ours: side{
-			func(seed int) error { return r.prepare(c, r.ours, seed) },
-			func() error { return radix.TopKBuffer(ctx, top, index, keys, c.top.k, async) },
-		},
-		peer:    side{func(seed int) error { return r.prepare(c, r.peer, seed) }, r.job(c).Bind(r.cub)},
-		time:    r.time,
-		compare: func() error { return r.compareTopK(c, indexAt) },
-	}
 	if err := errors.Join(errKeys, errTop, errIndex); err != nil || !c.segments.on {
-		return game, err
+		run := func() error { return radix.TopKBuffer(ctx, top, index, keys, c.top.k, async) }
+		return r.race(c, run, func() error { return r.compareTopK(c, indexAt) }), err
 	}
 
 	// CUB's segmented sorts are built in ascending order.
@@ -82,11 +74,11 @@ func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
 	offsets, errOffsets := module.Borrow[int32](r.engine, c.segments.cub.Offsets, count)
 	topOffsets, errTopOffsets := module.Borrow[int32](r.engine, indexAt+driver.DevicePtr(4*c.results()), count)
 	sorted, errSorted := module.Borrow[K](r.engine, r.peer.keys.addr, c.n)
-	game.ours.run = func() error {
+	run := func() error {
 		return radix.BottomKSegmentsBuffer(ctx, top, index, topOffsets, keys, offsets, c.top.k, async)
 	}
 	var h segmentResults[K]
-	game.compare = func() error {
+	compare := func() error {
 		err := errors.Join(r.stream.Sync(ctx), fetch(&h.keys, keys), fetch(&h.sorted, sorted), fetch(&h.top, top),
 			fetch(&h.index, index), fetch(&h.offsets, offsets), fetch(&h.topOffsets, topOffsets))
 		if err != nil {
@@ -94,7 +86,7 @@ func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
 		}
 		return h.check(c.top.k)
 	}
-	return game, errors.Join(errOffsets, errTopOffsets, errSorted)
+	return r.race(c, run, compare), errors.Join(errOffsets, errTopOffsets, errSorted)
 }
 
 // compareTopK holds our result to CUB's sort, because its top-k has no order and no positions.

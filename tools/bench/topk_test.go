@@ -24,8 +24,6 @@ func TestTopKNames(t *testing.T) {
 		assert.Equal(t, peer.Inputs[want.input], c.input, name)
 		assert.Equal(t, want.segments, c.segments.on, name)
 	}
-	_, err := table("topk")
-	require.NoError(t, err)
 }
 
 func TestWrongSegmentResultsAreFound(t *testing.T) {
