@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/sortcase"
 	"github.com/ptxsort/ptxsort/internal/standin"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/module"
@@ -22,13 +21,12 @@ import (
 )
 
 // sweptKeys returns n keys with ties, and their stable order.
-func sweptKeys(n int) (keys, order []uint32) {
+func sweptKeys(n int) (keys []uint32, order []int) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range uint32(n) {
-		keys, order = append(keys, random.Uint32N(uint32(n))*2654435761), append(order, i)
+	for range n {
+		keys = append(keys, random.Uint32N(uint32(n))*2654435761)
 	}
-	slices.SortStableFunc(order, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
-	return keys, order
+	return keys, stableOrder(keys, cmp.Compare, false)
 }
 
 // sweptPairs sorts keys that carry their first positions, which from reads back
@@ -41,13 +39,11 @@ func sweptPairs[V any](t *testing.T, n int, value func(uint32) V, from func(V) u
 			values[i] = value(uint32(i))
 		}
 		err := radix.SortPairs(t.Context(), keys, values, radix.On(e))
-		whole, seen, origins := true, make([]bool, n), make([]uint32, n)
+		origins := make([]int, n)
 		for i, v := range values {
-			at := from(v)
-			if whole = whole && int(at) < n && !seen[at] && input[at] == keys[i]; whole {
-				seen[at], origins[i] = true, at
-			}
+			origins[i] = int(from(v))
 		}
+		whole := hasEachPosition(origins) && slices.Equal(keys, sortcase.Gather(input, origins))
 		return testkit.Outcome{Err: err, Whole: whole, Right: whole && slices.Equal(origins, order)}
 	}
 }
@@ -69,7 +65,7 @@ func TestRadixSurvivesEveryDriverFailure(t *testing.T) {
 		testkit.Sweep(t, func(e *module.Engine) testkit.Outcome {
 			keys, index := slices.Clone(input), make([]uint32, n)
 			err := radix.Argsort(t.Context(), index, keys, radix.On(e))
-			return testkit.Outcome{Err: err, Right: slices.Equal(index, order), Whole: slices.Equal(keys, input)}
+			return testkit.Outcome{Err: err, Right: slices.Equal(index, convert[uint32](order)), Whole: slices.Equal(keys, input)}
 		})
 	})
 	t.Run("pairs", func(t *testing.T) {
@@ -174,27 +170,4 @@ func TestAnUnusableDriverIsNamed(t *testing.T) {
 			assert.ErrorContains(t, e.Stats().LastGPUError, cause)
 		})
 	}
-}
-
-// The child finds its driver as a user's program does, by name.
-func TestAChildProcessSortsBesideItsParent(t *testing.T) {
-	const childDir = "CONFORMANCE_CHILD_DIR"
-	if dir := os.Getenv(childDir); dir != "" {
-		d := standin.New(t, standin.Config{Path: filepath.Join(dir, "libcuda.so.1")})
-		require.NoError(t, sortThree(t, testkit.Open(t, engine.Config{Backend: engine.Automatic})))
-		require.Empty(t, d.Calls(), "a small sort must not start CUDA")
-		require.NoError(t, sortThree(t, testkit.Open(t, engine.Config{Backend: engine.GPU})))
-		require.NotEmpty(t, d.Launches())
-		return
-	}
-	e := testkit.StandIn(t, standin.Config{}, engine.Config{}).Engine
-	require.NoError(t, sortThree(t, e))
-
-	dir := t.TempDir()
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), childDir+"="+dir, "LD_LIBRARY_PATH="+dir)
-	output, err := child.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	assert.Contains(t, string(output), "--- PASS")
-	assert.NoError(t, sortThree(t, e))
 }

@@ -3,7 +3,6 @@ package conformance_test
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -137,32 +136,6 @@ func testInterruptions(t *testing.T) {
 		assert.ErrorIs(t, interrupted(ctx, after, cancel, withValues), context.Canceled)
 		cancel()
 	}
-}
-
-func TestMergeRouting(t *testing.T) { t.Run("standin", testMergeRouting) }
-
-func testMergeRouting(t *testing.T) {
-	d := standin.New(t, standin.Config{SourceDirs: []string{rowSources}})
-	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: d.Path()})
-	sortRows := func(n int) error {
-		return merge.Sort(t.Context(), randomRows[rows.Small](rows.Lawful, n), rows.SmallOrder, merge.On(e))
-	}
-	mergeRuns := func(runs, n int) error {
-		return merge.Runs(t.Context(), make([]uint32, n), slices.Collect(slices.Chunk(make([]uint32, n), n/runs)), merge.On(e))
-	}
-	require.NoError(t, errors.Join(sortRows(1000), mergeRuns(2, 10_000)))
-	assert.Empty(t, d.Calls(), "a little work must not start CUDA")
-
-	allocOf[byte](t, e, 1) // which does
-	onGPU := func(err error) bool {
-		require.NoError(t, err)
-		return e.Stats().GPUCalls > 0
-	}
-	wide := randomRows[rows.Huge](rows.Lawful, 2500)
-	assert.False(t, onGPU(errors.Join(sortRows(200), mergeRuns(1, 10_000), mergeRuns(2, 4000), mergeRuns(4, 2000))))
-	assert.False(t, onGPU(merge.SlicesBy(t.Context(), make([]rows.Huge, 5000), wide, wide, rows.HugeOrder, merge.On(e))))
-	require.NoError(t, errors.Join(sortRows(400), mergeRuns(2, 5000), mergeRuns(4, 3000)))
-	assert.Equal(t, []string{"order3.sort_tiles", "merge32.merge_two", "merge32.merge_four"}, d.Launches())
 }
 
 func TestMergeSurvivesEveryDriverFailure(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/internal/conformance/rows"
-	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/sortcase"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/merge"
@@ -22,7 +21,7 @@ func TestMergeLarge(t *testing.T) {
 	mergeBackends(t, func(t *testing.T, b testkit.Backend) {
 		requireLarge(t, b)
 		const n = 5_000_003 // enough for two-way blocks to take several tiles
-		cpu := testkit.Backend{Engine: testkit.Open(t, engine.Config{Backend: engine.CPU})}
+		cpu := testkit.CPU(t)
 		for i, k := range []int{2, 5, 2} {
 			c := mergeCall{descending: i == 1, place: onAStream, values: mergeValues(i / 2), offset: i}
 			keys, lengths := sortcase.Keys[float32](sortcase.RandomBits, n, 1), unevenRuns(n, k)

@@ -2,9 +2,7 @@ package conformance_test
 
 import (
 	"cmp"
-	"flag"
 	"math"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -195,9 +193,7 @@ func TestMergeInconsistentOrderLosesNothing(t *testing.T) {
 }
 
 func TestMergeProperty(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		require.NoError(t, seed.Set("1"))
-	}
+	seedRapid(t)
 	mergeBackends(t, func(t *testing.T, b testkit.Backend) {
 		small := withSmallTiles(t, b)
 		rapid.Check(t, func(t *rapid.T) {
@@ -228,9 +224,7 @@ func TestMergeSortFuncRunsOnTheCPU(t *testing.T) {
 }
 
 func TestMergeWarmCallsAllocateNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("under the race detector, sync.Pool drops items at random")
-	}
+	skipUnderRace(t)
 	testkit.Devices(t, standin.Config{SourceDirs: []string{rowSources}}, func(t *testing.T, b testkit.Backend) {
 		e := withSmallTiles(t, b).Engine
 		stream, err := e.NewStream()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -28,23 +27,10 @@ const rowSources = "rows"
 func mergeBackends(t *testing.T, test func(t *testing.T, b testkit.Backend)) {
 	checked := func(t *testing.T, b testkit.Backend) {
 		test(t, b)
-		if b.Device {
-			require.Zero(t, b.Engine.Stats().CPUCalls)
-		}
+		requireRanOnBackend(t, b)
 	}
-	t.Run("cpu", func(t *testing.T) {
-		config := engine.Config{Backend: engine.CPU}
-		checked(t, testkit.Backend{Name: "cpu", Engine: testkit.Open(t, config), Config: config})
-	})
+	t.Run("cpu", func(t *testing.T) { checked(t, testkit.CPU(t)) })
 	testkit.Devices(t, standin.Config{SourceDirs: []string{rowSources}}, checked)
-}
-
-// withSmallTiles returns a back end like b, on which a few thousand elements take
-// several passes, with and without a launch for the splits.
-func withSmallTiles(t *testing.T, b testkit.Backend) testkit.Backend {
-	b.Config.SmallMergeTiles = true
-	b.Engine = testkit.Open(t, b.Config)
-	return b
 }
 
 // A mergeAPI is the calls of package merge for one order.
@@ -236,13 +222,7 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 	for _, at := range positions.result() {
 		origins = append(origins, int(at))
 	}
-	seen := make([]bool, n)
-	for _, at := range origins {
-		if at >= n || seen[at] {
-			require.FailNow(t, "values were lost")
-		}
-		seen[at] = true
-	}
+	require.True(t, hasEachPosition(origins), "values were lost")
 	require.NoError(t, diffBits(sortcase.Gather(input, origins), got), "keys and values parted")
 	for _, check := range checks {
 		require.NoError(t, check(origins))
@@ -314,41 +294,6 @@ func (api mergeAPI[T]) check(t require.TestingT, b testkit.Backend, c mergeCall,
 func (api mergeAPI[T]) checkWhole(t require.TestingT, b testkit.Backend, c mergeCall, input []T, lengths []int) {
 	got, _ := api.run(t, b, c, input, lengths)
 	require.True(t, isPermutation(input, got), "elements were lost: %d of %T in runs %v, %+v", len(input), input, lengths, c)
-}
-
-// stableOrder returns the positions of input in its stable order.
-func stableOrder[T any](input []T, compare func(a, b T) int, descending bool) []int {
-	order := sortcase.Iota[int](len(input))
-	slices.SortFunc(order, func(i, j int) int {
-		if descending {
-			return cmp.Or(compare(input[j], input[i]), i-j)
-		}
-		return cmp.Or(compare(input[i], input[j]), i-j)
-	})
-	return order
-}
-
-func isPermutation[T any](a, b []T) bool {
-	surplus := make(map[string]int, len(a))
-	for i := range a {
-		surplus[string(rawBytes(a[i:i+1]))]++
-	}
-	for i := range b {
-		element := string(rawBytes(b[i : i+1]))
-		if surplus[element]--; surplus[element] < 0 {
-			return false
-		}
-	}
-	return len(a) == len(b)
-}
-
-func diffBits[T any](want, got []T) error {
-	for i := range want {
-		if !bytes.Equal(rawBytes(want[i:i+1]), rawBytes(got[i:i+1])) {
-			return fmt.Errorf("element %d is %.16x, not %.16x", i, rawBytes(got[i:i+1]), rawBytes(want[i:i+1]))
-		}
-	}
-	return nil
 }
 
 // unevenRuns cuts n elements into k runs at random.

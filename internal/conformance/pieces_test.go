@@ -20,22 +20,12 @@ import (
 	"github.com/ptxsort/ptxsort/radix"
 )
 
-// withLimit returns b with a new engine that has a memory limit.
-func withLimit(t *testing.T, b testkit.Backend, limit int) testkit.Backend {
-	b.Config.MemoryLimit = limit
-	b.Engine = testkit.Open(t, b.Config)
-	return b
-}
-
 func TestPieces(t *testing.T) {
 	onSlices := func(op radixOp, descending bool, bits []int, values ...valueArray) radixCall {
 		return radixCall{op: op, form: formSlices, descending: descending, bits: bits, values: values}
 	}
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		n := 6007
-		if b.RealGPU {
-			n = 400_009
-		}
+		n := sizeFor(b, 400_009, 6007)
 		b.Config.ChunkBytes = n / 50 &^ 7 // some arrays of a piece are staged, and some are too short
 		for _, trial := range []radixTrial{
 			trialOf[uint32](onSlices(opSort, false, nil), sortcase.Uniform, n),
@@ -78,7 +68,7 @@ func (p manyPairs) sort(ctx context.Context, e *module.Engine, options ...radix.
 }
 
 func (p manyPairs) requireWhole(t *testing.T) {
-	require.NoError(t, sortcase.Diff(sortcase.Iota[int](len(p.input)), slices.Sorted(slices.Values(p.positions))))
+	require.True(t, hasEachPosition(p.positions), "pairs were lost")
 	require.NoError(t, sortcase.Diff(sortcase.Gather(p.input, p.positions), p.keys))
 }
 
@@ -152,59 +142,6 @@ func TestPiecesSurviveALostDevice(t *testing.T) {
 			require.NotErrorIs(t, err, module.ErrWriteBack)
 			p.requireWhole(t)
 		}
-	}
-}
-
-func TestProgress(t *testing.T) {
-	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		n := 6001
-		if !b.Device {
-			n = 200_001
-		}
-		e := withLimit(t, b, manyPairsLimit).Engine
-
-		p, seen := newManyPairs(n), []float64(nil)
-		require.NoError(t, p.sort(t.Context(), e, radix.Progress(func(done float64) { seen = append(seen, done) })))
-		p.requireSorted(t)
-		assert.IsIncreasing(t, seen)
-		assert.Equal(t, []float64{0, 1}, []float64{seen[0], seen[len(seen)-1]})
-
-		// The sort runs on meanwhile, so it may end before it is stopped.
-		for _, from := range []float64{0, 0.1, 0.6} {
-			ctx, cancel := context.WithCancel(t.Context())
-			p = newManyPairs(n)
-			err := p.sort(ctx, e, radix.Progress(func(done float64) {
-				if done >= from {
-					cancel()
-				}
-			}))
-			cancel()
-			if p.requireWhole(t); err != nil || from == 0 {
-				require.ErrorIs(t, err, context.Canceled)
-			}
-
-			p = newManyPairs(n)
-			assert.PanicsWithValue(t, "stop", func() {
-				_ = p.sort(t.Context(), e, radix.Progress(func(done float64) {
-					if done >= from {
-						panic("stop")
-					}
-				}))
-			})
-			p.requireWhole(t)
-		}
-	})
-}
-
-func TestProgressIsRefusedWhereNothingIsWaitedFor(t *testing.T) {
-	e := testkit.Open(t, engine.Config{Backend: engine.CPU})
-	stream, err := e.NewStream()
-	require.NoError(t, err)
-	keys, never := allocOf[int](t, e, 3), radix.Progress(func(float64) { t.Error("reported") })
-	for _, options := range [][]radix.Option{{radix.Progress(nil)}, {never, never}, {never, radix.Async(stream)}, {never, radix.MeasureScratch(new(int))}} {
-		err := radix.SortBuffer(t.Context(), keys, options...)
-		require.ErrorIs(t, err, module.ErrInvalid)
-		require.ErrorContains(t, err, "Progress")
 	}
 }
 

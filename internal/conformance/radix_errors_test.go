@@ -223,16 +223,3 @@ func phantomOf[T any](t *testing.T, b testkit.Backend, terabyte uint64, n int) *
 	require.NoError(t, err)
 	return buffer
 }
-
-// allocOf allocates a buffer that lasts until the engine closes.
-func allocOf[T any](t *testing.T, e *module.Engine, n int) *module.Buffer[T] {
-	buffer, err := module.Alloc[T](e, n)
-	require.NoError(t, err)
-	return buffer
-}
-
-func viewOf[T any](t *testing.T, buffer *module.Buffer[T], lo, hi int) *module.Buffer[T] {
-	view, err := buffer.Slice(lo, hi)
-	require.NoError(t, err)
-	return view
-}

@@ -1,7 +1,6 @@
 package conformance_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"sync/atomic"
@@ -104,12 +103,6 @@ func TestRadixLargeSlices(t *testing.T) {
 	})
 }
 
-func requireLarge(t *testing.T, b testkit.Backend) {
-	if !b.Large {
-		t.Skip("needs a real GPU and PTXSORT_TEST_LARGE=1")
-	}
-}
-
 // A largeRig has pinned room for a window of keys and one of positions.
 type largeRig struct {
 	engine          *module.Engine
@@ -210,15 +203,6 @@ func checkLarge[K radix.Key, P uint32 | uint64](t *testing.T, r *largeRig, c rad
 		}
 		require.Equal(t, before, after, "the sum of the keys' hashes")
 	})
-}
-
-// requireRoom skips a case of billions of keys on a GPU that cannot hold it.
-func requireRoom(t *testing.T, n int, err error) {
-	t.Helper()
-	if n > 1<<30 && errors.Is(err, module.ErrOutOfMemory) {
-		t.Skip(err)
-	}
-	require.NoError(t, err)
 }
 
 func sumOver(n int, part func(lo, hi int) uint64) uint64 {

@@ -3,14 +3,10 @@ package conformance_test
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,9 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/sortcase"
-	"github.com/ptxsort/ptxsort/internal/standin"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
@@ -34,21 +28,6 @@ func concurrently(t *testing.T, count int, test func(t *testing.T, i int)) {
 		wg.Go(func() { t.Run(strconv.Itoa(i), func(t *testing.T) { test(t, i) }) })
 	}
 	wg.Wait()
-}
-
-// sizeFor gives a real GPU enough work to overlap, and the others little.
-func sizeFor(b testkit.Backend, onRealGPU, elsewhere int) int {
-	if b.RealGPU {
-		return onRealGPU
-	}
-	return elsewhere
-}
-
-// shuffled returns a permutation of 0 to n-1.
-func shuffled(n int) []uint32 {
-	keys := sortcase.Iota[uint32](n)
-	rand.New(rand.NewPCG(1, 2)).Shuffle(n, func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
-	return keys
 }
 
 func TestRadixGoroutines(t *testing.T) {
@@ -98,42 +77,6 @@ func TestRadixCrowdedDevice(t *testing.T) {
 				require.True(t, slices.Equal(want, result.Elements()), "round %d", round)
 			}
 		})
-	})
-}
-
-// childVariable is set in the processes of startChildren.
-const childVariable = "PTXSORT_TEST_CHILD"
-
-// startChildren runs this very subtest in count more processes, unless this is
-// one of them. The returned function requires that they pass.
-func startChildren(t *testing.T, count int) (wait func()) {
-	var wg sync.WaitGroup
-	if os.Getenv(childVariable) != "" {
-		return wg.Wait
-	}
-	for range count {
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
-		child.Env = append(os.Environ(), childVariable+"=1")
-		wg.Go(func() {
-			output, err := child.CombinedOutput()
-			assert.NoError(t, err, "%s", output)
-			assert.Contains(t, string(output), "--- PASS: "+t.Name())
-		})
-	}
-	return wg.Wait
-}
-
-func TestRadixChildProcess(t *testing.T) {
-	if runtime.GOOS == "linux" && os.Getenv(childVariable) != "" {
-		require.NoError(t, radix.Sort(t.Context(), []int{2, 1}, radix.On(testkit.Open(t, engine.Config{Backend: engine.Automatic}))))
-		maps, err := os.ReadFile("/proc/self/maps")
-		require.NoError(t, err)
-		require.NotContains(t, string(maps), "libcuda", "neither importing nor a small sort loads the driver")
-	}
-	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		checkCall(t, b, radixCall{op: opSort, form: formSlices}, []int{2, 1}, []int{1, 0})
-		startChildren(t, 1)()
-		checkCall(t, b, radixCall{op: opSort, form: formSlices}, []int{2, 1}, []int{1, 0})
 	})
 }
 
@@ -271,41 +214,18 @@ func TestRadixCancellation(t *testing.T) {
 			} else {
 				require.True(t, slices.IsSorted(keys))
 			}
-			seen := make([]bool, n)
+			require.True(t, hasEachPosition(origins), "rows were lost after %d checks", patience)
 			for i, from := range origins {
-				if seen[from] || keys[i] != input[from] || names[i] != strconv.Itoa(from) {
+				if keys[i] != input[from] || names[i] != strconv.Itoa(from) {
 					require.Fail(t, fmt.Sprintf("row %d is broken after %d checks", i, patience))
 				}
-				seen[from] = true
 			}
 		}
 	})
 }
 
-func TestRadixRouting(t *testing.T) { t.Run("standin", testRouting) }
-
-func testRouting(t *testing.T) {
-	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: standin.New(t, standin.Config{}).Path()})
-	b := testkit.Backend{Engine: e}
-	sort := func(form callForm, n int) module.Stats {
-		checkCall(t, b, radixCall{op: opSort, form: form}, sortcase.Iota[uint32](n), sortcase.Iota[int](n))
-		return e.Stats()
-	}
-	require.Equal(t, module.Stats{CPUCalls: 1, SmallCalls: 1}, sort(formSlices, 1000), "a small slice does not start CUDA")
-	const medium = 1 << 15
-	for range 1<<20/medium - 1 {
-		require.Empty(t, sort(formSlices, medium).GPU, "nor do a few larger ones")
-	}
-	require.EqualValues(t, 1, sort(formSlices, medium).GPUCalls, "until they add up")
-	require.EqualValues(t, 2, sort(formSlices, medium).GPUCalls, "from then on, each repays the trip")
-	require.EqualValues(t, 2, sort(formSlices, 1000).GPUCalls, "but a small one does not")
-	require.EqualValues(t, 3, sort(formBuffers, 3).GPUCalls, "a buffer that is there already")
-}
-
 func TestRadixWarmSortAllocatesNothing(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("under the race detector, sync.Pool drops items at random")
-	}
+	skipUnderRace(t)
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		if !b.Device {
 			t.Skip("the CPU back end starts goroutines")

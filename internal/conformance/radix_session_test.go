@@ -2,10 +2,8 @@ package conformance_test
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"slices"
-	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -14,8 +12,6 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
-
-var background = context.Background()
 
 // callForm says where a call's arrays are, and how it is made.
 type callForm string
@@ -112,10 +108,6 @@ func placeArray[T any](s *radixSession, data []T) guardedArray[T] {
 		}
 		return host[lo:hi]
 	}}
-}
-
-func rawBytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }
 
 // A valueArray is a type of values for radix.Values. Its check requires that

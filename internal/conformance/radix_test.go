@@ -1,7 +1,6 @@
 package conformance_test
 
 import (
-	"flag"
 	"slices"
 	"strconv"
 	"testing"
@@ -163,12 +162,9 @@ func checkIndexType[I radix.Integer](t *testing.T, b testkit.Backend, n int) {
 	require.NoError(t, sortcase.Diff(want, index.read()), "index of %T", I(0))
 }
 
-// TestRadixProperty draws calls and keys at random. The seed is fixed unless
-// -rapid.seed gives another.
+// TestRadixProperty draws calls and keys at random.
 func TestRadixProperty(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		require.NoError(t, seed.Set("1"))
-	}
+	seedRapid(t)
 	properties := []func(*rapid.T, testkit.Backend){
 		sortsLikeReference[uint8], sortsLikeReference[int16], sortsLikeReference[uint32], sortsLikeReference[int32],
 		sortsLikeReference[uint64], sortsLikeReference[int64], sortsLikeReference[float32], sortsLikeReference[float64],

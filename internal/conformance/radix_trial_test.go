@@ -153,21 +153,22 @@ var (
 )
 
 func runRadixTrials(t *testing.T, trials []radixTrial) {
-	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		for _, trial := range trials {
-			if trial.n <= b.MaxN {
-				t.Run(trial.name, func(t *testing.T) { trial.run(t, b) })
-			}
-		}
-		requireRanOnBackend(t, b)
-	})
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) { runTrials(t, b, trials, false) })
 }
 
-// requireRanOnBackend keeps a test of the device from passing on the CPU.
-func requireRanOnBackend(t *testing.T, b testkit.Backend) {
-	if stats := b.Engine.Stats(); b.Device {
-		require.Zero(t, stats.CPUCalls)
-	} else {
-		require.Zero(t, stats.GPUCalls)
+// runTrials runs those within b's limit, and skips the test if there are none.
+func runTrials(t *testing.T, b testkit.Backend, trials []radixTrial, inParallel bool) {
+	trials = slices.DeleteFunc(slices.Clone(trials), func(trial radixTrial) bool { return trial.n > b.MaxN })
+	if len(trials) == 0 {
+		t.Skipf("every trial has more than %d keys", b.MaxN)
+	}
+	t.Cleanup(func() { requireRanOnBackend(t, b) })
+	for _, trial := range trials {
+		t.Run(trial.name, func(t *testing.T) {
+			if inParallel {
+				t.Parallel()
+			}
+			trial.run(t, b)
+		})
 	}
 }

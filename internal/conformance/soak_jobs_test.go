@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/conformance/rows"
+	"github.com/ptxsort/ptxsort/internal/sortcase"
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
@@ -21,17 +22,11 @@ var soakJobs = []soakJob{soakSort[uint32], soakSort[int64], soakPairs, soakArgso
 
 type soakKey interface{ uint32 | int64 }
 
-func soakHash(x uint64) uint64 {
-	x = (x ^ x>>31) * 0x9E3779B97F4A7C15
-	x = (x ^ x>>29) * 0xD6E8FEB86659FD93
-	return x ^ x>>32
-}
-
 // soakKeys returns keys of which, depending on the seed, none or many are equal.
 func soakKeys[K soakKey](seed uint64, n int) []K {
 	keys := make([]K, n)
 	for i := range keys {
-		keys[i] = K(soakHash(seed+uint64(i)) >> (seed % 4 * 18))
+		keys[i] = K(sortcase.Mix(seed+uint64(i)) >> (seed % 4 * 18))
 	}
 	return keys
 }
@@ -39,7 +34,7 @@ func soakKeys[K soakKey](seed uint64, n int) []K {
 // soakSum is the same for every order of the same keys.
 func soakSum[K soakKey](keys []K) (sum uint64) {
 	for _, k := range keys {
-		sum += soakHash(uint64(k) + 1)
+		sum += sortcase.Mix(uint64(k))
 	}
 	return sum
 }
@@ -80,11 +75,8 @@ func soakSort[K soakKey](e *module.Engine, seed uint64, n int) (func(context.Con
 }
 
 func soakPairs(e *module.Engine, seed uint64, n int) (func(context.Context) error, func(error) error) {
-	input, origins := soakKeys[uint32](seed, n), make([]uint32, n)
+	input, origins := soakKeys[uint32](seed, n), sortcase.Iota[uint32](n)
 	keys := slices.Clone(input)
-	for i := range origins {
-		origins[i] = uint32(i)
-	}
 	return func(ctx context.Context) error { return radix.SortPairs(ctx, keys, origins, radix.On(e)) },
 		func(err error) error {
 			if wrong := checkSoakOrigins(input, origins, err == nil); wrong != nil {
@@ -115,7 +107,7 @@ func soakMerge(e *module.Engine, seed uint64, n int) (func(context.Context) erro
 	both, dst, split := make([]uint32, n), make([]uint32, n), int(seed%uint64(n))
 	for i := 1; i < n; i++ {
 		if i != split {
-			both[i] = both[i-1] + uint32(soakHash(seed+uint64(i))%8)
+			both[i] = both[i-1] + uint32(sortcase.Mix(seed+uint64(i))%8)
 		}
 	}
 	sum := soakSum(both)

@@ -9,9 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/sortcase"
-	"github.com/ptxsort/ptxsort/internal/standin"
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
@@ -141,21 +139,7 @@ func TestTopKSurvivesEveryDriverFailure(t *testing.T) {
 	testkit.Sweep(t, func(e *module.Engine) testkit.Outcome {
 		keys := slices.Clone(input)
 		_, index, offsets, err := radix.BottomKSegments(t.Context(), keys, []int{0, len(keys)}, 2, radix.On(e))
-		right := slices.Equal(index, []int{int(order[0]), int(order[1])}) && slices.Equal(offsets, []int{0, 2})
+		right := slices.Equal(index, order[:2]) && slices.Equal(offsets, []int{0, 2})
 		return testkit.Outcome{Err: err, Right: right, Whole: slices.Equal(keys, input)}
 	})
-}
-
-func TestTopKRouting(t *testing.T) {
-	t.Parallel()
-	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: standin.New(t, standin.Config{}).Path()})
-	gpuCalls := func(form callForm, n, k int) int64 {
-		checkTopK[int](t, testkit.Backend{Engine: e}, radixCall{form: form}, sortcase.Iota[uint32](n), sortcase.Iota[int](k))
-		return e.Stats().GPUCalls
-	}
-	require.EqualValues(t, 1, gpuCalls(formBuffers, 3, 1), "a buffer that is there already")
-	require.EqualValues(t, 1, gpuCalls(formSlices, 1000, 1000), "a small slice")
-	require.EqualValues(t, 1, gpuCalls(formSlices, 10_000, 10), "a few of a larger one")
-	require.EqualValues(t, 2, gpuCalls(formSlices, 10_000, 200), "many of them")
-	require.EqualValues(t, 3, gpuCalls(formSlices, 30_000, 10), "a few of a large one")
 }

@@ -35,10 +35,7 @@ type Backend struct {
 // back to the CPU.
 func Backends(t *testing.T, test func(t *testing.T, b Backend)) {
 	t.Helper()
-	t.Run("cpu", func(t *testing.T) {
-		config := engine.Config{Backend: engine.CPU}
-		test(t, Backend{Name: "cpu", Engine: Open(t, config), Config: config, MaxN: 1 << 20})
-	})
+	t.Run("cpu", func(t *testing.T) { test(t, CPU(t)) })
 	Devices(t, standin.Config{}, test)
 }
 
@@ -64,6 +61,13 @@ func Open(t testing.TB, config engine.Config) *module.Engine {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, e.Close()) })
 	return (*module.Engine)(e)
+}
+
+// CPU opens an engine of the CPU back end.
+func CPU(t testing.TB) Backend {
+	t.Helper()
+	config := engine.Config{Backend: engine.CPU}
+	return Backend{Name: "cpu", Engine: Open(t, config), Config: config, MaxN: 1 << 20}
 }
 
 // StandIn opens an engine on a new stand-in, for tests that script or inspect
