@@ -74,41 +74,29 @@ func run[W keybits.Word](ctx context.Context, s *Selection) error {
 	return ctx.Err()
 }
 
-// siftSegments shares out the segments by the stretch of the keys in which they
-// begin. One that would keep its worker busy after the others waits for them, and
-// is then shared among all. It stops early once ctx is done.
+// siftSegments stops early once ctx is done.
 func siftSegments[W keybits.Word](ctx context.Context, s *Selection) {
 	offsets, topOffsets := *s.Segments, *s.Segments
 	topOffsets.Data = s.TopOffsets
 	for i, total := 0, 0; i < offsets.Len; i++ {
 		if i > 0 {
-			total += min(s.K, offsets.At(i)-offsets.At(i-1))
+			total += min(s.K, offsets.Length(i-1))
 		}
 		Integers{s.TopOffsets, offsets.Size}.set(i, total)
 	}
 
-	workers, tasks := parallel.Workers(s.N, grain), max(s.N/grain, 1)
-	sifters, long := make([]*sifter[W], workers), make([][]int, workers)
+	sifters := make([]*sifter[W], parallel.Workers(s.N, grain))
 	for w := range sifters {
 		sifters[w] = newSifter[W](s)
 	}
-	parallel.Tasks(workers, tasks, func(w, task int) {
-		lo, hi := parallel.Part(s.N, tasks, task)
-		for i, last := offsets.From(lo), offsets.From(hi); i < last; i++ {
-			begin, end := offsets.At(i), offsets.At(i+1)
-			if end-begin > max(s.N/(2*workers), 2*grain) {
-				long[w] = append(long[w], i)
-			} else if sifters[w].sift(ctx, begin, end, topOffsets.At(i), 1) != nil {
-				return
-			}
-		}
-	})
-	for _, list := range long {
-		for _, i := range list {
-			begin, end := offsets.At(i), offsets.At(i+1)
-			if sifters[0].sift(ctx, begin, end, topOffsets.At(i), parallel.Workers(end-begin, grain)) != nil {
+	sift := func(worker, first, last, workers int) {
+		for i := first; i < last; i++ {
+			if sifters[worker].sift(ctx, offsets.At(i), offsets.At(i+1), topOffsets.At(i), workers) != nil {
 				return
 			}
 		}
 	}
+	offsets.Share(ctx, s.N, grain, len(sifters),
+		func(worker, first, last int) { sift(worker, first, last, 1) },
+		func(i, workers int) { sift(0, i, i+1, workers) })
 }

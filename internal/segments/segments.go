@@ -1,4 +1,5 @@
-// Package segments reads and checks the offsets that cut an array into segments.
+// Package segments reads and checks the offsets that cut an array into segments,
+// and shares those among the cores.
 package segments
 
 import (
@@ -24,6 +25,9 @@ func (o Offsets) Count() int { return max(o.Len-1, 0) }
 // At returns offset i. It requires that Check has passed.
 func (o Offsets) At(i int) int { return int(o.bits(i)) }
 
+// Length returns the number of elements in segment i.
+func (o Offsets) Length(i int) int { return o.At(i+1) - o.At(i) }
+
 func (o Offsets) bits(i int) uint64 {
 	switch p := unsafe.Add(o.Data, i*o.Size); o.Size {
 	case 1:
@@ -37,8 +41,8 @@ func (o Offsets) bits(i int) uint64 {
 	}
 }
 
-// From returns the first segment that begins at or after an element, or Count.
-func (o Offsets) From(element int) int {
+// from returns the first segment that begins at or after an element, or Count.
+func (o Offsets) from(element int) int {
 	return sort.Search(o.Count(), func(i int) bool { return o.At(i) >= element })
 }
 
