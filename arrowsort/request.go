@@ -131,13 +131,18 @@ func (r *request) indices(ctx context.Context, options []Option) (*array.Uint64,
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
+	return r.argsort(ctx, options, r.column)
+}
+
+// argsort orders the rows of a checked request, whose columns it gets from view.
+func (r *request) argsort(ctx context.Context, options []Option, view func(i int) (*column, error)) (*array.Uint64, error) {
 	s, err := resolve(options)
 	if err != nil {
 		return nil, err
 	}
 	var keys []columns.Column
 	for _, key := range r.keys {
-		c, err := r.column(key.ColumnIndex)
+		c, err := view(key.ColumnIndex)
 		if err != nil {
 			return nil, r.about(key.ColumnIndex, err)
 		}
@@ -173,7 +178,7 @@ func (r *request) sorted(ctx context.Context, options []Option) (chunkedColumns,
 			return nil, r.about(i, err)
 		}
 	}
-	order, err := r.indices(ctx, options)
+	order, err := r.argsort(ctx, options, func(i int) (*column, error) { return from[i], nil })
 	if err != nil {
 		return nil, err
 	}
