@@ -2,48 +2,25 @@ package merge
 
 import (
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/option"
 	"github.com/ptxsort/ptxsort/module"
 )
 
 // Option changes how one call merges or sorts. Only [Values] may be given more than
 // once. The zero Option changes nothing.
 type Option struct {
-	kind    optionKind
-	engine  *engine.Engine
-	stream  *engine.Stream
-	scratch *engine.Buffer
-	size    *int
-	values  column
-}
-
-type optionKind uint8
-
-const (
-	optionOn optionKind = 1 + iota
-	optionDescending
-	optionValues
-	optionAsync
-	optionScratch
-	optionMeasureScratch
-)
-
-var optionNames = [...]string{
-	optionOn:             "On",
-	optionDescending:     "Descending",
-	optionValues:         "Values",
-	optionAsync:          "Async",
-	optionScratch:        "Scratch",
-	optionMeasureScratch: "MeasureScratch",
+	common option.Common
+	values column
 }
 
 // On runs the call on e, to which its buffers and stream must belong.
 func On(e *module.Engine) Option {
-	return Option{kind: optionOn, engine: (*engine.Engine)(e)}
+	return Option{common: option.Common{Kind: option.On, Engine: e, Nil: e == nil}}
 }
 
 // Descending asks for the opposite order, in which a merge's inputs must already
 // be. Ties still keep their input order.
-func Descending() Option { return Option{kind: optionDescending} }
+func Descending() Option { return Option{common: option.Common{Kind: option.Descending}} }
 
 // Values moves a value with each key. A merge takes one source for each of its
 // inputs, as long as that input, and fills dst. A sort takes no sources, and
@@ -54,7 +31,7 @@ func Descending() Option { return Option{kind: optionDescending} }
 func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
 	values := columnOf(dst, sources, nil)
 	values.gather = gather[V]
-	return Option{kind: optionValues, values: values}
+	return Option{common: option.Common{Kind: option.Values}, values: values}
 }
 
 // Async only enqueues the work on stream: the result, or an error of the device,
@@ -64,7 +41,7 @@ func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
 // It is an error with slices, or with buffers from [module.Host] or
 // [module.Pinned].
 func Async(stream *module.Stream) Option {
-	return Option{kind: optionAsync, stream: (*engine.Stream)(stream)}
+	return Option{common: option.Common{Kind: option.Async, Stream: stream, Nil: stream == nil}}
 }
 
 // Scratch has the call work in the caller's device memory rather than the
@@ -75,7 +52,7 @@ func Async(stream *module.Stream) Option {
 // [module.Borrow]. Too little scratch is an error; [MeasureScratch] says how much
 // is enough.
 func Scratch(scratch *module.Buffer[byte]) Option {
-	return Option{kind: optionScratch, scratch: (*engine.Buffer)(scratch)}
+	return Option{common: option.Common{Kind: option.Scratch, Scratch: scratch, Nil: scratch == nil}}
 }
 
 // MeasureScratch turns the call into a query. It checks its arguments, moves
@@ -85,42 +62,23 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // The output keys must come from [module.Alloc] or [module.Borrow]. It is an error
 // together with [Scratch].
 func MeasureScratch(bytes *int) Option {
-	return Option{kind: optionMeasureScratch, size: bytes}
+	return Option{common: option.Common{Kind: option.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
 }
 
 // apply records the options in r.
 func (r *request) apply(options []Option) error {
-	var seen [len(optionNames)]bool
+	var given option.Set
 	for i := range options {
 		o := &options[i]
-		if seen[o.kind] {
-			return r.invalid("option %s is given twice", optionNames[o.kind])
+		if err := given.Add(&o.common, &r.op); err != nil {
+			return engine.Named(r.op.Name, err)
 		}
-		seen[o.kind] = o.kind != 0 && o.kind != optionValues
-		isNil := false
-		switch o.kind {
-		case optionOn:
-			r.op.Engine, isNil = o.engine, o.engine == nil
-		case optionDescending:
+		switch o.common.Kind {
+		case option.Descending:
 			r.descending = true
-		case optionValues:
+		case option.Values:
 			r.columns = append(r.columns, o.values)
-		case optionAsync:
-			r.op.Stream, isNil = o.stream, o.stream == nil
-		case optionScratch:
-			r.op.Scratch, isNil = o.scratch, o.scratch == nil
-		case optionMeasureScratch:
-			r.measure, isNil = o.size, o.size == nil
-		}
-		if isNil {
-			return r.invalid("the argument of option %s is nil", optionNames[o.kind])
 		}
 	}
-	if r.op.Scratch != nil && r.measure != nil {
-		return r.invalid("option Scratch does not apply with MeasureScratch, which uses none")
-	}
-	if r.keys().dst.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
-		return r.invalid("the caller's scratch needs the output in a buffer from Alloc or Borrow, not on the host")
-	}
-	return nil
+	return engine.Named(r.op.Name, option.CheckScratch(&r.op, "the output", r.keys().dst))
 }

@@ -30,8 +30,6 @@ const (
 	smallTile            = 64
 )
 
-const scratchAlign = 256
-
 // A plan says how the GPU carries out a request. Every pass merges runs four by four,
 // but for a last one that has only one or two.
 type plan struct {
@@ -96,7 +94,7 @@ func newPlan(e *engine.Engine, r *request) (plan, error) {
 
 	// Each group of a launch may end in a partial tile.
 	if most := all + min(len(r.keys().runs), maxRuns)/maxWays; p.splitPair || p.fourWay(0) && most > p.selfSearchTiles {
-		p.spares = aligned(most * splitBytes)
+		p.spares = engine.Aligned(most * splitBytes)
 	}
 	if p.scratchBytes = p.spares; needSpares {
 		p.scratchBytes = p.spare(r, len(r.columns))
@@ -110,7 +108,7 @@ func (p *plan) fourWay(pass int) bool { return p.levels-2*pass >= 2 }
 func (p *plan) spare(r *request, c int) int {
 	offset := p.spares
 	for _, earlier := range r.columns[:c] {
-		offset += aligned(r.op.N * earlier.dst.ElemSize())
+		offset += engine.Aligned(r.op.N * earlier.dst.ElemSize())
 	}
 	return offset
 }
@@ -149,5 +147,3 @@ func log2(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 func divideUp(a, b int) int { return (a + b - 1) / b }
 
 func tiles(n, shift int) int { return divideUp(n, 1<<shift) }
-
-func aligned(bytes int) int { return divideUp(bytes, scratchAlign) * scratchAlign }

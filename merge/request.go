@@ -16,7 +16,6 @@ type request struct {
 	descending bool
 	order      deviceOrder
 	columns    []column // the keys, then each array of values
-	measure    *int     // of MeasureScratch
 
 	columnRoom [usualColumns]column
 	runRoom    [usualRuns]*engine.Buffer

@@ -46,13 +46,10 @@ func run[T any](ctx context.Context, r *request, order ordering[T], options []Op
 	if err != nil {
 		return err
 	}
-	if r.measure != nil {
-		return r.measureScratch()
-	}
 
 	operands := r.operands(make([]engine.Operand, 0, usualColumns*(1+usualRuns)))
 	r.op.Threshold = r.threshold()
-	r.op.Divisible = r.sorting && !slices.ContainsFunc(r.columns, func(c column) bool { return c.dst.OnDevice() })
+	r.op.Divisible = r.sorting && engine.AllOnHost(operands)
 	cpu := func() error { return onCPU(ctx, r, order.onCPU(r.descending)) }
 	if err = engine.Run(ctx, r.op, operands, cpu, gpu); r.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
 		err = engine.RunInPieces(ctx, r.op, operands, cpu, func(e *engine.Engine) error {
@@ -61,7 +58,7 @@ func run[T any](ctx context.Context, r *request, order ordering[T], options []Op
 	}
 	// Even a sort that failed leaves the origins beside the keys, so the values
 	// follow them, unless they came back from the device incomplete.
-	if err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack) {
+	if r.op.Measure == nil && (err == nil || r.sorting && !errors.Is(err, engine.ErrWriteBack)) {
 		for _, c := range held {
 			c.gather(c, origins)
 		}
@@ -76,7 +73,7 @@ func (r *request) holdPointers() (held []column, origins []int, err error) {
 	if !slices.ContainsFunc(r.columns[1:], hasPointers) {
 		return nil, nil, nil
 	}
-	if _, err := engine.Check(r.op, r.operands(nil)); err != nil {
+	if err := engine.Check(r.op, r.operands(nil)); err != nil {
 		return nil, nil, err
 	}
 	carried := []column{r.keys()}
@@ -116,22 +113,4 @@ func (r *request) onGPU(call *engine.Call) error {
 		return l.sort()
 	}
 	return l.merge()
-}
-
-// measureScratch reports what onGPU would ask for.
-func (r *request) measureScratch() error {
-	e, err := engine.Check(r.op, r.operands(nil))
-	if err != nil {
-		return err
-	}
-	if r.op.N == 0 || !r.keys().dst.OnDevice() {
-		*r.measure = 0
-		return nil
-	}
-	p, err := newPlan(e, r)
-	if err != nil {
-		return engine.Named(r.op.Name, err)
-	}
-	*r.measure = p.scratchBytes + scratchAlign - 1 // the engine aligns what it is given
-	return nil
 }

@@ -1,10 +1,6 @@
 package radix
 
-import (
-	"slices"
-
-	"github.com/ptxsort/ptxsort/internal/engine"
-)
+import "github.com/ptxsort/ptxsort/internal/engine"
 
 // operands appends the keys to list, then the index or the values, and then any
 // offsets.
@@ -36,9 +32,4 @@ func (r *request) offsetsOperand(columns []column) int {
 func columnName(i int) string {
 	names := [...]string{"values", "value array 2", "value array 3", "value array 4", "a value array after the fourth"}
 	return names[min(i, len(names)-1)]
-}
-
-// allOnHost reports whether a call could be run in pieces.
-func allOnHost(operands []engine.Operand) bool {
-	return !slices.ContainsFunc(operands, func(o engine.Operand) bool { return o.Buffer.OnDevice() })
 }

@@ -3,70 +3,43 @@ package radix
 import (
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/option"
 	"github.com/ptxsort/ptxsort/module"
 )
 
 // Option changes how one call sorts. Only [Values] may be given more than once.
 // The zero Option changes nothing. [SortBy] and [TopK] take only those that they name.
 type Option struct {
-	kind    optionKind
-	engine  *engine.Engine
-	stream  *engine.Stream
-	scratch *engine.Buffer
-	size    *int
+	common  option.Common
 	report  func(float64)
 	values  column
 	offsets offsetArray
 	lo, hi  int
 }
 
-type optionKind uint8
-
-const (
-	optionOn optionKind = 1 + iota
-	optionDescending
-	optionBits
-	optionValues
-	optionSegments
-	optionAsync
-	optionScratch
-	optionMeasureScratch
-	optionProgress
-)
-
-var optionNames = [...]string{
-	optionOn:             "On",
-	optionDescending:     "Descending",
-	optionBits:           "Bits",
-	optionValues:         "Values",
-	optionSegments:       "Segments",
-	optionAsync:          "Async",
-	optionScratch:        "Scratch",
-	optionMeasureScratch: "MeasureScratch",
-	optionProgress:       "Progress",
-}
-
 // On runs the call on e, to which its buffers and stream must belong.
 func On(e *module.Engine) Option {
-	return Option{kind: optionOn, engine: (*engine.Engine)(e)}
+	return Option{common: option.Common{Kind: option.On, Engine: e, Nil: e == nil}}
 }
 
 // Descending puts the greatest key first, and NaNs last. Ties still keep their
 // input order.
-func Descending() Option { return Option{kind: optionDescending} }
+func Descending() Option { return Option{common: option.Common{Kind: option.Descending}} }
 
 // Bits sorts integer keys by bits [lo, hi) alone, where bit 0 is the least
 // significant and the sign bit of a signed key is inverted. Keys that agree in
 // those bits tie, so an empty range moves nothing.
 //
 // It is an error on floats, or unless 0 <= lo <= hi <= the key's width.
-func Bits(lo, hi int) Option { return Option{kind: optionBits, lo: lo, hi: hi} }
+func Bits(lo, hi int) Option {
+	return Option{common: option.Common{Kind: option.Bits}, lo: lo, hi: hi}
+}
 
 // Values carries one more array along with the keys, as [SortPairs] does. It
 // may be repeated, and takes a slice through [module.Host]. It is an error on
 // an argsort, which moves nothing.
 func Values[V any](values *module.Buffer[V]) Option {
-	return Option{kind: optionValues, values: columnOf(values)}
+	return Option{common: option.Common{Kind: option.Values}, values: columnOf(values)}
 }
 
 // Segments sorts each segment on its own: segment i is the elements from
@@ -78,7 +51,7 @@ func Values[V any](values *module.Buffer[V]) Option {
 // than the one before it. Nothing is sorted then. Offsets on the GPU are checked
 // there, so with [Async] their error comes from [module.Stream.Sync].
 func Segments[O Integer](offsets *module.Buffer[O]) Option {
-	return Option{kind: optionSegments, offsets: offsetsOf(offsets)}
+	return Option{common: option.Common{Kind: option.Segments, Nil: offsets == nil}, offsets: offsetsOf(offsets)}
 }
 
 // Async only enqueues the sort on stream: the result, or an error of the
@@ -89,7 +62,7 @@ func Segments[O Integer](offsets *module.Buffer[O]) Option {
 // [module.Pinned], except for the offsets that cut the keys into segments: those
 // are copied before the call returns.
 func Async(stream *module.Stream) Option {
-	return Option{kind: optionAsync, stream: (*engine.Stream)(stream)}
+	return Option{common: option.Common{Kind: option.Async, Stream: stream, Nil: stream == nil}}
 }
 
 // Scratch has the sort work in the caller's device memory rather than the
@@ -99,7 +72,7 @@ func Async(stream *module.Stream) Option {
 // The keys and the scratch must come from [module.Alloc] or [module.Borrow].
 // Too little scratch is an error; [MeasureScratch] says how much is enough.
 func Scratch(scratch *module.Buffer[byte]) Option {
-	return Option{kind: optionScratch, scratch: (*engine.Buffer)(scratch)}
+	return Option{common: option.Common{Kind: option.Scratch, Scratch: scratch, Nil: scratch == nil}}
 }
 
 // MeasureScratch turns the call into a query. It checks its arguments, sorts
@@ -109,7 +82,7 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // The keys must come from [module.Alloc] or [module.Borrow]. It is an error
 // together with [Scratch].
 func MeasureScratch(bytes *int) Option {
-	return Option{kind: optionMeasureScratch, size: bytes}
+	return Option{common: option.Common{Kind: option.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
 }
 
 // Progress has the call report how much of its work is done: 0 first, then
@@ -121,61 +94,40 @@ func MeasureScratch(bytes *int) Option {
 // touch the arrays. It may cancel the context. It is an error with [Async] or
 // [MeasureScratch].
 func Progress(report func(done float64)) Option {
-	return Option{kind: optionProgress, report: report}
+	return Option{common: option.Common{Kind: option.Progress, Nil: report == nil}, report: report}
 }
 
 // apply records the options in r, bar the values, which it appends to columns.
 func (r *request) apply(options []Option, columns []column) ([]column, error) {
-	var seen [len(optionNames)]bool
+	var given option.Set
 	for i := range options {
 		o := &options[i]
-		if seen[o.kind] {
-			return nil, r.invalid("option %s is given twice", optionNames[o.kind])
+		if err := given.Add(&o.common, &r.op); err != nil {
+			return nil, engine.Named(r.op.Name, err)
 		}
-		seen[o.kind] = o.kind != 0 && o.kind != optionValues
-
-		isNil := false
-		switch o.kind {
-		case optionOn:
-			r.op.Engine, isNil = o.engine, o.engine == nil
-		case optionDescending:
+		switch o.common.Kind {
+		case option.Descending:
 			r.order.Descending = true
-		case optionBits:
+		case option.Bits:
 			if err := r.setBits(o.lo, o.hi); err != nil {
 				return nil, err
 			}
-		case optionValues:
+		case option.Values:
 			columns = append(columns, o.values)
-		case optionSegments:
-			r.offsets, isNil = o.offsets, !o.offsets.given()
-		case optionAsync:
-			r.op.Stream, isNil = o.stream, o.stream == nil
-		case optionScratch:
-			r.op.Scratch, isNil = o.scratch, o.scratch == nil
-		case optionMeasureScratch:
-			r.measure, isNil = o.size, o.size == nil
-		case optionProgress:
-			r.report, isNil = o.report, o.report == nil
-		}
-		if isNil {
-			return nil, r.invalid("the argument of option %s is nil", optionNames[o.kind])
+		case option.Segments:
+			r.offsets = o.offsets
+		case option.Progress:
+			r.report = o.report
 		}
 	}
-	if r.report != nil && (r.op.Stream != nil || r.measure != nil) {
+	if r.report != nil && (r.op.Stream != nil || r.op.Measure != nil) {
 		return nil, r.invalid("option Progress does not apply to a call that returns without having sorted")
 	}
-	if r.op.Scratch != nil && r.measure != nil {
-		return nil, r.invalid("option Scratch does not apply with MeasureScratch, which uses none")
+	err := option.CheckScratch(&r.op, "keys", r.keys)
+	if err == nil && r.offsets.given() {
+		err = r.offsets.check(r.keys.Len())
 	}
-	if r.keys.IsHost() && (r.op.Scratch != nil || r.measure != nil) {
-		return nil, r.invalid("the caller's scratch needs keys in a buffer from Alloc or Borrow, not on the host")
-	}
-	if r.offsets.given() {
-		if err := r.offsets.check(r.keys.Len()); err != nil {
-			return nil, engine.Named(r.op.Name, err)
-		}
-	}
-	return columns, nil
+	return columns, engine.Named(r.op.Name, err)
 }
 
 func (r *request) setBits(lo, hi int) error {

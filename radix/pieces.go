@@ -67,3 +67,19 @@ func (r request) sortPieces(ctx context.Context, e *engine.Engine, columns []col
 	}
 	return s.Run(ctx)
 }
+
+// scratchBytes returns what s needs, with so many offsets if the request has any.
+func (r *request) scratchBytes(e *engine.Engine, s deviceSort, offsets int) (int, error) {
+	if r.offsets.given() {
+		p, err := planSegments(e, s, offsets)
+		if err != nil {
+			return 0, err
+		}
+		return p.scratchBytes(), nil
+	}
+	p, err := planSort(e, s)
+	if err != nil {
+		return 0, err
+	}
+	return p.scratchBytes(), nil
+}

@@ -75,16 +75,22 @@ func planSort(e *engine.Engine, s deviceSort) (p plan, err error) {
 	case len(s.values) == 1 && s.values[0].isWords():
 		p.carried = s.values[0].size
 	case len(s.values) > 0:
-		p.carried = 4
-		if uint64(s.n) > math.MaxUint32+1 {
-			p.carried = 8
-		}
+		p.carried = positionBytes(s.n)
 		if p.gather, err = kernels.LoadGather(e); err != nil {
 			return p, err
 		}
 	}
 	p.shape = shapeOf(p.kernels, s, e.Config().Limits)
 	return p, nil
+}
+
+// positionBytes is the size of the integers in an index of n keys that only the
+// device sees.
+func positionBytes(n int) int {
+	if uint64(n) > math.MaxUint32+1 {
+		return 8
+	}
+	return 4
 }
 
 // isWords reports whether the elements are aligned machine words, which the
@@ -125,7 +131,7 @@ func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
 	case h.levels == 1 && 3*s.n <= 2*buckets*small, h.levels > 1 && 5*s.n <= 2*buckets*small:
 		h.bucket, h.jobLimit = bucketFor(small), small
 		if separate && h.levels > 1 {
-			h.bucket = small - small/24 // a long sort hardly notices a few oversize jobs
+			h.bucket = fullBucketFor(small)
 		}
 	}
 	if separate {
@@ -138,6 +144,9 @@ func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
 // bucketFor is the mean at which nearly all buckets of even keys fit a job. Their
 // standard deviation is the square root of it, and a sampled range's margin adds 2%.
 func bucketFor(job int) int { return max(1, job-job/50-4*int(math.Sqrt(float64(job)))) }
+
+// fullBucketFor is a higher mean, for a sort that hardly notices a few oversize jobs.
+func fullBucketFor(job int) int { return job - job/24 }
 
 // oversizeLimit is the most keys in a job that large blocks finish afterwards. A
 // single level saves that launch, and finishes its larger buckets in parts.

@@ -2,6 +2,7 @@ package radix
 
 import (
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
@@ -10,9 +11,8 @@ import (
 type arena struct{ next driver.DevicePtr }
 
 func (a *arena) take(bytes int) driver.DevicePtr {
-	const alignment = 256
 	part := a.next
-	a.next += driver.DevicePtr(divideUp(bytes, alignment) * alignment)
+	a.next += driver.DevicePtr(engine.Aligned(bytes))
 	return part
 }
 
@@ -85,7 +85,8 @@ func (p *plan) layOut(a *arena) (args arguments) {
 func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	k := p.kernels
 	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
-	s.OversizeLimit, s.Granule = uint32(p.oversizeLimit()), uint32(p.tile())
+	s.OversizeLimit = uint32(p.oversizeLimit())
+	s.Granule = uint32(p.tile()) // a chunk is whole tiles of the scatter
 	if p.levels == 1 {
 		s.Parts = uint32(k.MaxParts())
 	}
@@ -106,7 +107,6 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	// of a segment lies between them. Parts are at least half full.
 	jobs := 3*divideUp(p.n, p.jobLimit) + 2*segments*k.MaxLevels() + p.referred
 
-	s.Progress = a.take(k.ProgressBytes())
 	s.Segments[0] = a.take(segments * k.SegmentBytes())
 	s.Segments[1] = a.take(segments * k.SegmentBytes())
 	s.Stretches = a.take((segments + moreChunks) * k.StretchBytes())
@@ -114,6 +114,7 @@ func (p *plan) layOutLevels(a *arena, s *kernels.RadixSort) {
 	s.Tables = a.take(tableBytes)
 	s.Jobs = a.take(jobs * k.JobBytes())
 	s.OversizeJobs = a.take(p.n / p.jobLimit * k.JobBytes())
+	s.Progress = a.take(k.ProgressBytes()) // last, so that a segmented sort clears it with what follows
 }
 
 // mostSegments bounds the segments of any one level.

@@ -12,7 +12,7 @@ import (
 // sortWithPointers sorts an index in place of the columns that hold Go pointers,
 // and then permutes those on the host.
 func sortWithPointers[I cpuradix.Position](ctx context.Context, r *request, columns []column) error {
-	if _, err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
+	if err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
 		return err
 	}
 	var carried, held []column
@@ -32,7 +32,7 @@ func sortWithPointers[I cpuradix.Position](ctx context.Context, r *request, colu
 
 	// Even a sort that failed leaves the index beside the keys, so the values
 	// follow it, unless it came back from the device incomplete.
-	if r.measure == nil && !errors.Is(err, engine.ErrWriteBack) {
+	if r.op.Measure == nil && !errors.Is(err, engine.ErrWriteBack) {
 		cpuradix.Permute(hostColumns(held), index)
 	}
 	return err

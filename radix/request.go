@@ -30,7 +30,6 @@ type request struct {
 	keys    *engine.Buffer
 	index   *engine.Buffer  // of an argsort
 	offsets offsetArray     // of Segments
-	measure *int            // of MeasureScratch
 	report  func(float64)   // of Progress
 	meter   *progress.Meter // what report is told of
 }
@@ -79,7 +78,7 @@ func (r *request) sort(ctx context.Context, options []Option, values ...column) 
 // watch is dispatch with reports of progress. It takes a copy of the request,
 // which would otherwise move to the heap in every call.
 func (r request) watch(ctx context.Context, columns []column) error {
-	if _, err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
+	if err := engine.Check(r.op, r.operands(nil, columns)); err != nil {
 		return err
 	}
 	if ctx == nil {

@@ -11,17 +11,10 @@ import (
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
-// alignmentSlack is the most of a caller's scratch that the engine skips to
-// align one piece of it.
-const alignmentSlack = 255
-
 // run hands the request to the engine, which picks one of the two back ends.
 func (r *request) run(ctx context.Context, columns []column) error {
 	operands := r.operands(make([]engine.Operand, 0, 2+usualColumns), columns)
-	if r.measure != nil {
-		return r.measureScratch(operands, columns)
-	}
-	r.op.Divisible = allOnHost(operands)
+	r.op.Divisible = engine.AllOnHost(operands)
 	op := r.op
 	if r.offsets.buffer.OnDevice() {
 		op.N = max(op.N, 1) // the device checks them even if nothing moves
@@ -106,40 +99,4 @@ func (r *request) deviceSort(room []deviceArray, columns []column, addr func(ope
 		s.order, zeros = keybits.Of[uint8](), s.n
 	}
 	return s, zeros
-}
-
-// measureScratch reports what onGPU would ask for.
-func (r *request) measureScratch(operands []engine.Operand, columns []column) error {
-	e, err := engine.Check(r.op, operands)
-	if err != nil {
-		return err
-	}
-	if r.op.N == 0 || !r.keys.OnDevice() {
-		*r.measure = 0
-		return nil
-	}
-	// A host operand's address is 0 here: as well aligned as its staged copy.
-	s, zeros := r.deviceSort(nil, columns, func(i int) driver.DevicePtr { return operands[i].Buffer.DevicePtr() })
-	bytes, err := r.scratchBytes(e, s, r.offsets.buffer.Len())
-	if err != nil {
-		return engine.Named(r.op.Name, err)
-	}
-	*r.measure = zeros + bytes + 2*alignmentSlack
-	return nil
-}
-
-// scratchBytes returns what s needs, with so many offsets if the request has any.
-func (r *request) scratchBytes(e *engine.Engine, s deviceSort, offsets int) (int, error) {
-	if r.offsets.given() {
-		p, err := planSegments(e, s, offsets)
-		if err != nil {
-			return 0, err
-		}
-		return p.scratchBytes(), nil
-	}
-	p, err := planSort(e, s)
-	if err != nil {
-		return 0, err
-	}
-	return p.scratchBytes(), nil
 }

@@ -38,7 +38,7 @@ func launchSegments(call *engine.Call, s deviceSort, offsets kernels.SegmentsOff
 func (p *segmentedPlan) launch(stream *engine.Stream, scratch driver.DevicePtr, offsets kernels.SegmentsOffsets) error {
 	args := p.layOut(&arena{scratch})
 	args.batch.Offsets = offsets
-	if err := stream.Memset(args.zeroed, 0, args.zeroedSize); err != nil {
+	if err := stream.Memset(args.sort.Progress, 0, args.zeroBytes); err != nil {
 		return err
 	}
 	if err := checkOffsets(stream, p.short, &args.batch); err != nil {

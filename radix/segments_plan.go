@@ -65,7 +65,7 @@ func (p *segmentedPlan) segmentedShape(limits engine.Limits) shape {
 		referred: p.most(p.short.ShortLength()),
 		jobLimit: p.largeJob,
 		largeJob: p.largeJob,
-		bucket:   small - small/24,
+		bucket:   fullBucketFor(small),
 		binLimit: cmp.Or(limits.Bins, p.kernels.MaxBins()),
 		seed:     cmp.Or(limits.Seed, rand.Uint32()),
 	}
@@ -92,9 +92,8 @@ func (p *segmentedPlan) most(length int) int { return min(p.segments, p.n/(lengt
 // segmentedArguments are what a segmented plan's kernels are launched with.
 type segmentedArguments struct {
 	arguments
-	batch      kernels.SegmentsBatch
-	zeroed     driver.DevicePtr // what must start as zeros
-	zeroedSize int
+	batch     kernels.SegmentsBatch
+	zeroBytes int // how much must start as zeros, from the sort's Progress on
 }
 
 func (p *segmentedPlan) scratchBytes() int {
@@ -107,14 +106,12 @@ func (p *segmentedPlan) scratchBytes() int {
 func (p *segmentedPlan) layOut(a *arena) (args segmentedArguments) {
 	const countBytes = 4
 	args.arguments = p.plan.layOut(a)
-	list := func(longerThan, limit int) kernels.SegmentsList {
-		return kernels.SegmentsList{Jobs: a.take(p.most(longerThan) * p.kernels.JobBytes()), Limit: uint32(limit)}
-	}
 	b := &args.batch
-	b.Narrow, b.Wide = list(p.short.ShortLength(), p.narrowJob), list(p.largeJob, p.wideJob)
-	args.zeroed = a.next
-	args.sort.Progress, b.Tiles = a.take(p.kernels.ProgressBytes()), a.take(p.shortTiles()*p.short.ShareBytes())
+	b.Tiles = a.take(p.shortTiles() * p.short.ShareBytes())
 	b.Refused, b.Narrow.Count, b.Wide.Count = a.take(countBytes), a.take(countBytes), a.take(countBytes)
-	args.zeroedSize = int(a.next - args.zeroed)
+	args.zeroBytes = int(a.next - args.sort.Progress)
+	jobs := func(longerThan int) driver.DevicePtr { return a.take(p.most(longerThan) * p.kernels.JobBytes()) }
+	b.Narrow.Jobs, b.Narrow.Limit = jobs(p.short.ShortLength()), uint32(p.narrowJob)
+	b.Wide.Jobs, b.Wide.Limit = jobs(p.largeJob), uint32(p.wideJob)
 	return args
 }

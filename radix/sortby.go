@@ -9,6 +9,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/cpuradix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/option"
 	"github.com/ptxsort/ptxsort/module"
 )
 
@@ -35,8 +36,8 @@ func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...
 func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E], options []Option) error {
 	r := newRequest(name, module.Host([]uint64{}))
 	for _, o := range options {
-		if o.kind != 0 && o.kind != optionOn && o.kind != optionDescending {
-			return r.invalid("option %s does not apply", optionNames[o.kind])
+		if kind := o.common.Kind; kind != option.None && kind != option.On && kind != option.Descending {
+			return r.invalid("option %s does not apply", kind)
 		}
 	}
 	if _, err := r.apply(options, nil); err != nil {

@@ -3,27 +3,24 @@ package radix
 import (
 	"math"
 
-	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/kernels"
 )
 
 func init() { engine.WarmWith(kernels.TopkFamilies...) }
 
-// onGPU plans twice: for the size of the scratch, and then for its address.
 func (s *selection) onGPU(call *engine.Call) error {
-	var size arena
-	if _, err := s.plan(call.Engine, call.Addr, &size); err != nil {
+	p, err := s.plan(call)
+	if err != nil {
 		return err
 	}
+	var size arena
+	p.layOut(&size)
 	scratch, err := call.Scratch(int(size.next))
 	if err != nil {
 		return err
 	}
-	p, err := s.plan(call.Engine, call.Addr, &arena{scratch})
-	if err != nil {
-		return err
-	}
+	p.layOut(&arena{scratch})
 	if s.offsets.given() {
 		offsets, err := s.offsets.onDevice(call, selectionOffsets, s.keys.Len())
 		if err != nil {
@@ -32,24 +29,6 @@ func (s *selection) onGPU(call *engine.Call) error {
 		p.args.Offsets = kernels.TopkOffsets(offsets)
 	}
 	return p.launch(call.Stream)
-}
-
-// measureScratch reports what onGPU would ask for.
-func (s *selection) measureScratch(operands []engine.Operand) error {
-	e, err := engine.Check(s.op, operands)
-	if err != nil {
-		return err
-	}
-	if s.op.N == 0 || !s.keys.OnDevice() {
-		*s.measure = 0
-		return nil
-	}
-	var size arena
-	if _, err := s.plan(e, func(i int) driver.DevicePtr { return operands[i].Buffer.DevicePtr() }, &size); err != nil {
-		return engine.Named(s.op.Name, err)
-	}
-	*s.measure = int(size.next) + alignmentSlack
-	return nil
 }
 
 // launch enqueues the selection.

@@ -40,7 +40,10 @@ var (
 // fail, which costs a second read by a single block.
 const thresholdMargin = 5
 
-// A selectionPlan is a selection whose arrays and scratch are all on the GPU.
+// candidatePositionBytes is the size of a candidate's position, however few the keys.
+const candidatePositionBytes = 8
+
+// A selectionPlan is a selection whose arrays are all on the GPU.
 type selectionPlan struct {
 	kernels  *kernels.Topk
 	args     kernels.TopkSelection
@@ -49,15 +52,18 @@ type selectionPlan struct {
 	slots    int // none if no segment is long
 	results  int // at most
 
+	firstSlots   int // those in which a long segment may begin
 	ordinalBytes int // of a candidate
 
 	sorts       []plan // to run in turn
 	segmented   *segmentedPlan
+	sortBytes   int // of the scratch that they share
 	sortScratch driver.DevicePtr
 }
 
-// plan loads the kernels that s needs, and takes its scratch from a.
-func (s *selection) plan(e *engine.Engine, addr func(operand int) driver.DevicePtr, a *arena) (p selectionPlan, err error) {
+// plan loads the kernels that s needs, and plans all but the addresses in scratch.
+func (s *selection) plan(call *engine.Call) (p selectionPlan, err error) {
+	e := call.Engine
 	device, err := e.Device()
 	if err != nil {
 		return p, err
@@ -69,9 +75,9 @@ func (s *selection) plan(e *engine.Engine, addr func(operand int) driver.DeviceP
 	limits := e.Config().Limits
 	p.resident, p.results = device.Multiprocessors*p.kernels.ResidentBlocks(), s.mostResults()
 	p.args = kernels.TopkSelection{
-		Keys:     integersOf(deviceArray{addr(selectionKeys), s.order.Bytes}),
-		Top:      integersOf(deviceArray{addr(selectionTop), s.order.Bytes}),
-		Index:    integersOf(deviceArray{addr(selectionIndex), s.index.ElemSize()}),
+		Keys:     integersOf(deviceArray{call.Addr(selectionKeys), s.order.Bytes}),
+		Top:      integersOf(deviceArray{call.Addr(selectionTop), s.order.Bytes}),
+		Index:    integersOf(deviceArray{call.Addr(selectionIndex), s.index.ElemSize()}),
 		Count:    uint64(s.keys.Len()),
 		K:        uint64(s.k),
 		Segments: uint64(s.segments()),
@@ -82,7 +88,7 @@ func (s *selection) plan(e *engine.Engine, addr func(operand int) driver.DeviceP
 		p.args.Margin = thresholdMargin
 	}
 	if s.offsets.given() {
-		p.layOutOffsets(s, addr, a)
+		p.planOffsets(s, call)
 	}
 	bounds := &usualLimits
 	if limits.SmallTopK {
@@ -91,15 +97,15 @@ func (s *selection) plan(e *engine.Engine, addr func(operand int) driver.DeviceP
 	switch p.method = s.method(bounds, p.kernels.BlockRoom()); p.method {
 	case noWinners:
 	case finishSegments:
-		p.layOutLongSegments(s, bounds.longSegment, a)
+		p.planLongSegments(s, bounds.longSegment)
 	case rankCandidates:
-		p.layOutWhole(s, a)
+		p.planWhole(s)
 		p.args.BucketRoom = uint32(bounds.bucket)
 	case sortCandidates:
-		p.layOutWhole(s, a)
-		err = p.planCandidateSorts(e, a)
+		p.planWhole(s)
+		err = p.planCandidateSorts(e)
 	case sortAllKeys:
-		err = p.planArgsort(e, s, a)
+		err = p.planArgsort(e, s)
 	}
 	return p, err
 }
@@ -130,32 +136,31 @@ func integersOf(a deviceArray) kernels.TopkIntegers {
 	return kernels.TopkIntegers{At: a.addr, Size: uint32(a.size)}
 }
 
-// layOutOffsets shares the offsets among no more blocks than one has threads.
-func (p *selectionPlan) layOutOffsets(s *selection, addr func(operand int) driver.DevicePtr, a *arena) {
+// planOffsets shares the offsets among no more blocks than one has threads.
+func (p *selectionPlan) planOffsets(s *selection, call *engine.Call) {
 	threads := p.kernels.PlaceThreads()
-	p.args.TopOffsets = integersOf(deviceArray{addr(selectionTopOffsets), s.topOffsets.ElemSize()})
+	p.args.TopOffsets = integersOf(deviceArray{call.Addr(selectionTopOffsets), s.topOffsets.ElemSize()})
 	p.args.ShareLength = uint64(max(divideUp(s.topOffsets.Len(), threads), 4*threads))
-	p.args.Shares, p.args.Refused = a.take(8*threads), a.take(1)
 }
 
-// layOutWhole cuts the keys into a slot for each resident block, or into more if
+// planWhole cuts the keys into a slot for each resident block, or into more if
 // those could not hold their candidates.
-func (p *selectionPlan) layOutWhole(s *selection, a *arena) {
+func (p *selectionPlan) planWhole(s *selection) {
 	n := s.keys.Len()
 	room := max(candidateRoom(n, s.k), p.kernels.Unsampled())
 	p.cutSlots(divideUp(n, max(p.resident, room/p.kernels.BlockRoom())))
-	p.layOutCandidates(a, 1, divideUp(room, p.slots))
+	p.firstSlots, p.args.SlotRoom = 1, uint32(divideUp(room, p.slots))
 }
 
-// layOutLongSegments has a long segment span at least two slots, whose room is then
+// planLongSegments has a long segment span at least two slots, whose room is then
 // enough. Slots are long enough for all that room to be a small part of the keys.
-func (p *selectionPlan) layOutLongSegments(s *selection, leastLong int, a *arena) {
+func (p *selectionPlan) planLongSegments(s *selection, leastLong int) {
 	n := s.keys.Len()
 	longFrom := 2 * p.cutSlots(max(divideUp(n, p.resident), leastLong/2, 24*s.k))
 	if p.args.LongFrom = uint64(longFrom); n < longFrom {
 		p.slots = 0
 	}
-	p.layOutCandidates(a, p.slots, divideUp(candidateRoom(longFrom, s.k), 2))
+	p.firstSlots, p.args.SlotRoom = p.slots, uint32(divideUp(candidateRoom(longFrom, s.k), 2))
 }
 
 // cutSlots rounds a slot's length up to whole tiles, and returns that.
@@ -166,56 +171,68 @@ func (p *selectionPlan) cutSlots(length int) int {
 	return tiles * tile
 }
 
-// layOutCandidates makes room for long segments that begin in the first so many slots.
-func (p *selectionPlan) layOutCandidates(a *arena, firstSlots, slotRoom int) {
-	p.args.SlotRoom = uint32(slotRoom)
-	p.args.Minima, p.args.Tallies = a.take(firstSlots*p.kernels.MinimaBytes()), a.take(4*firstSlots)
-	p.args.Ordinals, p.args.Positions = a.take(p.room()*p.ordinalBytes), a.take(p.room()*8)
-}
-
 // room is how many candidates all slots have room for.
 func (p *selectionPlan) room() int { return p.slots * int(p.args.SlotRoom) }
 
 // planCandidateSorts sorts by position first, because the filter keeps no order.
-func (p *selectionPlan) planCandidateSorts(e *engine.Engine, a *arena) error {
-	by := func(keys, values deviceArray) deviceSort {
-		return deviceSort{n: p.room(), order: keybits.Order{Bytes: keys.size, Hi: 8 * keys.size}, keys: keys.addr, values: []deviceArray{values}}
+func (p *selectionPlan) planCandidateSorts(e *engine.Engine) error {
+	by := func(keyBytes, valueBytes int) deviceSort {
+		return deviceSort{n: p.room(), order: keybits.Order{Bytes: keyBytes, Hi: 8 * keyBytes}, values: []deviceArray{{size: valueBytes}}}
 	}
-	ordinals, positions := deviceArray{p.args.Ordinals, p.ordinalBytes}, deviceArray{p.args.Positions, 8}
-	p.args.Sorted = integersOf(positions)
-	return p.planSorts(e, a, by(positions, ordinals), by(ordinals, positions))
+	return p.planSorts(e, by(candidatePositionBytes, p.ordinalBytes), by(p.ordinalBytes, candidatePositionBytes))
 }
 
-func (p *selectionPlan) planArgsort(e *engine.Engine, s *selection, a *arena) error {
+func (p *selectionPlan) planArgsort(e *engine.Engine, s *selection) error {
 	if s.order.Lo == s.order.Hi {
 		return nil // the keys are in order as they stand
 	}
-	sort := deviceSort{n: s.keys.Len(), order: s.order, keys: p.args.Keys.At, index: deviceArray{size: 4}}
-	if uint64(sort.n) > math.MaxUint32+1 {
-		sort.index.size = 8
-	}
-	sort.index.addr = a.take(sort.n * sort.index.size)
-	p.args.Sorted = integersOf(sort.index)
+	n := s.keys.Len()
+	sort := deviceSort{n: n, order: s.order, keys: p.args.Keys.At, index: deviceArray{size: positionBytes(n)}}
 	if !s.offsets.given() {
-		return p.planSorts(e, a, sort)
+		return p.planSorts(e, sort)
 	}
 	segmented, err := planSegments(e, sort, s.offsets.buffer.Len())
 	if err == nil {
-		p.segmented, p.sortScratch = &segmented, a.take(segmented.scratchBytes())
+		p.segmented, p.sortBytes = &segmented, segmented.scratchBytes()
 	}
 	return err
 }
 
-// planSorts plans sorts that share their scratch.
-func (p *selectionPlan) planSorts(e *engine.Engine, a *arena, sorts ...deviceSort) error {
-	size := 0
+func (p *selectionPlan) planSorts(e *engine.Engine, sorts ...deviceSort) error {
 	for _, s := range sorts {
 		sort, err := planSort(e, s)
 		if err != nil {
 			return err
 		}
-		p.sorts, size = append(p.sorts, sort), max(size, sort.scratchBytes())
+		p.sorts, p.sortBytes = append(p.sorts, sort), max(p.sortBytes, sort.scratchBytes())
 	}
-	p.sortScratch = a.take(size)
 	return nil
+}
+
+// layOut gives the kernels and the sorts their addresses in scratch.
+func (p *selectionPlan) layOut(a *arena) {
+	args := &p.args
+	if args.ShareLength > 0 {
+		args.Shares, args.Refused = a.take(8*p.kernels.PlaceThreads()), a.take(1)
+	}
+	if args.SlotRoom > 0 {
+		args.Minima, args.Tallies = a.take(p.firstSlots*p.kernels.MinimaBytes()), a.take(4*p.firstSlots)
+		args.Ordinals, args.Positions = a.take(p.room()*p.ordinalBytes), a.take(p.room()*candidatePositionBytes)
+	}
+	index := func(argsort *plan) {
+		argsort.index.addr = a.take(argsort.n * argsort.index.size)
+		args.Sorted = integersOf(argsort.index)
+	}
+	switch {
+	case p.method == sortCandidates:
+		byPosition, byOrdinal := &p.sorts[0], &p.sorts[1]
+		byPosition.keys, byPosition.values[0].addr = args.Positions, args.Ordinals
+		byOrdinal.keys, byOrdinal.values[0].addr = args.Ordinals, args.Positions
+		args.Sorted = integersOf(byOrdinal.values[0])
+	case p.segmented != nil:
+		index(&p.segmented.plan)
+	case len(p.sorts) > 0:
+		index(&p.sorts[0])
+	}
+	p.sortScratch = a.take(p.sortBytes)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/cputopk"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/option"
 	"github.com/ptxsort/ptxsort/module"
 )
 
@@ -102,10 +103,7 @@ func (s *selection) run(ctx context.Context, options []Option) error {
 	}
 
 	operands := s.operands(make([]engine.Operand, 0, selectionTopOffsets+1))
-	if s.measure != nil {
-		return s.measureScratch(operands)
-	}
-	s.op.Divisible = allOnHost(operands)
+	s.op.Divisible = engine.AllOnHost(operands)
 	err := engine.Run(ctx, s.op, operands, func() error { return s.onHost().Run(ctx) }, s.onGPU)
 	if s.op.Divisible && errors.Is(err, engine.ErrTooLarge) {
 		return s.inPieces(ctx)
@@ -116,13 +114,13 @@ func (s *selection) run(ctx context.Context, options []Option) error {
 // check applies the options. It leaves nil buffers for the engine to refuse.
 func (s *selection) check(options []Option) error {
 	for i := range options {
-		switch kind := options[i].kind; kind {
-		case optionDescending:
+		switch kind := options[i].common.Kind; kind {
+		case option.Descending:
 			return s.invalid("option Descending does not apply: TopK gives the greatest keys, and BottomK the least")
-		case optionSegments:
+		case option.Segments:
 			return s.invalid("option Segments does not apply: TopKSegments and BottomKSegments take offsets")
-		case optionValues, optionProgress:
-			return s.invalid("option %s does not apply", optionNames[kind])
+		case option.Values, option.Progress:
+			return s.invalid("option %s does not apply", kind)
 		}
 	}
 	if _, err := s.apply(options, nil); err != nil {

@@ -11,6 +11,9 @@ import (
 // scratchAlign is the alignment of scratch: that of the driver's allocations.
 const scratchAlign = 256
 
+// Aligned rounds the size of a part of scratch up, so that the next is aligned too.
+func Aligned(bytes int) int { return (bytes + scratchAlign - 1) &^ (scratchAlign - 1) }
+
 // A Call is one run of an operation, as its GPU function sees it. It is valid
 // only during that function, and on its goroutine.
 type Call struct {
@@ -34,7 +37,7 @@ var calls = sync.Pool{New: func() any { return new(Call) }}
 // begin checks a call's arguments. If it succeeds, end must follow.
 func begin(op Op, operands []Operand) (*Call, error) {
 	c := calls.Get().(*Call)
-	c.op, c.operands = op, append(c.operands, operands...)
+	c.op, c.operands, c.Stream = op, append(c.operands, operands...), &c.stream
 	if err := c.admit(); err != nil {
 		c.end()
 		return nil, err

@@ -10,15 +10,17 @@ func (c *Call) onGPU(ctx context.Context, g *gpu, enqueue func(*Call) error) err
 	if lost := g.lost.Load(); lost != nil {
 		return *lost
 	}
-	c.Stream = &c.stream
 	// With little to upload, the cheapest way to find out is to try.
 	if c.op.Stream != nil || !slices.ContainsFunc(c.operands, Operand.onHost) {
 		if err := c.try(ctx, g, enqueue); !c.refused {
 			return err
 		}
 	}
-	if err := c.rehearse(g, enqueue); err != nil {
+	if _, err := c.rehearse(g, enqueue); err != nil {
 		return err
+	}
+	if err := g.pool.couldFit(sum(c.needs)); err != nil {
+		return tooLarge(err)
 	}
 	return g.inTurn(ctx, func() error {
 		defer g.line.leave()
@@ -46,21 +48,35 @@ func (c *Call) try(ctx context.Context, g *gpu, enqueue func(*Call) error) error
 	return g.inTurn(ctx, attempt)
 }
 
-// rehearse learns which blocks the call needs, and refuses it if they can never
-// fit.
-func (c *Call) rehearse(g *gpu, enqueue func(*Call) error) error {
+// rehearse learns which blocks the call needs. It returns those that are scratch.
+func (c *Call) rehearse(g *gpu, enqueue func(*Call) error) (scratch []int, err error) {
 	c.stream = Stream{resource: &g.rehearsals, rehearsal: true}
 	if err := c.place(); err != nil {
-		return err
+		return nil, err
 	}
-	if err := enqueue(c); err != nil {
-		return err
+	staged := len(c.needs)
+	err = enqueue(c)
+	return c.needs[staged:], err
+}
+
+// measure stores how much of the caller's scratch the call would use, wherever
+// that starts. Only a call with an operand on the device uses any.
+func (c *Call) measure(enqueue func(*Call) error) (err error) {
+	var scratch []int
+	if c.op.N > 0 && !AllOnHost(c.operands) {
+		if scratch, err = c.rehearse(c.Engine.started.Load(), enqueue); err != nil {
+			return err
+		}
 	}
-	total := 0
-	for _, size := range c.needs {
+	*c.op.Measure = sum(scratch) + len(scratch)*(scratchAlign-1)
+	return nil
+}
+
+func sum(sizes []int) (total int) {
+	for _, size := range sizes {
 		total += size
 	}
-	return tooLarge(g.pool.couldFit(total))
+	return total
 }
 
 // take gets the blocks that the call still lacks. A call that is alone begins

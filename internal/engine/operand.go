@@ -1,6 +1,9 @@
 package engine
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Access says what an operation does with an operand.
 type Access uint8
@@ -24,15 +27,19 @@ type Operand struct {
 
 func (o Operand) onHost() bool { return !o.Buffer.OnDevice() }
 
-// Check makes the checks of [Run] without running anything, and returns the
-// engine that Run would use. Its errors carry op's name.
-func Check(op Op, operands []Operand) (*Engine, error) {
+// AllOnHost reports whether no operand is in a GPU's memory.
+func AllOnHost(operands []Operand) bool {
+	return !slices.ContainsFunc(operands, func(o Operand) bool { return o.Buffer.OnDevice() })
+}
+
+// Check makes the checks of [Run] without running anything. Its errors carry
+// op's name.
+func Check(op Op, operands []Operand) error {
 	c, err := begin(op, operands)
-	if err != nil {
-		return nil, Named(op.Name, err)
+	if err == nil {
+		c.end()
 	}
-	defer c.end()
-	return c.Engine, nil
+	return Named(op.Name, err)
 }
 
 // admit finds the call's engine and checks its arguments, which then stay open

@@ -238,7 +238,7 @@ func (p *pool) tryAlloc(size int) (driver.DevicePtr, error) {
 	held := p.held
 	if p.limit != 0 && size > p.limit-held {
 		p.mu.Unlock()
-		return 0, fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, held, p.limit)
+		return 0, p.overLimit(size, held)
 	}
 	p.held += size // reserved, so that the driver's slow call needs no lock
 	p.mu.Unlock()
@@ -254,6 +254,10 @@ func (p *pool) tryAlloc(size int) (driver.DevicePtr, error) {
 	p.peak = max(p.peak, p.held)
 	p.allocations++
 	return addr, nil
+}
+
+func (p *pool) overLimit(size, inUse int) error {
+	return fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, inUse, p.limit)
 }
 
 func (p *pool) free(addr driver.DevicePtr, size int) error {
@@ -294,7 +298,7 @@ func (p *pool) couldFit(size int) error {
 	defer p.mu.Unlock()
 	switch {
 	case p.limit != 0 && size > p.limit-p.buffers:
-		return fmt.Errorf("%w: %d bytes are needed on the GPU, and %d of the limit of %d are in use", ErrOutOfMemory, size, p.buffers, p.limit)
+		return p.overLimit(size, p.buffers)
 	case size > p.gpu.Memory-p.buffers:
 		return fmt.Errorf("%w: %d bytes are needed, and the GPU has %d, of which %d are in use", ErrOutOfMemory, size, p.gpu.Memory, p.buffers)
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
@@ -14,6 +13,7 @@ type Op struct {
 	Engine    *Engine // nil for that of the buffers or stream, or else the default
 	Stream    *Stream // if set, the call only enqueues
 	Scratch   *Buffer // the caller's, used instead of the pool's
+	Measure   *int    // if set, Run runs nothing, and stores here the size of Scratch that it would need
 	N         int     // the number of elements; with 0, Run only checks
 	Threshold int     // the least N for which host operands repay the trip to the GPU
 	Divisible bool    // the caller can work in pieces, so ErrTooLarge does not send it to the CPU
@@ -37,7 +37,9 @@ func Run(ctx context.Context, op Op, operands []Operand, cpu func() error, gpu f
 		return Named(op.Name, err)
 	}
 	defer c.end()
-	if err = alive(ctx); err == nil && op.N > 0 {
+	if op.Measure != nil {
+		err = c.measure(gpu)
+	} else if err = alive(ctx); err == nil && op.N > 0 {
 		err = c.route(ctx, cpu, gpu)
 	}
 	return Named(op.Name, err)
@@ -45,7 +47,7 @@ func Run(ctx context.Context, op Op, operands []Operand, cpu func() error, gpu f
 
 func (c *Call) route(ctx context.Context, cpu func() error, gpu func(*Call) error) error {
 	e := c.Engine
-	onDevice := slices.ContainsFunc(c.operands, func(o Operand) bool { return o.Buffer.OnDevice() })
+	onDevice := !AllOnHost(c.operands)
 	switch {
 	case gpu == nil && onDevice:
 		return Invalidf("this operation runs on the CPU, and takes no buffer that is on the GPU")

@@ -292,3 +292,19 @@ func TestCallersContextIsRestored(t *testing.T) {
 		assert.Zero(t, current)
 	})
 }
+
+func TestMeasuringCountsScratchAndRunsNothing(t *testing.T) {
+	const n = 1000
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		device, err := module.Alloc[byte](b.Engine, n)
+		require.NoError(t, err)
+		host, size, want := slices.Repeat([]byte{7}, n), -1, 0
+		if b.Device {
+			want = n + 255 // enough at any address, and without the copy of host
+		}
+		require.NoError(t, exchange{Op: engine.Op{Measure: &size}}.run(t.Context(), (*engine.Buffer)(device), engine.Host(host)))
+		assert.Equal(t, want, size)
+		assert.Equal(t, slices.Repeat([]byte{7}, n), host)
+		assert.Zero(t, b.Engine.Stats().GPUCalls+b.Engine.Stats().CPUCalls)
+	})
+}
