@@ -4,24 +4,11 @@
 // bins are divided and counted again. Merging repairs what is left out of order,
 // and only that.
 #pragma once
+#include "entry.cuh"
 #include "network.cuh"
 #include "tile.cuh"
 
 namespace ptxsort::radix {
-
-// Entry is what gets sorted for a key. A stable one also knows where in the job
-// it came from, which breaks ties.
-template <bool stable>
-struct Entry {
-  Ordinal ordinal;
-  u32 source;
-
-  PTXSORT_DEVICE bool operator<(Entry other) const {
-    using Wide = typename Choose<sizeof(Ordinal) == 4, u64, unsigned __int128>::Type;
-    if constexpr (stable) return (Wide(ordinal) << 32 | source) < (Wide(other.ordinal) << 32 | other.source);
-    else return ordinal < other.ordinal;
-  }
-};
 
 __host__ PTXSORT_DEVICE constexpr int bitsFor(u32 x) { return x > 0 ? 1 + bitsFor(x / 2) : 0; }
 

@@ -76,14 +76,8 @@ struct Finish {
   PTXSORT_DEVICE void move(const Column& column, bool permute) const {
     T element[vt];
     loadColumn(element, column, from, begin, tile.anew());
-    if (permute) {
-      auto& bucket = shared<Shared>();
-      T* stage = reinterpret_cast<T*>(bucket.stage);
-      __syncthreads();
-      tile.each([&](int i) { stage[tile.position(i)] = element[i]; });
-      __syncthreads();
-      tile.each([&](int i) { element[i] = stage[bucket.source[tile.position(i)]]; });
-    }
+    auto& bucket = shared<Shared>();
+    if (permute) tile.permute(element, [&](int i) { return bucket.source[tile.position(i)]; }, bucket.stage);
     tile.store(static_cast<T*>(column.at[to]) + begin, element);
   }
 

@@ -6,6 +6,16 @@
 
 namespace ptxsort::radix {
 
+// orderPair is a network's comparator.
+template <class T>
+PTXSORT_DEVICE void orderPair(T& lower, T& upper) {
+  // A minimum and a maximum of 64 bits would each make a comparison of their own.
+  const T a = lower, b = upper;
+  const bool swap = sizeof(Ordinal) == 8 ? opaque(b < a) : b < a;
+  lower = swap ? b : a;
+  upper = swap ? a : b;
+}
+
 // mergeNetwork merges each pair of neighbouring sorted runs. Their length is a
 // power of two, though the last run may fall short.
 template <int run, int gap = run, class T, int n>
@@ -13,13 +23,7 @@ PTXSORT_DEVICE void mergeNetwork(T (&items)[n]) {
   static_assert((run & (run - 1)) == 0);
 #pragma unroll
   for (int i = 0; i + gap < n; i++)
-    if (i / gap % 2 == (gap == run ? 0 : 1) && i / (2 * run) == (i + gap) / (2 * run)) {
-      // A minimum and a maximum of 64 bits would each make a comparison of their own.
-      const T a = items[i], b = items[i + gap];
-      const bool swap = sizeof(Ordinal) == 8 ? opaque(b < a) : b < a;
-      items[i] = swap ? b : a;
-      items[i + gap] = swap ? a : b;
-    }
+    if (i / gap % 2 == (gap == run ? 0 : 1) && i / (2 * run) == (i + gap) / (2 * run)) orderPair(items[i], items[i + gap]);
   if constexpr (gap > 1) mergeNetwork<run, gap / 2>(items);
 }
 

@@ -111,7 +111,7 @@ struct Sort {
   u32 runs;           // if not 0, the input is cut into this many jobs, and there are no levels
   u32 bucket;         // the mean bucket to aim for, so that nearly all fit a job
   u32 binLimit;       // the most bins of a segment
-  u32 granule;        // chunks are cut at multiples of this
+  u32 granule;        // chunks are cut at multiples of this: the scatter's tile
   u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
   u32 censusLimit;    // the most slices that the census may count, or 0 for no census
   u32 seed;           // of the samples; it changes the speed, never the result

@@ -1,5 +1,6 @@
 // How the threads of a block share out a tile of elements.
 #pragma once
+#include "../common/integers.cuh"
 #include "../common/memory.cuh"
 #include "sort.cuh"
 
@@ -42,6 +43,17 @@ struct Tile {
       if (tile.has(i)) to[i * stride] = items[i];
     });
   }
+
+  // permute replaces each item with the one that the block holds at position
+  // sourceOf(item). It begins with a barrier, from which on it owns stage.
+  template <class T, class SourceOf>
+  PTXSORT_DEVICE void permute(T (&items)[vt], SourceOf sourceOf, void* stage) const {
+    T* staged = static_cast<T*>(stage);
+    __syncthreads();
+    each([&](int i) { staged[position(i)] = items[i]; });
+    __syncthreads();
+    each([&](int i) { items[i] = staged[sourceOf(i)]; });
+  }
 };
 
 // striped gives each group of stride threads a stretch of its own, and deals
@@ -50,15 +62,6 @@ struct Tile {
 template <int stride, int vt>
 PTXSORT_DEVICE Tile<vt, stride> striped(u32 count, bool full = false) {
   return {opaque(stride > 32 ? threadIdx.x : threadIdx.x / stride * stride * vt + threadIdx.x % stride), count, full};
-}
-
-// withElement calls body with a zero of the unsigned type of the given size.
-template <int largest = 8, class Body>
-PTXSORT_DEVICE void withElement(u32 size, Body body) {
-  if (size == 1) body(u8());
-  else if (size == 2) body(u16());
-  else if (size == 4 || largest == 4) body(u32());
-  else body(Unsigned<largest>());
 }
 
 // loadColumn reads a tile that starts at element begin of a column, in place.

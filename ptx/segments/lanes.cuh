@@ -1,44 +1,31 @@
-// A bitonic sort across the registers of neighbouring lanes. Its time does not
+// A bitonic sort across the registers of neighbouring lanes. Unlike sortAcross, it
+// sorts many groups of different sizes at once, with no barrier. Its time does not
 // depend on the keys.
 #pragma once
 #include "../common/warp.cuh"
+#include "../radix/entry.cuh"
 #include "../radix/network.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::segments {
 
-// Item is what gets sorted for a key. A stable one also knows its position in the
-// tile, which breaks ties.
+// across is the entry of the lane whose index differs by an exclusive or.
 template <bool stable>
-struct Item {
-  Ordinal ordinal;
-  u32 source;
+PTXSORT_DEVICE Entry<stable> across(Entry<stable> mine, u32 bits) {
+  return {__shfl_xor_sync(allLanes, mine.ordinal, bits), stable ? __shfl_xor_sync(allLanes, mine.source, bits) : 0u};
+}
 
-  PTXSORT_DEVICE bool operator<(Item other) const {
-    using Wide = typename Choose<sizeof(Ordinal) == 4, u64, unsigned __int128>::Type;
-    if constexpr (stable) return (Wide(ordinal) << 32 | source) < (Wide(other.ordinal) << 32 | other.source);
-    else return ordinal < other.ordinal;
-  }
-
-  // across is this item of the lane whose index differs by an exclusive or.
-  PTXSORT_DEVICE Item across(u32 bits) const {
-    return {__shfl_xor_sync(allLanes, ordinal, bits), stable ? __shfl_xor_sync(allLanes, source, bits) : 0u};
-  }
-
-  // keep becomes the greater of the two items if it is the upper one, or else the lesser.
-  PTXSORT_DEVICE void keep(Item other, bool upper) {
-    if ((other < *this) != upper) *this = other;
-  }
-};
+// keep is one lane's half of a comparator: the upper lane keeps the greater entry.
+template <class T>
+PTXSORT_DEVICE void keep(T& mine, T theirs, bool upper) {
+  if ((theirs < mine) != upper) mine = theirs;
+}
 
 // sortBitonic sorts items that are a rotation of a rising and a falling run.
 template <int gap, class T, int vt>
 PTXSORT_DEVICE void sortBitonic(T (&items)[vt]) {
   unrolled<vt>([&](int i) {
-    if (i & gap) return;
-    const T a = items[i], b = items[i + gap];
-    items[i] = b < a ? b : a;
-    items[i + gap] = b < a ? a : b;
+    if (!(i & gap)) orderPair(items[i], items[i + gap]);
   });
   if constexpr (gap > 1) sortBitonic<gap / 2>(items);
 }
@@ -53,13 +40,13 @@ PTXSORT_DEVICE void mergeLanes(T (&items)[vt], u32 groupSize) {
     // Each item meets its mirror image in the other run, which leaves two bitonic halves.
     const bool merges = width <= groupSize, upper = laneIndex() & width / 2;
     unrolled<vt / 2>([&](int i) {
-      const T mirrored = items[vt - 1 - i].across(width - 1), straight = items[i].across(width - 1);
-      if (merges) items[i].keep(mirrored, upper), items[vt - 1 - i].keep(straight, upper);
+      const T mirrored = across(items[vt - 1 - i], width - 1), straight = across(items[i], width - 1);
+      if (merges) keep(items[i], mirrored, upper), keep(items[vt - 1 - i], straight, upper);
     });
     // The rest changes nothing in a group that is sorted already.
 #pragma unroll 1
     for (u32 gap = width / 4; gap > 0; gap /= 2)
-      unrolled<vt>([&](int i) { items[i].keep(items[i].across(merges ? gap : 0), laneIndex() & gap); });
+      unrolled<vt>([&](int i) { keep(items[i], across(items[i], merges ? gap : 0), laneIndex() & gap); });
     sortBitonic<vt / 2>(items);
   }
 }

@@ -1,6 +1,6 @@
 // The offsets that cut an array into segments, as the caller wrote them.
 #pragma once
-#include "../common/base.cuh"
+#include "../common/integers.cuh"
 
 namespace ptxsort {
 
@@ -12,11 +12,7 @@ struct Offsets {
   u32 size;    // of an offset, in bytes
   u32* alarm;  // set to 1, it fails the wait for the call; null if the host has checked the offsets
 
-  PTXSORT_DEVICE u64 operator[](u64 i) const {
-    if (size == 4) return static_cast<const u32*>(at)[i];
-    if (size == 8) return static_cast<const u64*>(at)[i];
-    return size == 2 ? static_cast<const u16*>(at)[i] : static_cast<const u8*>(at)[i];
-  }
+  PTXSORT_DEVICE u64 operator[](u64 i) const { return loadInteger(at, size, i); }
 
   // admit reports whether two neighbouring offsets are valid, and sounds the alarm
   // if not. Valid segments may overlap, unless all are valid.

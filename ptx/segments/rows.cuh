@@ -43,34 +43,31 @@ struct Rows {
     if (decode) {
       Key key[vt];
       withOrdinal(sort.order.injective(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
-      withKey(sort, [&](auto zero) { put(static_cast<decltype(zero)*>(sort.keys.at[Output]), [&](int i) { return key[i]; }); });
+      withKey(sort, [&](auto zero) {
+        decltype(zero) element[vt];
+        tile.each([&](int i) { element[i] = key[i]; });
+        put(sort.keys, element);
+      });
     }
     if constexpr (stable) {
 #pragma unroll 1
       for (u32 c = sort.keepKeys && !decode ? 0 : 1; c < (sort.values.size > 0 ? 2 : 1); c++) {
         const Column& column = c == 0 ? sort.keys : sort.values;
-        withElement(column.size, [&](auto zero) { permute(column, sourceAt, static_cast<decltype(zero)*>(stage)); });
+        withElement(column.size, [&](auto zero) {
+          const auto here = tile.anew();
+          decltype(zero) element[vt];
+          loadColumn(element, column, sort.start, begin, here);
+          here.permute(element, sourceAt, stage);
+          put(column, element);
+        });
       }
     }
   }
 
  private:
-  template <class T, class Item>
-  PTXSORT_DEVICE void put(T* array, Item item) const {
-    T element[vt];
-    tile.each([&](int i) { element[i] = T(item(i)); });
-    tile.store(array + begin, element);
-  }
-
-  template <class T, class SourceAt>
-  PTXSORT_DEVICE void permute(const Column& column, SourceAt sourceAt, T* stage) const {
-    const auto here = tile.anew();
-    T element[vt];
-    loadColumn(element, column, sort.start, begin, here);
-    __syncthreads();
-    here.each([&](int i) { stage[here.position(i)] = element[i]; });
-    __syncthreads();
-    put(static_cast<T*>(column.at[Output]), [&](int i) { return stage[sourceAt(i)]; });
+  template <class T>
+  PTXSORT_DEVICE void put(const Column& column, const T (&element)[vt]) const {
+    tile.store(static_cast<T*>(column.at[Output]) + begin, element);
   }
 };
 

@@ -16,7 +16,7 @@ PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
 #pragma unroll 1
   for (u64 i = u64(blockIdx.x) * tileThreads + threadIdx.x; i < sort.count - inside; i += u64(gridDim.x) * tileThreads) {
     const u64 at = i < begin ? i : i + inside;
-    withElement(sort.values.size, [&](auto zero) { static_cast<decltype(zero)*>(sort.values.at[Output])[at] = at; });
+    storeInteger(sort.values.at[Output], sort.values.size, at, at);
   }
 }
 
@@ -90,9 +90,9 @@ struct ShortSort {
   PTXSORT_DEVICE static u32 slot(u32 position) { return position + position / 32; }
   PTXSORT_DEVICE static u32 stripedSlot(int item) { return slot(threadIdx.x) + item * slot(nt); }
 
-  PTXSORT_DEVICE Item<stable> get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
+  PTXSORT_DEVICE Entry<stable> get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
 
-  PTXSORT_DEVICE void put(u32 at, Item<stable> item) {
+  PTXSORT_DEVICE void put(u32 at, Entry<stable> item) {
     ordinal[at] = item.ordinal;
     if constexpr (stable) source[at] = u16(item.source);
   }
@@ -131,8 +131,8 @@ struct ShortSort {
   // sortSpan sorts up to n items in registers, and has merge work on them there.
   template <int n, class Merge>
   PTXSORT_DEVICE void sortSpan(u32 begin, int length, Merge merge) {
-    Item<stable> items[n];
-    unrolled<n>([&](int i) { items[i] = i < length ? get(slot(begin + i)) : Item<stable>{~Ordinal(0), capacity}; });
+    Entry<stable> items[n];
+    unrolled<n>([&](int i) { items[i] = i < length ? get(slot(begin + i)) : Entry<stable>{~Ordinal(0), capacity}; });
     sortNetwork(items);
     merge(items);
     begin = opaque(begin);

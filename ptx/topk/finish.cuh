@@ -5,8 +5,8 @@
 namespace ptxsort::topk {
 
 // sortBlockList sorts the block's first count entries. It is a bitonic network
-// whose comparators all point one way, so that it needs no padding. It begins and
-// ends with a barrier.
+// whose comparators all point one way, so that it needs no padding, and it works in
+// shared memory, so that a short list takes few steps. It begins and ends with a barrier.
 PTXSORT_DEVICE void sortBlockList(u32 count) {
   const List list = blockList();
   __syncthreads();

@@ -19,21 +19,8 @@ struct Integers {
   void* at;
   u32 size;
 
-  template <class Visit>
-  PTXSORT_DEVICE void visit(u64 i, Visit body) const {
-    if (size == 4) body(static_cast<u32*>(at)[i]);
-    else if (size == 8) body(static_cast<u64*>(at)[i]);
-    else if (size == 2) body(static_cast<u16*>(at)[i]);
-    else body(static_cast<u8*>(at)[i]);
-  }
-
-  PTXSORT_DEVICE void set(u64 i, u64 value) const { visit(i, [&](auto& element) { element = value; }); }
-
-  PTXSORT_DEVICE u64 operator[](u64 i) const {
-    u64 value;
-    visit(i, [&](auto element) { value = element; });
-    return value;
-  }
+  PTXSORT_DEVICE u64 operator[](u64 i) const { return loadInteger(at, size, i); }
+  PTXSORT_DEVICE void set(u64 i, u64 value) const { storeInteger(at, size, i, value); }
 };
 
 struct Segment {
