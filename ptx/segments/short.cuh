@@ -23,7 +23,7 @@ PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
 // ShortSort is the block's shared memory.
 template <bool stable>
 struct ShortSort {
-  static constexpr int nt = tileThreads, vt = tileItems;
+  static constexpr int nt = tileThreads, vt = tileItems, alone = singleItems(stable);
   static constexpr u32 capacity = nt * vt, slots = capacity + capacity / 32;
 
   // A segment of class c takes a group of 2^c lanes. It fills more than half of them,
@@ -72,7 +72,7 @@ struct ShortSort {
     for (u32 i = threadIdx.x; i < segments; i += nt) {
       const auto [begin, length] = segment(i);
       if (length > shortLength) refer(sort, batch, share.firstKey + begin, length);
-      else if (length > laneItems) enlist(begin, u32(length));
+      else if (length > alone) enlist(begin, u32(length));
       else singles |= length > 1;
     }
     if (rows.tile.count == 0) return;
@@ -108,8 +108,10 @@ struct ShortSort {
   PTXSORT_DEVICE void sortAll(u32 segments, SegmentAt segment) {
     u32 grouped = 0;
     unrolled<lastClass>([&](int c) { grouped += listed[c + 1] << (c + 1); });
+    // A lane with more than laneItems cannot share a warp with a group.
+    const u32 firstSingle = alone > laneItems ? divideUp(grouped, 32u) * 32 : grouped;
 #pragma unroll 1
-    for (u32 lane = threadIdx.x; lane - laneIndex() < grouped + segments; lane += nt) {
+    for (u32 lane = threadIdx.x; lane - laneIndex() < firstSingle + segments; lane += nt) {
       u32 begin = 0, groupSize = 1;
       int length = 0;
       if (lane < grouped) {
@@ -119,13 +121,23 @@ struct ShortSort {
         groupSize = 1u << c;
         const Span span = list[listOf(c) + (within >> c)];
         const int skip = (within & (groupSize - 1)) * laneItems;
-        begin = span.begin + skip, length = span.length - skip;
-      } else if (lane - grouped < segments) {
-        if (const Extent whole = segment(lane - grouped); whole.length <= laneItems) begin = whole.begin, length = int(whole.length);
+        begin = span.begin + skip, length = lesser(span.length - skip, laneItems);
+      } else if (lane - firstSingle < segments) {
+        if (const Extent whole = segment(lane - firstSingle); whole.length <= alone) begin = whole.begin, length = int(whole.length);
       }
-      if (__any_sync(allLanes, length > laneItems / 2)) sortSpan<laneItems>(begin, length, [&](auto& items) { mergeLanes(items, groupSize); });
-      else if (length > 1) sortSpan<laneItems / 2>(begin, length, [](auto&) {});
+      // The warp takes the smallest network that holds all its lanes' items. A
+      // group's first lane is full, so groups always get the one that merges.
+      auto allFit = [&](int n) { return __all_sync(allLanes, length <= n); };
+      if (allFit(laneItems / 2)) sortAlone<laneItems / 2>(begin, length);
+      else if (allFit(laneItems * 3 / 4)) sortAlone<laneItems * 3 / 4>(begin, length);
+      else if (alone == laneItems || allFit(laneItems)) sortSpan<laneItems>(begin, length, [&](auto& items) { mergeLanes(items, groupSize); });
+      else sortAlone<alone>(begin, length);
     }
+  }
+
+  template <int n>
+  PTXSORT_DEVICE void sortAlone(u32 begin, int length) {
+    if (length > 1) sortSpan<n>(begin, length, [](auto&) {});
   }
 
   // sortSpan sorts up to n items in registers, and has merge work on them there.

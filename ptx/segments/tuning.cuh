@@ -13,6 +13,10 @@ constexpr int checkItems = 4;
 constexpr int laneItems = 16;
 constexpr int shortLength = 32 * laneItems;
 
+// A lane that sorts alone takes more, if they need only a register each. Two lanes
+// would be nearly half empty, and take 30% longer on an H100.
+__host__ PTXSORT_DEVICE constexpr int singleItems(bool stable) { return stable || KEY_BITS == 64 ? laneItems : 20; }
+
 // A tile is the segments that begin within so many steps, of which each key and
 // each segment is one. That bounds both in a tile, whatever the lengths.
 constexpr int tileThreads = 256;
