@@ -69,9 +69,13 @@ func (s sorter[K]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 var (
 	errBadBody  = errors.New("bad request body")
 	errTooLarge = errors.New("request body too large")
+	errEncoded  = errors.New("request body must have no Content-Encoding")
 )
 
 func (s sorter[K]) read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if coding := r.Header.Get("Content-Encoding"); coding != "" && coding != "identity" {
+		return nil, errEncoded // compressed bytes could pass for raw keys
+	}
 	tooLarge := fmt.Errorf("%w: the limit is %d bytes", errTooLarge, s.maxBody)
 	if r.ContentLength > s.maxBody {
 		return nil, tooLarge
@@ -104,6 +108,8 @@ func status(err error) int {
 	switch {
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, errEncoded):
+		return http.StatusUnsupportedMediaType
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return http.StatusRequestTimeout
 	case errors.Is(err, errBadBody):

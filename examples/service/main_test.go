@@ -72,6 +72,15 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestACompressedBodyIsRefused(t *testing.T) {
+	request, answer := httptest.NewRequest(http.MethodPost, "/sort/uint32", strings.NewReader("1234")), httptest.NewRecorder()
+	request.Header.Set("Content-Type", "application/octet-stream")
+	request.Header.Set("Content-Encoding", "gzip")
+	newHandler(open(t), usual).ServeHTTP(answer, request)
+	assert.Equal(t, http.StatusUnsupportedMediaType, answer.Code)
+	assert.Contains(t, answer.Body.String(), "Content-Encoding")
+}
+
 func TestAMissedDeadlineIsUnavailable(t *testing.T) {
 	got := post(newHandler(open(t), config{maxBody: 64, timeout: -1}), "/sort/uint32", "", strings.NewReader("[2,1]"))
 	assert.Equal(t, http.StatusServiceUnavailable, got.Code)
