@@ -106,7 +106,11 @@ func shapeOf(k *kernels.Radix, s deviceSort, limits engine.Limits) shape {
 		jobLimit: large,
 		largeJob: large,
 	}
-	if runs := divideUp(s.n, large); runs <= cmp.Or(limits.Runs, k.MaxRuns()) {
+	mostRuns := k.MaxRuns()
+	if s.order.Bytes == 1 {
+		mostRuns = mostRuns * 3 / 4 // a level pays sooner, with no sample and nothing to finish
+	}
+	if runs := divideUp(s.n, large); runs <= cmp.Or(limits.Runs, mostRuns) {
 		h.runs = runs
 		if s.n <= small {
 			h.jobLimit = small
