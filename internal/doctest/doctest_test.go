@@ -1,5 +1,6 @@
-// Package doctest_test holds README.md and docs/ to the code: their Go compiles, and
-// their links lead somewhere. docs/contributing.md says how to write a block of Go.
+// Package doctest_test holds README.md and docs/ to the code: their Go and CUDA
+// compile, and their links lead somewhere. docs/contributing.md says how to write
+// a block of Go.
 package doctest_test
 
 import (
