@@ -3,10 +3,20 @@
 // arrowsort.
 package ptx
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+)
 
-// Headers holds the CUDA headers that gen-ptx offers as <ptxsort/...>. The linker
-// leaves them out of programs that do not use this variable.
-//
+// Headers returns the CUDA headers that gen-ptx offers as <ptxsort/...>. Later
+// versions keep the documented names of kernel.cuh and sort.cuh; the other files
+// may change. The linker leaves them out of programs that do not call Headers.
+func Headers() fs.FS { return headers }
+
+// Images returns the library's Zstandard-compressed cubins and PTX, in the folder
+// "images": the files that module.KernelDir replaces. They differ from version to
+// version. There are none with the build tag nocuda, or on platforms without CUDA.
+func Images() fs.FS { return images }
+
 //go:embed *.cuh */*.cuh
-var Headers embed.FS
+var headers embed.FS

@@ -10,7 +10,7 @@ import (
 
 // os.CopyFS writes the headers out, for an editor or a build without gen-ptx.
 func ExampleHeaders() {
-	header, err := fs.Stat(ptx.Headers, "sort.cuh")
+	header, err := fs.Stat(ptx.Headers(), "sort.cuh")
 	if err != nil {
 		log.Fatal(err)
 	}

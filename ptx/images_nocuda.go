@@ -4,5 +4,5 @@ package ptx
 
 import "embed"
 
-// Images is empty in this build, which cannot use a GPU.
-var Images embed.FS
+// images is empty in this build, which cannot use a GPU.
+var images embed.FS

@@ -41,7 +41,7 @@ func generatedFiles(t *testing.T) map[string][]manifest.Sum {
 
 func read(dir, name string) ([]byte, error) {
 	if header, ok := strings.CutPrefix(name, manifest.HeaderPrefix); ok {
-		return ptx.Headers.ReadFile(header)
+		return fs.ReadFile(ptx.Headers(), header)
 	}
 	path := filepath.Join(dir, name)
 	return manifest.ReadImage(os.DirFS(filepath.Dir(path)), filepath.Base(path))

@@ -47,7 +47,7 @@ func (k *Gather) GatherThreads() int { return (*engine.Kernels)(k).Constant("gat
 // GatherFamilies lists the instances, for [engine.WarmWith].
 var GatherFamilies = []*engine.Family{gatherFamily}
 
-var gatherFamily = engine.NewBuiltinFamily(ptx.Images, `{
+var gatherFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/gather",
 	"cuda": 12080,

@@ -170,7 +170,7 @@ var _ [88]byte = [unsafe.Sizeof(MergePair{})]byte{}
 // MergeFamilies lists the instances, for [engine.WarmWith].
 var MergeFamilies = []*engine.Family{merge8Family, merge16Family, merge32Family, merge64Family}
 
-var merge8Family = engine.NewBuiltinFamily(ptx.Images, `{
+var merge8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/merge8",
 	"cuda": 12080,
@@ -234,7 +234,7 @@ var merge8Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var merge16Family = engine.NewBuiltinFamily(ptx.Images, `{
+var merge16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/merge16",
 	"cuda": 12080,
@@ -298,7 +298,7 @@ var merge16Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var merge32Family = engine.NewBuiltinFamily(ptx.Images, `{
+var merge32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/merge32",
 	"cuda": 12080,
@@ -362,7 +362,7 @@ var merge32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var merge64Family = engine.NewBuiltinFamily(ptx.Images, `{
+var merge64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/merge64",
 	"cuda": 12080,

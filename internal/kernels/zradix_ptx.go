@@ -411,7 +411,7 @@ var _ [216]byte = [unsafe.Sizeof(RadixSort{})]byte{}
 // RadixFamilies lists the instances, for [engine.WarmWith].
 var RadixFamilies = []*engine.Family{radix8Family, radix16Family, radix32Family, radix64Family}
 
-var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
+var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/radix8",
 	"cuda": 12080,
@@ -544,7 +544,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
+var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/radix16",
 	"cuda": 12080,
@@ -677,7 +677,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
+var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/radix32",
 	"cuda": 12080,
@@ -810,7 +810,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
+var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/radix64",
 	"cuda": 12080,
@@ -949,6 +949,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	4d0a60d7de3152fd "../../ptx/common/block.cuh"
 //	6c95acf16583bfd9 "../../ptx/common/bulk.cuh"
 //	6465e922babb21cd "../../ptx/common/export.cuh"
+//	ed7c02a945ac2455 "../../ptx/common/integers.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
 //	90a143faec0e0ff8 "../../ptx/images/radix16.ptx.zst"
@@ -976,23 +977,24 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	7860756fe42cc0ab "../../ptx/images/radix8.sm_80.cubin.zst"
 //	7a729e48e97406f2 "../../ptx/images/radix8.sm_90.cubin.zst"
 //	5261b907a7293c06 "../../ptx/radix.cu"
-//	6356a4a44a7d13a8 "../../ptx/radix/bucket.cuh"
+//	046cbc5c1e92d1c1 "../../ptx/radix/bucket.cuh"
 //	49028c888a087e0f "../../ptx/radix/census.cuh"
 //	393ad86af48d108a "../../ptx/radix/classify.cuh"
 //	ce9eb7e1b129f3d3 "../../ptx/radix/combine.cuh"
 //	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
 //	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
 //	a31046a14e679fd1 "../../ptx/radix/drain.cuh"
-//	b1228c3756985575 "../../ptx/radix/finish.cuh"
+//	315a1d46f3383678 "../../ptx/radix/entry.cuh"
+//	997c8f67e41f0d82 "../../ptx/radix/finish.cuh"
 //	36f1703d0def522f "../../ptx/radix/histogram.cuh"
 //	f3e598eec432d1d2 "../../ptx/radix/interleave.cuh"
-//	449d36cac08928ae "../../ptx/radix/network.cuh"
+//	4c9ea394a8e8730c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
 //	9f99279b556d2a80 "../../ptx/radix/rank.cuh"
 //	c4bd85bbd14c5ad7 "../../ptx/radix/sample.cuh"
 //	a0f4483426b0c443 "../../ptx/radix/scan.cuh"
 //	9f89be6ef9b29749 "../../ptx/radix/scatter.cuh"
-//	2c42f3dd2b939123 "../../ptx/radix/sort.cuh"
+//	59bf7351d12fc4e5 "../../ptx/radix/sort.cuh"
 //	3c794ecb35bc4069 "../../ptx/radix/table.cuh"
-//	0ce6e72d2936ea01 "../../ptx/radix/tile.cuh"
+//	8c51d7165e2d18ce "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"

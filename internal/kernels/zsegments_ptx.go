@@ -203,7 +203,7 @@ var _ [216]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
 // SegmentsFamilies lists the instances, for [engine.WarmWith].
 var SegmentsFamilies = []*engine.Family{segments32Family, segments64Family}
 
-var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
+var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/segments32",
 	"cuda": 12080,
@@ -258,7 +258,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
+var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/segments64",
 	"cuda": 12080,
@@ -318,32 +318,34 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	db6a1995224fb1c5 "../../ptx/common/base.cuh"
 //	4d0a60d7de3152fd "../../ptx/common/block.cuh"
 //	6465e922babb21cd "../../ptx/common/export.cuh"
+//	ed7c02a945ac2455 "../../ptx/common/integers.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	4107ddf8f3b9e9b4 "../../ptx/images/segments32.ptx.zst"
-//	a44721582d41f59c "../../ptx/images/segments32.sm_100.cubin.zst"
-//	42ed0818a4158eb5 "../../ptx/images/segments32.sm_120.cubin.zst"
-//	5d16fcfa8251dbe8 "../../ptx/images/segments32.sm_75.cubin.zst"
-//	f505ea6f9e94bb42 "../../ptx/images/segments32.sm_80.cubin.zst"
-//	07a067040bdcd087 "../../ptx/images/segments32.sm_90.cubin.zst"
-//	9c9b895e1fa1b130 "../../ptx/images/segments64.ptx.zst"
-//	e2bd2774e9d613f3 "../../ptx/images/segments64.sm_100.cubin.zst"
-//	2c8dad8410e895ab "../../ptx/images/segments64.sm_120.cubin.zst"
-//	61b57d41e55e6228 "../../ptx/images/segments64.sm_75.cubin.zst"
-//	89e8c9c102c4fa5c "../../ptx/images/segments64.sm_80.cubin.zst"
-//	d1f4a958f9307823 "../../ptx/images/segments64.sm_90.cubin.zst"
+//	cef8a11026179d99 "../../ptx/images/segments32.ptx.zst"
+//	9979be29e18729c3 "../../ptx/images/segments32.sm_100.cubin.zst"
+//	ebf28b1d8a2e7b3d "../../ptx/images/segments32.sm_120.cubin.zst"
+//	6c654369093efd13 "../../ptx/images/segments32.sm_75.cubin.zst"
+//	bf2c65cce25714f6 "../../ptx/images/segments32.sm_80.cubin.zst"
+//	60bfe3bf734a0df6 "../../ptx/images/segments32.sm_90.cubin.zst"
+//	8f1e343c976182bc "../../ptx/images/segments64.ptx.zst"
+//	db6c1c4554f2fe71 "../../ptx/images/segments64.sm_100.cubin.zst"
+//	ab71d3f0f1b98262 "../../ptx/images/segments64.sm_120.cubin.zst"
+//	7f43d3de47fb11b6 "../../ptx/images/segments64.sm_75.cubin.zst"
+//	8e2a61452431f981 "../../ptx/images/segments64.sm_80.cubin.zst"
+//	2b5148b9dee7130c "../../ptx/images/segments64.sm_90.cubin.zst"
 //	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
 //	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
-//	449d36cac08928ae "../../ptx/radix/network.cuh"
+//	315a1d46f3383678 "../../ptx/radix/entry.cuh"
+//	4c9ea394a8e8730c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	2c42f3dd2b939123 "../../ptx/radix/sort.cuh"
-//	0ce6e72d2936ea01 "../../ptx/radix/tile.cuh"
+//	59bf7351d12fc4e5 "../../ptx/radix/sort.cuh"
+//	8c51d7165e2d18ce "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
 //	61e2e41c7f598495 "../../ptx/segments.cu"
 //	962eec584c3e2c63 "../../ptx/segments/batch.cuh"
 //	5c91add96d316159 "../../ptx/segments/check.cuh"
-//	680c6a8863b51400 "../../ptx/segments/lanes.cuh"
-//	cc0fecfee34aef4b "../../ptx/segments/offsets.cuh"
-//	59a3e383caca2e8f "../../ptx/segments/rows.cuh"
-//	43f37b107a39e4a0 "../../ptx/segments/short.cuh"
-//	fe911cde8ac4170f "../../ptx/segments/tuning.cuh"
+//	a370629207514d61 "../../ptx/segments/lanes.cuh"
+//	6a8bcbcc16d60afb "../../ptx/segments/offsets.cuh"
+//	bc2745682e3fd65d "../../ptx/segments/rows.cuh"
+//	399316f7ccbd6f1a "../../ptx/segments/short.cuh"
+//	32cd0a3da6744871 "../../ptx/segments/tuning.cuh"

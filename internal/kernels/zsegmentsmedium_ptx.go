@@ -190,7 +190,7 @@ var _ [216]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
 // SegmentsMediumFamilies lists the instances, for [engine.WarmWith].
 var SegmentsMediumFamilies = []*engine.Family{segmentsMediumFamily}
 
-var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
+var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/segmentsmedium",
 	"cuda": 12080,
@@ -253,22 +253,24 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images, `{
 //	db6a1995224fb1c5 "../../ptx/common/base.cuh"
 //	4d0a60d7de3152fd "../../ptx/common/block.cuh"
 //	6465e922babb21cd "../../ptx/common/export.cuh"
+//	ed7c02a945ac2455 "../../ptx/common/integers.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	97fabe936ebc7c09 "../../ptx/images/segmentsmedium.ptx.zst"
+//	de302614fcacd6b5 "../../ptx/images/segmentsmedium.ptx.zst"
 //	3b6e42069585df06 "../../ptx/images/segmentsmedium.sm_100.cubin.zst"
 //	2d6ca43056be1874 "../../ptx/images/segmentsmedium.sm_120.cubin.zst"
 //	6dd639c73532ab89 "../../ptx/images/segmentsmedium.sm_75.cubin.zst"
 //	9f9debfa31670665 "../../ptx/images/segmentsmedium.sm_80.cubin.zst"
 //	be0c346ee67f4e3b "../../ptx/images/segmentsmedium.sm_90.cubin.zst"
-//	6356a4a44a7d13a8 "../../ptx/radix/bucket.cuh"
+//	046cbc5c1e92d1c1 "../../ptx/radix/bucket.cuh"
 //	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
 //	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
-//	449d36cac08928ae "../../ptx/radix/network.cuh"
+//	315a1d46f3383678 "../../ptx/radix/entry.cuh"
+//	4c9ea394a8e8730c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	2c42f3dd2b939123 "../../ptx/radix/sort.cuh"
-//	0ce6e72d2936ea01 "../../ptx/radix/tile.cuh"
+//	59bf7351d12fc4e5 "../../ptx/radix/sort.cuh"
+//	8c51d7165e2d18ce "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
-//	59a3e383caca2e8f "../../ptx/segments/rows.cuh"
-//	fe911cde8ac4170f "../../ptx/segments/tuning.cuh"
+//	bc2745682e3fd65d "../../ptx/segments/rows.cuh"
+//	32cd0a3da6744871 "../../ptx/segments/tuning.cuh"
 //	3267d729db053207 "../../ptx/segments_medium.cu"

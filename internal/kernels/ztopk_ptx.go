@@ -230,7 +230,7 @@ var _ [256]byte = [unsafe.Sizeof(TopkSelection{})]byte{}
 // TopkFamilies lists the instances, for [engine.WarmWith].
 var TopkFamilies = []*engine.Family{topk32Family, topk64Family}
 
-var topk32Family = engine.NewBuiltinFamily(ptx.Images, `{
+var topk32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/topk32",
 	"cuda": 12080,
@@ -311,7 +311,7 @@ var topk32Family = engine.NewBuiltinFamily(ptx.Images, `{
 	]
 }`)
 
-var topk64Family = engine.NewBuiltinFamily(ptx.Images, `{
+var topk64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"format": 1,
 	"path": "images/topk64",
 	"cuda": 12080,
@@ -397,30 +397,31 @@ var topk64Family = engine.NewBuiltinFamily(ptx.Images, `{
 //	db6a1995224fb1c5 "../../ptx/common/base.cuh"
 //	4d0a60d7de3152fd "../../ptx/common/block.cuh"
 //	6465e922babb21cd "../../ptx/common/export.cuh"
+//	ed7c02a945ac2455 "../../ptx/common/integers.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	504e285b4e6c9237 "../../ptx/images/topk32.ptx.zst"
-//	bfc7009b689a51bc "../../ptx/images/topk32.sm_100.cubin.zst"
-//	b2b1dd4a2cc18928 "../../ptx/images/topk32.sm_120.cubin.zst"
-//	e97b6d447f812671 "../../ptx/images/topk32.sm_75.cubin.zst"
-//	51102560df39ddd4 "../../ptx/images/topk32.sm_80.cubin.zst"
-//	ef6b767860baa345 "../../ptx/images/topk32.sm_90.cubin.zst"
-//	9f3855c7a3cb7dd5 "../../ptx/images/topk64.ptx.zst"
-//	0388b860eed443e4 "../../ptx/images/topk64.sm_100.cubin.zst"
-//	9a36cf3a271fbe12 "../../ptx/images/topk64.sm_120.cubin.zst"
-//	aa290209a8706cf4 "../../ptx/images/topk64.sm_75.cubin.zst"
-//	49d0c79fe6c7eb47 "../../ptx/images/topk64.sm_80.cubin.zst"
-//	0b3d57626ca84908 "../../ptx/images/topk64.sm_90.cubin.zst"
+//	35a58d40b8e25f39 "../../ptx/images/topk32.ptx.zst"
+//	1911a3fd69803ffb "../../ptx/images/topk32.sm_100.cubin.zst"
+//	640f4ae19cf2a157 "../../ptx/images/topk32.sm_120.cubin.zst"
+//	7b3f4c26362f638f "../../ptx/images/topk32.sm_75.cubin.zst"
+//	06821157a2b6ba51 "../../ptx/images/topk32.sm_80.cubin.zst"
+//	59fdb901d0b71560 "../../ptx/images/topk32.sm_90.cubin.zst"
+//	e07d81e80b6dec67 "../../ptx/images/topk64.ptx.zst"
+//	f42e4623af72c8a4 "../../ptx/images/topk64.sm_100.cubin.zst"
+//	e32e7593e5ac2057 "../../ptx/images/topk64.sm_120.cubin.zst"
+//	df2ba5d76bd4e5c1 "../../ptx/images/topk64.sm_75.cubin.zst"
+//	03e1a3c7e4d6eec4 "../../ptx/images/topk64.sm_80.cubin.zst"
+//	1859c2732d51f356 "../../ptx/images/topk64.sm_90.cubin.zst"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
-//	cc0fecfee34aef4b "../../ptx/segments/offsets.cuh"
+//	6a8bcbcc16d60afb "../../ptx/segments/offsets.cuh"
 //	9327fb1446660783 "../../ptx/topk.cu"
 //	c3950db9811d4e55 "../../ptx/topk/entry.cuh"
 //	7f106be24b00cd6f "../../ptx/topk/filter.cuh"
-//	b52795c30afadf68 "../../ptx/topk/finish.cuh"
+//	d863bb700e80349e "../../ptx/topk/finish.cuh"
 //	9cba257f11f635b6 "../../ptx/topk/long.cuh"
 //	a6d524dd86245737 "../../ptx/topk/offsets.cuh"
-//	d7eda3540227aa06 "../../ptx/topk/selection.cuh"
+//	12ec6d0ef8d419f4 "../../ptx/topk/selection.cuh"
 //	613fb170584cad01 "../../ptx/topk/take.cuh"
 //	20936940ce842502 "../../ptx/topk/threshold.cuh"
 //	32b2e857a94e74b2 "../../ptx/topk/tuning.cuh"

@@ -71,7 +71,7 @@ func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte
 		Runtime: "module", Images: names.declare(mapFirst(j.name, unicode.ToLower) + "Images"),
 	}
 	if j.builtin {
-		file.Runtime, file.Images, file.List = "engine", "ptx.Images", names.declare(j.name+"Families")
+		file.Runtime, file.Images, file.List = "engine", "ptx.Images()", names.declare(j.name+"Families")
 	}
 	for _, f := range families {
 		name := mapFirst(j.name, unicode.ToLower)

@@ -82,11 +82,11 @@ func findNvcc(j *job) (*nvcc, error) {
 func (c *nvcc) unpackHeaders() error {
 	var names []string
 	var texts [][]byte
-	err := fs.WalkDir(ptx.Headers, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(ptx.Headers(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		text, err := ptx.Headers.ReadFile(name)
+		text, err := fs.ReadFile(ptx.Headers(), name)
 		names, texts = append(names, name), append(texts, text)
 		return err
 	})
