@@ -50,7 +50,7 @@ func ExampleBuffersBy() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
-	dst, err := module.Alloc[hits.Hit](engine, 2)
+	dst, err := module.Alloc[hits.Hit](ctx, engine, 2)
 	check(err)
 
 	check(merge.BuffersBy(ctx, dst, upload(engine, hit(0.5, 1)), upload(engine, hit(0.9, 2)), hits.ByScoreOrder))
@@ -62,7 +62,7 @@ func ExampleRunBuffersBy() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
-	dst, err := module.Alloc[hits.Hit](engine, 3)
+	dst, err := module.Alloc[hits.Hit](ctx, engine, 3)
 	check(err)
 
 	shards := []*module.Buffer[hits.Hit]{upload(engine, hit(0.5, 1)), upload(engine, hit(0.9, 2)), upload(engine, hit(0.7, 3))}

@@ -19,7 +19,7 @@ func check(err error) {
 }
 
 func upload[T any](engine *module.Engine, data ...T) *module.Buffer[T] {
-	buffer, err := module.Alloc[T](engine, len(data))
+	buffer, err := module.Alloc[T](ctx, engine, len(data))
 	check(err)
 	check(buffer.Upload(ctx, data))
 	return buffer
@@ -59,7 +59,7 @@ func ExampleBuffers() {
 	defer engine.Close()
 	stream, err := engine.NewStream()
 	check(err)
-	dst, err := module.Alloc[int32](engine, 5)
+	dst, err := module.Alloc[int32](ctx, engine, 5)
 	check(err)
 
 	check(merge.Buffers(ctx, dst, upload[int32](engine, 1, 4, 9), upload[int32](engine, 2, 7), merge.Async(stream)))
@@ -72,7 +72,7 @@ func ExampleRunBuffers() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
-	dst, err := module.Alloc[int](engine, 5)
+	dst, err := module.Alloc[int](ctx, engine, 5)
 	check(err)
 
 	check(merge.RunBuffers(ctx, dst, []*module.Buffer[int]{upload(engine, 3, 8), upload(engine, 5), upload(engine, 1, 6)}))
@@ -94,13 +94,24 @@ func ExampleDescending() {
 	// Output: [9 7 4 1]
 }
 
+func ExampleOn() {
+	engine, err := module.Open(module.CPU())
+	check(err)
+	defer engine.Close()
+
+	dst := make([]int, 4)
+	check(merge.Slices(ctx, dst, []int{1, 4}, []int{2, 3}, merge.On(engine)))
+	fmt.Println(dst, engine.Stats().CPUCalls)
+	// Output: [1 2 3 4] 1
+}
+
 func ExampleAsync() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
 	stream, err := engine.NewStream()
 	check(err)
-	dst, err := module.Alloc[int](engine, 3)
+	dst, err := module.Alloc[int](ctx, engine, 3)
 	check(err)
 
 	check(merge.Buffers(ctx, dst, upload(engine, 1, 9), upload(engine, 4), merge.Async(stream)))
@@ -113,13 +124,13 @@ func ExampleScratch() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
-	dst, err := module.Alloc[int](engine, 3)
+	dst, err := module.Alloc[int](ctx, engine, 3)
 	check(err)
 	a, b := upload(engine, 1, 9), upload(engine, 4)
 
 	var bytes int
 	check(merge.Buffers(ctx, dst, a, b, merge.MeasureScratch(&bytes)))
-	scratch, err := module.Alloc[byte](engine, bytes)
+	scratch, err := module.Alloc[byte](ctx, engine, bytes)
 	check(err)
 	check(merge.Buffers(ctx, dst, a, b, merge.Scratch(scratch)))
 	fmt.Println(download(dst))

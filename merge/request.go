@@ -50,9 +50,9 @@ type column struct {
 
 func columnOf[T any](dst *module.Buffer[T], runs []*module.Buffer[T], room []*engine.Buffer) column {
 	for _, run := range runs {
-		room = append(room, (*engine.Buffer)(run))
+		room = append(room, engine.Untyped(run))
 	}
-	return column{dst: (*engine.Buffer)(dst), runs: room}
+	return column{dst: engine.Untyped(dst), runs: room}
 }
 
 func (r *request) keys() column { return r.columns[0] }

@@ -14,34 +14,34 @@ import (
 // Work on different streams is unordered, and calls that take no stream use one
 // of the engine's. So wait for asynchronous work on a buffer before using it
 // anywhere else.
-type Buffer[T any] engine.Buffer
+type Buffer[T any] engine.Typed[T]
 
 // Alloc allocates n elements on the GPU, with unspecified contents. If running
-// calls hold the memory, it waits for them. On an engine without a GPU it uses
-// host memory.
-func Alloc[T any](e *Engine, n int) (*Buffer[T], error) {
-	b, err := e.impl().Alloc(reflect.TypeFor[T](), n)
-	return (*Buffer[T])(b), engine.Named("module.Alloc", err)
+// calls hold the memory, it waits for them, or for the end of ctx. On an engine
+// without a GPU it uses host memory.
+func Alloc[T any](ctx context.Context, e *Engine, n int) (*Buffer[T], error) {
+	b, err := e.impl().Alloc(ctx, reflect.TypeFor[T](), n)
+	return typed[T](b), engine.Named("module.Alloc", err)
 }
 
 // Pinned allocates n elements of page-locked host memory, with unspecified
 // contents. The GPU copies to and from it at the speed of the bus. It is slow
 // to allocate, so keep it.
-func Pinned[T any](e *Engine, n int) (*Buffer[T], error) {
-	b, err := e.impl().Pinned(reflect.TypeFor[T](), n)
-	return (*Buffer[T])(b), engine.Named("module.Pinned", err)
+func Pinned[T any](ctx context.Context, e *Engine, n int) (*Buffer[T], error) {
+	b, err := e.impl().Pinned(ctx, reflect.TypeFor[T](), n)
+	return typed[T](b), engine.Named("module.Pinned", err)
 }
 
 // Host returns a buffer that is the slice itself, not a copy. It works with
 // any engine, and needs no Close.
-func Host[T any](slice []T) *Buffer[T] { return (*Buffer[T])(engine.Host(slice)) }
+func Host[T any](slice []T) *Buffer[T] { return typed[T](engine.Host(slice)) }
 
 // Borrow wraps n elements of device memory that the caller allocated, in the
 // primary context of e's GPU. The caller vouches for the range, and frees it
 // once the work on it has finished.
 func Borrow[T any](e *Engine, addr driver.DevicePtr, n int) (*Buffer[T], error) {
 	b, err := e.impl().Borrow(reflect.TypeFor[T](), addr, n)
-	return (*Buffer[T])(b), engine.Named("module.Borrow", err)
+	return typed[T](b), engine.Named("module.Borrow", err)
 }
 
 // Len returns the number of elements.
@@ -60,7 +60,7 @@ func (b *Buffer[T]) DevicePtr() driver.DevicePtr {
 // any other or a closed one. Pinned memory is outside Go's heap: touching it
 // after the buffer or its engine is closed crashes the program.
 func (b *Buffer[T]) Elements() []T {
-	if !b.impl().Open() || !b.impl().IsHost() || b.impl().Type() != reflect.TypeFor[T]() {
+	if !b.impl().Open() || !b.impl().IsHost() {
 		return nil
 	}
 	return engine.Elements[T](b.impl())
@@ -70,7 +70,7 @@ func (b *Buffer[T]) Elements() []T {
 // Close, and is closed when b is.
 func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 	view, err := b.impl().Slice(lo, hi)
-	return (*Buffer[T])(view), engine.Named("Buffer.Slice", err)
+	return typed[T](view), engine.Named("Buffer.Slice", err)
 }
 
 // Upload copies src, which must have b's length, into b, and waits for it. If
@@ -94,4 +94,6 @@ func Copy[T any](s *Stream, dst, src *Buffer[T]) error {
 // for all work queued on the GPU. A borrowed buffer is only marked as closed.
 func (b *Buffer[T]) Close() error { return engine.Named("Buffer.Close", b.impl().Close()) }
 
-func (b *Buffer[T]) impl() *engine.Buffer { return (*engine.Buffer)(b) }
+func (b *Buffer[T]) impl() *engine.Buffer { return engine.Untyped(b) }
+
+func typed[T any](b *engine.Buffer) *Buffer[T] { return (*Buffer[T])(engine.AsTyped[T](b)) }

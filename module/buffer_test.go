@@ -3,6 +3,7 @@ package module_test
 import (
 	"context"
 	"math"
+	"reflect"
 	"runtime"
 	"sync"
 	"testing"
@@ -19,7 +20,7 @@ import (
 
 func upload[T any](t *testing.T, e *module.Engine, data []T) *module.Buffer[T] {
 	t.Helper()
-	buf := made(module.Alloc[T](e, len(data)))
+	buf := made(module.Alloc[T](t.Context(), e, len(data)))
 	require.NoError(t, buf.Upload(t.Context(), data))
 	return buf
 }
@@ -67,12 +68,12 @@ func TestBufferMisuse(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		e, ctx := b.Engine, t.Context()
 		buf, stream := upload(t, e, []int32{1, 2, 3}), made(e.NewStream())
-		pinned := made(module.Pinned[int32](e, 3))
-		foreign := made(module.Alloc[int32](testkit.Open(t, b.Config), 3))
+		pinned := made(module.Pinned[int32](ctx, e, 3))
+		foreign := made(module.Alloc[int32](ctx, testkit.Open(t, b.Config), 3))
 		for cause, err := range map[string]error{
-			"length -1":                errOf(module.Alloc[int](e, -1)),
-			"string holds Go pointers": errOf(module.Alloc[string](e, 1)),
-			"} holds Go pointers":      errOf(module.Pinned[struct{ A [2]*int }](e, 1)),
+			"length -1":                errOf(module.Alloc[int](ctx, e, -1)),
+			"string holds Go pointers": errOf(module.Alloc[string](ctx, e, 1)),
+			"} holds Go pointers":      errOf(module.Pinned[struct{ A [2]*int }](ctx, e, 1)),
 			"range [2:4]":              errOf(buf.Slice(2, 4)),
 			"range [2:1]":              errOf(buf.Slice(2, 1)),
 			"range [-1:1]":             errOf(buf.Slice(-1, 1)),
@@ -85,8 +86,8 @@ func TestBufferMisuse(t *testing.T) {
 		} {
 			assertFails(t, err, module.ErrInvalid, cause)
 		}
-		assert.ErrorIs(t, errOf(module.Alloc[int64](e, math.MaxInt)), module.ErrOutOfMemory)
-		assert.ErrorIs(t, errOf(module.Alloc[byte](e, math.MaxInt)), module.ErrOutOfMemory)
+		assert.ErrorIs(t, errOf(module.Alloc[int64](ctx, e, math.MaxInt)), module.ErrOutOfMemory)
+		assert.ErrorIs(t, errOf(module.Alloc[byte](ctx, e, math.MaxInt)), module.ErrOutOfMemory)
 
 		cancelled, cancel := context.WithCancel(ctx)
 		cancel()
@@ -99,10 +100,10 @@ func TestMemoryLimit(t *testing.T) {
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
 		b.Config.MemoryLimit = 1000
 		e := testkit.Open(t, b.Config)
-		first := made(module.Alloc[byte](e, 600))
-		assertFails(t, errOf(module.Alloc[byte](e, 401)), module.ErrOutOfMemory, "600 of the limit of 1000")
+		first := made(module.Alloc[byte](t.Context(), e, 600))
+		assertFails(t, errOf(module.Alloc[byte](t.Context(), e, 401)), module.ErrOutOfMemory, "600 of the limit of 1000")
 		require.NoError(t, first.Close())
-		require.NoError(t, errOf(module.Alloc[byte](e, 1000)))
+		require.NoError(t, errOf(module.Alloc[byte](t.Context(), e, 1000)))
 		assert.Equal(t, 1000, e.Stats().PeakDeviceBytes)
 	})
 }
@@ -110,9 +111,9 @@ func TestMemoryLimit(t *testing.T) {
 func TestFullDeviceCarriesItsCode(t *testing.T) {
 	b := testkit.StandIn(t, standin.Config{Memory: 4096}, engine.Config{})
 	e, neighbour := b.Engine, testkit.Open(t, b.Config)
-	made(module.Alloc[byte](e, 1000))
-	made(module.Alloc[byte](neighbour, 3000))
-	err := errOf(module.Alloc[byte](e, 100))
+	made(module.Alloc[byte](t.Context(), e, 1000))
+	made(module.Alloc[byte](t.Context(), neighbour, 3000))
+	err := errOf(module.Alloc[byte](t.Context(), e, 100))
 	assertFails(t, err, module.ErrOutOfMemory, "100 bytes")
 	assert.ErrorIs(t, err, driver.OutOfMemory)
 	assert.Equal(t, 1000, e.Stats().DeviceBytes)
@@ -138,7 +139,7 @@ func TestBorrowedThingsOutliveTheBorrower(t *testing.T) {
 
 func TestQueuedWorkOutlivesItsInput(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		stream, dst := made(b.Engine.NewStream()), made(module.Alloc[int32](b.Engine, 4))
+		stream, dst := made(b.Engine.NewStream()), made(module.Alloc[int32](t.Context(), b.Engine, 4))
 		closed := upload(t, b.Engine, []int32{1, 2})
 		require.NoError(t, module.Copy(stream, made(dst.Slice(0, 2)), closed))
 		require.NoError(t, closed.Close())
@@ -155,7 +156,7 @@ func TestBuffersMoveBetweenGoroutines(t *testing.T) {
 		var wg sync.WaitGroup
 		for i := range 64 {
 			wg.Go(func() {
-				buf := made(module.Alloc[int](b.Engine, 1))
+				buf := made(module.Alloc[int](t.Context(), b.Engine, 1))
 				runtime.Gosched()
 				assert.NoError(t, buf.Upload(t.Context(), []int{i}))
 				wg.Go(func() {
@@ -168,4 +169,8 @@ func TestBuffersMoveBetweenGoroutines(t *testing.T) {
 		}
 		wg.Wait()
 	})
+}
+
+func TestBuffersOfDifferentElementsDoNotConvert(t *testing.T) {
+	assert.False(t, reflect.TypeFor[*module.Buffer[byte]]().ConvertibleTo(reflect.TypeFor[*module.Buffer[uint64]]()))
 }

@@ -103,7 +103,7 @@ func TestDefaultEngineStaysOpen(t *testing.T) {
 func TestCloseFreesEverythingTheEngineMade(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		e, ctx := b.Engine, t.Context()
-		buf, pinned := made(module.Alloc[int32](e, 100)), made(module.Pinned[int32](e, 100))
+		buf, pinned := made(module.Alloc[int32](ctx, e, 100)), made(module.Pinned[int32](ctx, e, 100))
 		stream, event := made(e.NewStream()), made(e.NewEvent())
 		require.NoError(t, module.Copy(stream, buf, pinned))
 		require.NoError(t, e.Close())
@@ -112,7 +112,7 @@ func TestCloseFreesEverythingTheEngineMade(t *testing.T) {
 		assert.Zero(t, e.Stats().DeviceBytes)
 		assert.Nil(t, pinned.Elements())
 		for _, err := range []error{
-			e.Warm(ctx), errOf(e.NewStream()), errOf(e.NewEvent()), errOf(e.Load(affinePTX)), errOf(module.Alloc[int](e, 1)),
+			e.Warm(ctx), errOf(e.NewStream()), errOf(e.NewEvent()), errOf(e.Load(affinePTX)), errOf(module.Alloc[int](ctx, e, 1)),
 			buf.Upload(ctx, make([]int32, 100)), stream.Sync(ctx), event.Sync(ctx),
 		} {
 			assertFails(t, err, module.ErrClosed, "the engine is closed")
@@ -135,7 +135,7 @@ func TestNilAndZeroValuesAreErrors(t *testing.T) {
 	}{{}, {new(module.Engine), new(module.Buffer[int]), new(module.Stream), new(module.Event), new(module.Module), new(module.Kernel)}} {
 		for i, err := range []error{
 			v.engine.Warm(ctx), errOf(v.engine.NewStream()), errOf(v.engine.BorrowStream(0)), errOf(v.engine.NewEvent()),
-			errOf(v.engine.Load(affinePTX)), errOf(module.Alloc[int](v.engine, 1)), errOf(module.Borrow[int](v.engine, 8, 1)),
+			errOf(v.engine.Load(affinePTX)), errOf(module.Alloc[int](ctx, v.engine, 1)), errOf(module.Borrow[int](v.engine, 8, 1)),
 			v.buf.Upload(ctx, nil), v.buf.Download(ctx, nil), errOf(v.buf.Slice(0, 0)), module.Copy(v.stream, v.buf, v.buf),
 			v.stream.Sync(ctx), v.stream.Record(v.event), v.stream.Wait(v.event), v.event.Sync(ctx), errOf(v.event.Since(ctx, v.event)),
 			errOf(v.mod.Kernel("k")), v.kernel.Launch(v.stream, module.Grid{}, v.buf),
@@ -154,9 +154,9 @@ func TestNilAndZeroValuesAreErrors(t *testing.T) {
 func TestStickyErrorIsLatchedWithItsFirstCause(t *testing.T) {
 	b := testkit.StandIn(t, standin.Config{}, engine.Config{})
 	e, ctx := b.Engine, t.Context()
-	buf, stream := made(module.Alloc[int32](e, 1)), made(e.NewStream())
+	buf, stream := made(module.Alloc[int32](ctx, e, 1)), made(e.NewStream())
 	b.StandIn.Fail(standin.Failure{Call: "cuStreamSynchronize", Code: driver.IllegalAddress})
-	for _, err := range []error{buf.Upload(ctx, []int32{1}), stream.Sync(ctx), errOf(module.Alloc[int32](e, 1))} {
+	for _, err := range []error{buf.Upload(ctx, []int32{1}), stream.Sync(ctx), errOf(module.Alloc[int32](ctx, e, 1))} {
 		assert.ErrorIs(t, err, module.ErrDeviceLost)
 		var cause *driver.Error
 		require.ErrorAs(t, err, &cause)
@@ -176,7 +176,7 @@ func TestEachDriverCallFailing(t *testing.T) {
 		check := func(err error) { made(0, err) }
 		e := (*module.Engine)(made(engine.Open(engine.Config{Backend: engine.GPU, DriverPath: d.Path()})))
 		defer func() { d.Heal(); closed = e.Close() }()
-		buf, pinned := made(module.Alloc[uint64](e, 2)), made(module.Pinned[uint64](e, 2))
+		buf, pinned := made(module.Alloc[uint64](t.Context(), e, 2)), made(module.Pinned[uint64](t.Context(), e, 2))
 		stream, start, end := made(e.NewStream()), made(e.NewEvent()), made(e.NewEvent())
 		mod := made(e.Load(affinePTX))
 		check(buf.Upload(t.Context(), []uint64{1, 2}))

@@ -7,9 +7,11 @@ import (
 	"log"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/ptx"
 	"github.com/ptxsort/ptxsort/radix"
 )
 
@@ -38,7 +40,7 @@ func ExampleAlloc() {
 	check(err)
 	defer engine.Close()
 
-	buf, err := module.Alloc[float32](engine, 4)
+	buf, err := module.Alloc[float32](ctx, engine, 4)
 	check(err)
 	defer buf.Close()
 	check(buf.Upload(ctx, []float32{1, 2, 3, 4}))
@@ -58,9 +60,9 @@ func ExampleCopy() {
 	defer engine.Close()
 	stream, err := engine.NewStream()
 	check(err)
-	pinned, err := module.Pinned[int32](engine, 4)
+	pinned, err := module.Pinned[int32](context.Background(), engine, 4)
 	check(err)
-	buf, err := module.Alloc[int32](engine, 2)
+	buf, err := module.Alloc[int32](context.Background(), engine, 2)
 	check(err)
 	in, err := pinned.Slice(0, 2)
 	check(err)
@@ -122,7 +124,7 @@ func ExampleKernel_Launch() {
 	check(err)
 	stream, err := engine.NewStream()
 	check(err)
-	buf, err := module.Alloc[uint32](engine, 1)
+	buf, err := module.Alloc[uint32](ctx, engine, 1)
 	check(err)
 
 	check(kernel.Launch(stream, module.Grid{Blocks: 1, Threads: 1}, buf, uint32(42)))
@@ -170,6 +172,23 @@ func ExampleLogger() {
 	// Output: level=DEBUG msg="ptxsort: running" op=radix.Sort n=3 on=cpu reason="CPU engine"
 }
 
+// The folder here starts as a copy of the embedded images. Rebuilt ones may replace them.
+func ExampleKernelDir() {
+	root, err := os.MkdirTemp("", "kernels")
+	check(err)
+	defer os.RemoveAll(root)
+	dir := filepath.Join(root, "images")
+	check(os.Mkdir(dir, 0o700))
+	check(os.CopyFS(root, ptx.Images()))
+
+	engine, err := module.Open(module.KernelDir(dir))
+	check(err)
+	defer engine.Close()
+	check(engine.Warm(context.Background()))
+	fmt.Println(engine.Stats().Fallbacks)
+	// Output: 0
+}
+
 func ExampleHost() {
 	keys := []int{4, 3, 2, 1}
 	tail, err := module.Host(keys).Slice(1, 4)
@@ -184,7 +203,7 @@ func ExamplePinned() {
 	engine, err := module.Open()
 	check(err)
 	defer engine.Close()
-	pinned, err := module.Pinned[uint32](engine, 3)
+	pinned, err := module.Pinned[uint32](context.Background(), engine, 3)
 	check(err)
 	defer pinned.Close()
 
@@ -206,9 +225,9 @@ func ExampleStream_Wait() {
 	check(err)
 	sorted, err := engine.NewEvent()
 	check(err)
-	keys, err := module.Alloc[int32](engine, 3)
+	keys, err := module.Alloc[int32](ctx, engine, 3)
 	check(err)
-	result, err := module.Pinned[int32](engine, 3)
+	result, err := module.Pinned[int32](ctx, engine, 3)
 	check(err)
 	check(keys.Upload(ctx, []int32{3, 1, 2}))
 

@@ -6,7 +6,8 @@ import (
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
-// An Option is a setting for [Open].
+// An Option is a setting for [Open]. [GPU] and [CPU] exclude each other. Of any other
+// option the last one counts, and a zero, empty or nil argument is the default.
 type Option struct{ apply func(*engine.Config) error }
 
 // GPU runs everything on the GPU with that number, counted from 0. [Open] fails

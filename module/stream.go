@@ -47,7 +47,8 @@ func (s *Stream) Wait(event *Event) error {
 	return engine.Named("Stream.Wait", s.impl().Wait(event.impl()))
 }
 
-// Close ends the stream without waiting. Work that is queued still runs.
+// Close ends the stream. Work that is queued still runs, and Close waits for it only
+// if the stream has had a call with segment offsets on the device.
 func (s *Stream) Close() error { return engine.Named("Stream.Close", s.impl().Close()) }
 
 func (s *Stream) impl() *engine.Stream { return (*engine.Stream)(s) }

@@ -20,7 +20,7 @@ func TestEventsOrderAndTimeStreams(t *testing.T) {
 		e := b.Engine
 		up, down := made(e.NewStream()), made(e.NewStream())
 		start, uploaded := made(e.NewEvent()), made(e.NewEvent())
-		in, buf, out := made(module.Pinned[int](e, 1000)), made(module.Alloc[int](e, 1000)), made(module.Pinned[int](e, 1000))
+		in, buf, out := made(module.Pinned[int](t.Context(), e, 1000)), made(module.Alloc[int](t.Context(), e, 1000)), made(module.Pinned[int](t.Context(), e, 1000))
 		assertFails(t, errOf(uploaded.Since(t.Context(), start)), module.ErrInvalid, "never recorded")
 
 		for round, ctx := range []context.Context{t.Context(), context.Background()} { // a polled wait, and the driver's

@@ -85,7 +85,7 @@ func ExampleSortBuffer() {
 	defer engine.Close()
 
 	keys := []int32{9, -3, 2, 0}
-	buffer, err := module.Alloc[int32](engine, len(keys))
+	buffer, err := module.Alloc[int32](ctx, engine, len(keys))
 	check(err)
 	defer buffer.Close()
 
@@ -102,9 +102,9 @@ func ExampleSortPairsBuffer() {
 	check(err)
 	defer engine.Close() // closes the buffers too
 
-	keys, err := module.Alloc[uint64](engine, 3)
+	keys, err := module.Alloc[uint64](ctx, engine, 3)
 	check(err)
-	points, err := module.Alloc[[2]float32](engine, 3)
+	points, err := module.Alloc[[2]float32](ctx, engine, 3)
 	check(err)
 	check(keys.Upload(ctx, []uint64{30, 10, 20}))
 	check(points.Upload(ctx, [][2]float32{{3, 3}, {1, 1}, {2, 2}}))
@@ -123,7 +123,7 @@ func ExampleArgsortBuffer() {
 	check(err)
 	defer engine.Close()
 
-	keys, err := module.Alloc[float32](engine, 4)
+	keys, err := module.Alloc[float32](ctx, engine, 4)
 	check(err)
 	check(keys.Upload(ctx, []float32{0.2, 0.9, 0.4, 0.9}))
 
@@ -143,7 +143,7 @@ func ExampleAsync() {
 	check(err)
 
 	keys := []uint16{3, 1, 2}
-	buffer, err := module.Alloc[uint16](engine, len(keys))
+	buffer, err := module.Alloc[uint16](ctx, engine, len(keys))
 	check(err)
 	check(buffer.Upload(ctx, keys))
 
@@ -162,13 +162,13 @@ func ExampleScratch() {
 	defer engine.Close()
 
 	keys := []uint32{3, 1, 2}
-	buffer, err := module.Alloc[uint32](engine, len(keys))
+	buffer, err := module.Alloc[uint32](ctx, engine, len(keys))
 	check(err)
 	check(buffer.Upload(ctx, keys))
 
 	var bytes int
 	check(radix.SortBuffer(ctx, buffer, radix.MeasureScratch(&bytes)))
-	scratch, err := module.Alloc[byte](engine, bytes)
+	scratch, err := module.Alloc[byte](ctx, engine, bytes)
 	check(err)
 	check(radix.SortBuffer(ctx, buffer, radix.Scratch(scratch)))
 

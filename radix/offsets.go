@@ -19,7 +19,7 @@ type offsetArray struct {
 }
 
 func offsetsOf[O Integer](offsets *module.Buffer[O]) offsetArray {
-	return offsetArray{(*engine.Buffer)(offsets), keybits.Of[O]().Kind == keybits.Signed}
+	return offsetArray{engine.Untyped(offsets), keybits.Of[O]().Kind == keybits.Signed}
 }
 
 func (o offsetArray) given() bool { return o.buffer != nil }

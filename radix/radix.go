@@ -59,11 +59,11 @@ func SortPairsBuffer[K Key, V any](ctx context.Context, keys *module.Buffer[K], 
 // the last position.
 func Argsort[I Integer, K Key](ctx context.Context, index []I, keys []K, options ...Option) error {
 	r := newRequest("radix.Argsort", module.Host(keys))
-	return r.argsort(ctx, options, (*engine.Buffer)(module.Host(index)), keybits.Of[I]())
+	return r.argsort(ctx, options, engine.Untyped(module.Host(index)), keybits.Of[I]())
 }
 
 // ArgsortBuffer is [Argsort] for buffers.
 func ArgsortBuffer[I Integer, K Key](ctx context.Context, index *module.Buffer[I], keys *module.Buffer[K], options ...Option) error {
 	r := newRequest("radix.ArgsortBuffer", keys)
-	return r.argsort(ctx, options, (*engine.Buffer)(index), keybits.Of[I]())
+	return r.argsort(ctx, options, engine.Untyped(index), keybits.Of[I]())
 }

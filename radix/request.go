@@ -44,12 +44,12 @@ func newRequest[K Key](name string, keys *module.Buffer[K]) request {
 	return request{
 		op:    engine.Op{Name: name, N: keys.Len(), Threshold: sortThreshold},
 		order: keybits.Of[K](),
-		keys:  (*engine.Buffer)(keys),
+		keys:  engine.Untyped(keys),
 	}
 }
 
 func columnOf[V any](values *module.Buffer[V]) column {
-	return column{(*engine.Buffer)(values), cpuradix.MoverOf[V]()}
+	return column{engine.Untyped(values), cpuradix.MoverOf[V]()}
 }
 
 func (c column) hasPointers() bool { return c.buffer.HasPointers() }

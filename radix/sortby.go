@@ -71,6 +71,6 @@ func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E],
 
 // sortPacked sorts keys on r's engine, under r's name.
 func (r request) sortPacked(ctx context.Context, keys []uint64) error {
-	r.keys, r.op.N, r.order = (*engine.Buffer)(module.Host(keys)), len(keys), keybits.Of[uint64]()
+	r.keys, r.op.N, r.order = engine.Untyped(module.Host(keys)), len(keys), keybits.Of[uint64]()
 	return r.run(ctx, nil)
 }

@@ -54,7 +54,7 @@ func ExampleTopKBuffer() {
 		log.Fatal(err)
 	}
 	defer engine.Close()
-	scores, err := module.Alloc[float32](engine, 4)
+	scores, err := module.Alloc[float32](ctx, engine, 4)
 	if err == nil {
 		err = scores.Upload(ctx, []float32{0.5, 0.9, 0.1, 0.7})
 	}

@@ -48,8 +48,8 @@ const (
 )
 
 func newSelection[I Integer, K Key](name string, want extreme, top *module.Buffer[K], index *module.Buffer[I], keys *module.Buffer[K], k int) selection {
-	s := selection{request: newRequest(name, keys), k: k, indexType: keybits.Of[I](), top: (*engine.Buffer)(top)}
-	s.index, s.order.Descending = (*engine.Buffer)(index), want == wantGreatest
+	s := selection{request: newRequest(name, keys), k: k, indexType: keybits.Of[I](), top: engine.Untyped(top)}
+	s.index, s.order.Descending = engine.Untyped(index), want == wantGreatest
 	return s
 }
 
@@ -77,7 +77,7 @@ func runSegments[O Integer](ctx context.Context, s *selection, topOffsets, offse
 	if offsets == nil {
 		return s.invalid("offsets is nil")
 	}
-	s.offsets, s.topOffsets = offsetsOf(offsets), (*engine.Buffer)(topOffsets)
+	s.offsets, s.topOffsets = offsetsOf(offsets), engine.Untyped(topOffsets)
 	return s.run(ctx, options)
 }
 

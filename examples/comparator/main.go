@@ -85,7 +85,7 @@ func sortOnStream(ctx context.Context, out io.Writer, engine *module.Engine) err
 	want := slices.Sorted(slices.Values(digits))
 	fmt.Fprintln(out, "Before:", digits)
 
-	buffer, bufferErr := module.Alloc[int32](engine, len(digits))
+	buffer, bufferErr := module.Alloc[int32](ctx, engine, len(digits))
 	stream, streamErr := engine.NewStream()
 	if err := cmp.Or(bufferErr, streamErr); err != nil {
 		return err

@@ -82,8 +82,8 @@ func show[T int8 | int32](ctx context.Context, d demo, who string, launch kernel
 	}
 	want := slices.SortedFunc(slices.Values(numbers), compare)
 
-	items, itemsErr := module.Alloc[T](d.engine, n)
-	spare, spareErr := module.Alloc[T](d.engine, n)
+	items, itemsErr := module.Alloc[T](ctx, d.engine, n)
+	spare, spareErr := module.Alloc[T](ctx, d.engine, n)
 	if err := cmp.Or(itemsErr, spareErr); err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func run(ctx context.Context, out io.Writer, kernelDir string) error {
 	}
 	printKeys(out, "Before:", before)
 
-	buffer, err := module.Alloc[uint32](engine, len(before))
+	buffer, err := module.Alloc[uint32](ctx, engine, len(before))
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func run(ctx context.Context, out io.Writer, engine *module.Engine) error {
 	if err != nil {
 		return err
 	}
-	buffer, err := module.Alloc[uint32](engine, n)
+	buffer, err := module.Alloc[uint32](ctx, engine, n)
 	if err != nil {
 		return err
 	}

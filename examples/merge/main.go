@@ -42,7 +42,7 @@ func main() {
 }
 
 func run(ctx context.Context, out io.Writer, engine *module.Engine, n int) error {
-	dst, err := module.Alloc[int32](engine, n)
+	dst, err := module.Alloc[int32](ctx, engine, n)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func run(ctx context.Context, out io.Writer, engine *module.Engine, n int) error
 
 // sortedInts returns n random ints in order, on the device and on the host.
 func sortedInts(ctx context.Context, engine *module.Engine, n int) (*module.Buffer[int32], []int32, error) {
-	buffer, err := module.Alloc[int32](engine, n)
+	buffer, err := module.Alloc[int32](ctx, engine, n)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -66,7 +66,7 @@ func run(ctx context.Context, out io.Writer, queries, candidates, k int) error {
 		return err
 	}
 	defer engine.Close() // releases the buffer too
-	scores, err := module.Alloc[float32](engine, len(all.scores))
+	scores, err := module.Alloc[float32](ctx, engine, len(all.scores))
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func run(ctx context.Context, out io.Writer) error {
 }
 
 func upload[T any](ctx context.Context, engine *module.Engine, data []T) (*module.Buffer[T], error) {
-	buffer, err := module.Alloc[T](engine, len(data))
+	buffer, err := module.Alloc[T](ctx, engine, len(data))
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func run(ctx context.Context, stdout, stderr io.Writer, args []string) error {
 
 // timeSort sorts keys, and returns the time of the sort without the transfers.
 func timeSort(ctx context.Context, engine *module.Engine, keys []int32) (time.Duration, error) {
-	buffer, bufferErr := module.Alloc[int32](engine, len(keys))
+	buffer, bufferErr := module.Alloc[int32](ctx, engine, len(keys))
 	stream, streamErr := engine.NewStream()
 	start, startErr := engine.NewEvent()
 	end, endErr := engine.NewEvent()

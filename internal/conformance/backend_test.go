@@ -62,7 +62,7 @@ func withSmallTiles(t *testing.T, b testkit.Backend) testkit.Backend {
 
 // allocOf allocates a buffer that lasts until the engine closes.
 func allocOf[T any](t *testing.T, e *module.Engine, n int) *module.Buffer[T] {
-	buffer, err := module.Alloc[T](e, n)
+	buffer, err := module.Alloc[T](t.Context(), e, n)
 	require.NoError(t, err)
 	return buffer
 }

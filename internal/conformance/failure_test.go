@@ -96,7 +96,7 @@ func sortThree(t *testing.T, e *module.Engine) error {
 func TestAFullDeviceRefusesTheSortAndRecovers(t *testing.T) {
 	const memory = 16 << 20
 	e := testkit.StandIn(t, standin.Config{Memory: memory}, engine.Config{}).Engine
-	hog, err := module.Alloc[byte](e, memory)
+	hog, err := module.Alloc[byte](t.Context(), e, memory)
 	require.NoError(t, err)
 	assert.ErrorIs(t, sortThree(t, e), module.ErrOutOfMemory)
 	require.NoError(t, hog.Close())
@@ -109,7 +109,7 @@ func TestALostDeviceKeepsItsFirstCause(t *testing.T) {
 	require.ErrorIs(t, sortThree(t, b.Engine), module.ErrDeviceLost)
 
 	calls := len(b.StandIn.Calls())
-	_, allocErr := module.Alloc[byte](b.Engine, 1)
+	_, allocErr := module.Alloc[byte](t.Context(), b.Engine, 1)
 	_, streamErr := b.Engine.NewStream()
 	for _, err := range []error{sortThree(t, b.Engine), allocErr, streamErr} {
 		assert.ErrorIs(t, err, module.ErrDeviceLost)

@@ -64,9 +64,9 @@ func TestMergeLargeCounts(t *testing.T) {
 			return got
 		}
 
-		long, err := module.Alloc[uint8](b.Engine, n)
+		long, err := module.Alloc[uint8](ctx, b.Engine, n)
 		requireRoom(t, n, err)
-		dst, err := module.Alloc[uint8](b.Engine, 3*n)
+		dst, err := module.Alloc[uint8](ctx, b.Engine, 3*n)
 		requireRoom(t, n, err)
 		require.NoError(t, viewOf(t, long, 0, window).Upload(ctx, sortcase.Iota[uint8](window)))
 		repeatOnDevice(t, stream, long, window)
@@ -87,7 +87,7 @@ func TestMergeLargeCounts(t *testing.T) {
 		for i := range pattern {
 			pattern[i] = rows.New[rows.Small](rows.Lawful, uint16(255-i%256)<<8, i/256)
 		}
-		all, err := module.Alloc[rows.Small](b.Engine, n)
+		all, err := module.Alloc[rows.Small](ctx, b.Engine, n)
 		requireRoom(t, n, err)
 		require.NoError(t, viewOf(t, all, 0, window).Upload(ctx, pattern))
 		repeatOnDevice(t, stream, all, window)

@@ -150,7 +150,7 @@ func layOut[T any](tr *mergeTrial, input []T) (c mergeColumn[T]) {
 	whole := module.Host(now)
 	if tr.place != inSlices && plain {
 		var err error
-		whole, err = module.Alloc[T](tr.engine, len(image))
+		whole, err = module.Alloc[T](context.Background(), tr.engine, len(image))
 		require.NoError(tr.t, err)
 		tr.cleanup = append(tr.cleanup, whole.Close)
 		require.NoError(tr.t, whole.Upload(background, image))
@@ -239,7 +239,7 @@ func (tr *mergeTrial) enqueueAndWait(call func(...merge.Option) error) {
 	require.NoError(tr.t, call(append(tr.options, merge.MeasureScratch(&size))...))
 	stream, err := tr.engine.NewStream()
 	require.NoError(tr.t, err)
-	room, err := module.Alloc[byte](tr.engine, 1+size)
+	room, err := module.Alloc[byte](context.Background(), tr.engine, 1+size)
 	require.NoError(tr.t, err)
 	tr.cleanup = append(tr.cleanup, stream.Close, room.Close)
 	require.NoError(tr.t, room.Upload(background, bytes.Repeat([]byte{0xEE}, 1+size)))

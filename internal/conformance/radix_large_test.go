@@ -111,7 +111,7 @@ type largeRig struct {
 }
 
 func newLargeRig(t *testing.T, b testkit.Backend, window int) *largeRig {
-	pinned, err := module.Pinned[uint64](b.Engine, 2*window)
+	pinned, err := module.Pinned[uint64](t.Context(), b.Engine, 2*window)
 	require.NoError(t, err)
 	return &largeRig{engine: b.Engine, keys: pinned.Elements()[:window], positions: pinned.Elements()[window:]}
 }
@@ -258,7 +258,7 @@ type largeArray[T radix.Key] struct {
 }
 
 func newLargeArray[T radix.Key](t *testing.T, e *module.Engine, room []uint64, n int) largeArray[T] {
-	buffer, err := module.Alloc[T](e, n)
+	buffer, err := module.Alloc[T](t.Context(), e, n)
 	requireRoom(t, n, err)
 	t.Cleanup(func() { require.NoError(t, buffer.Close()) })
 	return largeArray[T]{buffer, unsafe.Slice((*T)(unsafe.Pointer(&room[0])), len(room))}

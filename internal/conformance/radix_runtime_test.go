@@ -61,7 +61,7 @@ func TestRadixCrowdedDevice(t *testing.T) {
 		concurrently(t, 4, func(t *testing.T, _ int) {
 			source, keys := allocOf[uint32](t, b.Engine, n), allocOf[uint32](t, b.Engine, n)
 			require.NoError(t, source.Upload(ctx, input))
-			result, err := module.Pinned[uint32](b.Engine, n)
+			result, err := module.Pinned[uint32](ctx, b.Engine, n)
 			require.NoError(t, err)
 			stream, err := b.Engine.NewStream()
 			require.NoError(t, err)

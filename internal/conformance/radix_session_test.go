@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
 
@@ -91,7 +92,7 @@ func placeArray[T any](s *radixSession, data []T) guardedArray[T] {
 	whole := module.Host(host)
 	if s.form != formSlices {
 		var err error
-		whole, err = module.Alloc[T](s.backend.Engine, len(host))
+		whole, err = module.Alloc[T](context.Background(), s.backend.Engine, len(host))
 		require.NoError(s.t, err)
 		s.open = append(s.open, whole)
 		require.NoError(s.t, whole.Upload(background, host))

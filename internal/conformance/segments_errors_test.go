@@ -75,7 +75,7 @@ func TestSegmentsRefuseBadOffsets(t *testing.T) {
 
 func TestSegmentsRefuseBadArguments(t *testing.T) {
 	e, other := testkit.Open(t, engine.Config{Backend: engine.CPU}), testkit.Open(t, engine.Config{Backend: engine.CPU})
-	foreign, err := module.Alloc[int](other, 2)
+	foreign, err := module.Alloc[int](t.Context(), other, 2)
 	require.NoError(t, err)
 	keys, whole := []int{0, 2, 1}, radix.Segments(module.Host([]int{0, 3}))
 	for cause, options := range map[string][]radix.Option{

@@ -23,7 +23,7 @@ func TestSegmentsAsyncCopiesOffsets(t *testing.T) {
 		defer s.close()
 		stream, err := b.Engine.NewStream()
 		require.NoError(t, err)
-		offsets, err := module.Pinned[int](b.Engine, 2)
+		offsets, err := module.Pinned[int](t.Context(), b.Engine, 2)
 		require.NoError(t, err)
 		s.open = append(s.open, stream, offsets)
 		keys := placeArray(s, []int{9, 8, 7, 6, 5, 4})

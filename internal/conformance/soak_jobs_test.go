@@ -149,7 +149,7 @@ func soakBuffer(e *module.Engine, seed uint64, n int) (func(context.Context) err
 	keys := soakKeys[uint32](seed, n)
 	sum := soakSum(keys)
 	call := func(ctx context.Context) (err error) {
-		buffer, err := module.Alloc[uint32](e, n)
+		buffer, err := module.Alloc[uint32](ctx, e, n)
 		if err != nil {
 			return err
 		}

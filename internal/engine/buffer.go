@@ -47,12 +47,11 @@ func Host[T any](s []T) *Buffer {
 }
 
 // Alloc allocates n elements on the GPU. It waits for the memory of running calls.
-func (e *Engine) Alloc(elem reflect.Type, n int) (*Buffer, error) {
-	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, g *gpu) error {
+func (e *Engine) Alloc(ctx context.Context, elem reflect.Type, n int) (*Buffer, error) {
+	return e.newBuffer(ctx, deviceKind, elem, n, func(b *Buffer, g *gpu) error {
 		if err := g.pool.couldFit(b.size()); err != nil {
 			return err
 		}
-		ctx := context.Background()
 		return g.inTurn(ctx, func() error {
 			defer g.line.leave()
 			return g.collect(ctx, func(bool) (err error) {
@@ -66,9 +65,9 @@ func (e *Engine) Alloc(elem reflect.Type, n int) (*Buffer, error) {
 }
 
 // Pinned allocates n elements of page-locked host memory.
-func (e *Engine) Pinned(elem reflect.Type, n int) (*Buffer, error) {
-	return e.newBuffer(pinnedKind, elem, n, func(b *Buffer, g *gpu) error {
-		return g.inTurn(context.Background(), func() error {
+func (e *Engine) Pinned(ctx context.Context, elem reflect.Type, n int) (*Buffer, error) {
+	return e.newBuffer(ctx, pinnedKind, elem, n, func(b *Buffer, g *gpu) error {
+		return g.inTurn(ctx, func() error {
 			memory, err := g.pin(b.size())
 			if err == nil {
 				b.host = unsafe.Pointer(&memory[0])
@@ -84,7 +83,7 @@ func (e *Engine) Borrow(elem reflect.Type, addr driver.DevicePtr, n int) (*Buffe
 	if _, err := e.Device(); err != nil {
 		return nil, err
 	}
-	return e.newBuffer(deviceKind, elem, n, func(b *Buffer, _ *gpu) error {
+	return e.newBuffer(context.Background(), deviceKind, elem, n, func(b *Buffer, _ *gpu) error {
 		if addr == 0 || addr%driver.DevicePtr(elem.Align()) != 0 {
 			return Invalidf("device address %#x is null or not aligned for %v", addr, elem)
 		}
@@ -94,7 +93,7 @@ func (e *Engine) Borrow(elem reflect.Type, addr driver.DevicePtr, n int) (*Buffe
 }
 
 // newBuffer makes a buffer. If it needs memory from a GPU, back provides that.
-func (e *Engine) newBuffer(k kind, elem reflect.Type, n int, back func(*Buffer, *gpu) error) (*Buffer, error) {
+func (e *Engine) newBuffer(ctx context.Context, k kind, elem reflect.Type, n int, back func(*Buffer, *gpu) error) (*Buffer, error) {
 	switch {
 	case n < 0:
 		return nil, Invalidf("length %d is negative", n)
@@ -102,6 +101,9 @@ func (e *Engine) newBuffer(k kind, elem reflect.Type, n int, back func(*Buffer, 
 		return nil, Invalidf("%v holds Go pointers, which must stay in Go's heap", elem)
 	case n > math.MaxInt/max(int(elem.Size()), 1):
 		return nil, fmt.Errorf("%w: the size of %d elements of %v overflows", ErrOutOfMemory, n, elem)
+	}
+	if err := alive(ctx); err != nil {
+		return nil, err
 	}
 	g, err := e.enterHome()
 	if err != nil {

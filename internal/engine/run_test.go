@@ -76,10 +76,10 @@ func async(t *testing.T, e *module.Engine) exchange {
 
 func filled(t *testing.T, e *module.Engine, n int, value byte) *engine.Buffer {
 	t.Helper()
-	buf, err := module.Alloc[byte](e, n)
+	buf, err := module.Alloc[byte](t.Context(), e, n)
 	require.NoError(t, err)
 	require.NoError(t, buf.Upload(t.Context(), slices.Repeat([]byte{value}, n)))
-	return (*engine.Buffer)(buf)
+	return engine.Untyped(buf)
 }
 
 func assertFilled(t *testing.T, buf *engine.Buffer, value byte) {
@@ -296,13 +296,13 @@ func TestCallersContextIsRestored(t *testing.T) {
 func TestMeasuringCountsScratchAndRunsNothing(t *testing.T) {
 	const n = 1000
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
-		device, err := module.Alloc[byte](b.Engine, n)
+		device, err := module.Alloc[byte](t.Context(), b.Engine, n)
 		require.NoError(t, err)
 		host, size, want := slices.Repeat([]byte{7}, n), -1, 0
 		if b.Device {
 			want = n + 255 // enough at any address, and without the copy of host
 		}
-		require.NoError(t, exchange{Op: engine.Op{Measure: &size}}.run(t.Context(), (*engine.Buffer)(device), engine.Host(host)))
+		require.NoError(t, exchange{Op: engine.Op{Measure: &size}}.run(t.Context(), engine.Untyped(device), engine.Host(host)))
 		assert.Equal(t, want, size)
 		assert.Equal(t, slices.Repeat([]byte{7}, n), host)
 		assert.Zero(t, b.Engine.Stats().GPUCalls+b.Engine.Stats().CPUCalls)

@@ -59,7 +59,7 @@ func TestEveryKindOfCallWaitsForMemory(t *testing.T) {
 			func() error { return on(e).run(ctx, bufs[0], bufs[1]) },
 			func() error { return x.run(ctx, bufs[2], bufs[3]) },
 			func() error { return on(e).fresh(ctx, t, 1) }, // fits, but must not starve the first
-			func() error { _, err := module.Alloc[byte](e, 1800); return err },
+			func() error { _, err := module.Alloc[byte](ctx, e, 1800); return err },
 		} {
 			calls.Go(func() { assert.NoError(t, call(), "call %d", i) })
 			eventually(t, e, waiting(i+1))
@@ -73,6 +73,25 @@ func TestEveryKindOfCallWaitsForMemory(t *testing.T) {
 		}
 		assert.Zero(t, e.Stats().Waiting)
 		assert.Positive(t, e.Stats().MemoryWaits)
+	})
+}
+
+func TestAllocStopsWaitingWithItsContext(t *testing.T) {
+	scarce(t, func(t *testing.T, e *module.Engine) {
+		defer hold(t, e, 550)()
+		ctx, cancel := context.WithCancel(t.Context())
+		failed := make(chan error)
+		go func() {
+			_, err := module.Alloc[byte](ctx, e, 3000)
+			failed <- err
+		}()
+		eventually(t, e, waiting(1))
+		cancel()
+		require.ErrorIs(t, <-failed, context.Canceled)
+		assert.NoError(t, on(e).fresh(t.Context(), t, 1), "the line has moved on")
+
+		_, err := module.Pinned[byte](ctx, e, 1)
+		assert.ErrorIs(t, err, context.Canceled)
 	})
 }
 

@@ -58,7 +58,7 @@ func TestStagedCopiesOfEverySize(t *testing.T) {
 		for _, n := range []int{chunk, chunk + 1, 3*chunk + 1, 17*chunk - 1, 49 * chunk} {
 			require.NoError(t, on(e).noisy(ctx, t, n))
 
-			buf, err := module.Alloc[byte](e, n)
+			buf, err := module.Alloc[byte](ctx, e, n)
 			require.NoError(t, err)
 			want, got := noise(n, 3), make([]byte, n+2)
 			require.NoError(t, buf.Upload(ctx, want))
@@ -73,12 +73,12 @@ func TestStagedCopiesOfEverySize(t *testing.T) {
 func TestPinnedMemoryIsNotStaged(t *testing.T) {
 	const n = 100 * smallChunk
 	b := testkit.StandIn(t, standin.Config{}, engine.Config{ChunkBytes: smallChunk})
-	pinned, err := module.Pinned[byte](b.Engine, 2*n)
+	pinned, err := module.Pinned[byte](t.Context(), b.Engine, 2*n)
 	require.NoError(t, err)
 	one, two := noise(n, 1), noise(n, 2)
 	copy(pinned.Elements(), slices.Concat(one, two))
 
-	asBuffer, asSlice := view(t, (*engine.Buffer)(pinned), 0, n), engine.Host(pinned.Elements()[n:])
+	asBuffer, asSlice := view(t, engine.Untyped(pinned), 0, n), engine.Host(pinned.Elements()[n:])
 	require.NoError(t, on(b.Engine).run(t.Context(), asBuffer, asSlice))
 	assert.True(t, slices.Equal(slices.Concat(two, one), pinned.Elements()))
 	assert.Equal(t, 2, calls(b.StandIn, "cuMemcpyHtoDAsync_v2"))

@@ -89,7 +89,7 @@ func TestKernels(t *testing.T) {
 		require.NoError(t, err)
 		stream, err := b.Engine.NewStream()
 		require.NoError(t, err)
-		items, err := module.Alloc[int32](b.Engine, n)
+		items, err := module.Alloc[int32](t.Context(), b.Engine, n)
 		require.NoError(t, err)
 
 		want, got := sortcase.Iota[int32](n), make([]int32, n)

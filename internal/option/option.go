@@ -69,7 +69,7 @@ func (s *Set) Add(o *Common, op *engine.Op) error {
 	case Async:
 		op.Stream = (*engine.Stream)(o.Stream)
 	case Scratch:
-		op.Scratch = (*engine.Buffer)(o.Scratch)
+		op.Scratch = engine.Untyped(o.Scratch)
 	case MeasureScratch:
 		op.Measure = o.Bytes
 	}

@@ -99,7 +99,7 @@ func (r *rig) allocate(cases []benchCase) error {
 	}
 	for _, region := range []*region{&r.ours.keys, &r.ours.values, &r.peer.keys, &r.peer.values, &r.spare.keys, &r.spare.values, &r.temp, &r.file, &r.text} {
 		region.need(1) // CUB takes a null temp for a query, and does nothing
-		buffer, err := module.Alloc[byte](r.engine, region.bytes)
+		buffer, err := module.Alloc[byte](context.Background(), r.engine, region.bytes)
 		if err != nil {
 			return err
 		}

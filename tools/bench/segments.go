@@ -81,7 +81,7 @@ func (s segmenting) offsets(n int) []int32 {
 // measureSegments puts a case's offsets on the device, where both sides read them, and races.
 func (r *rig) measureSegments(c benchCase, trials int) (best result, err error) {
 	offsets := c.segments.offsets(c.n)
-	buffer, err := module.Alloc[int32](r.engine, len(offsets))
+	buffer, err := module.Alloc[int32](context.Background(), r.engine, len(offsets))
 	if err != nil {
 		return best, err
 	}

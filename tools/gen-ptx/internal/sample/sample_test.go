@@ -25,7 +25,7 @@ func open(t *testing.T, e *module.Engine, factor int) (*sampleKernels, *module.S
 }
 
 func upload[T any](t *testing.T, e *module.Engine, items []T) *module.Buffer[T] {
-	b, err := module.Alloc[T](e, len(items))
+	b, err := module.Alloc[T](t.Context(), e, len(items))
 	require.NoError(t, err)
 	require.NoError(t, b.Upload(t.Context(), items))
 	return b
