@@ -70,6 +70,23 @@ func TestSegmentsLengths(t *testing.T) {
 	runRadixTrials(t, trials)
 }
 
+// TestSegmentsNetworks has every length that one lane may take: in warps of their
+// own, and right after a few groups of lanes.
+func TestSegmentsNetworks(t *testing.T) {
+	t.Parallel()
+	var lengths []int
+	for length := 2; length <= 21; length++ {
+		lengths = append(lengths, slices.Repeat([]int{length}, 70)...)
+	}
+	var trials []radixTrial
+	for _, cut := range []cut{cutOf("rising", 0, lengths...), cutOf("beside groups", 3, 20, 33, 17, 5, 25, 19)} {
+		for i, op := range []radixCall{{op: opSort, form: formBuffers}, {op: opPairs, form: formBuffers}} {
+			trials = append(trials, segmentedTrial[uint32](op, sortcase.RandomBits, cut, i), segmentedTrial[int64](op, sortcase.RandomBits, cut, i))
+		}
+	}
+	runRadixTrials(t, trials)
+}
+
 // TestSegmentsTakeTheLastLevel has a segment that can afford only the fewest bins,
 // of bytes that share one for as long as any can.
 func TestSegmentsTakeTheLastLevel(t *testing.T) {
