@@ -15,6 +15,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/testkit"
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
 )
 
 func TestRadixRouting(t *testing.T) { t.Run("standin", testRouting) }
@@ -28,8 +29,9 @@ func testRouting(t *testing.T) {
 	}
 	require.Equal(t, module.Stats{CPUCalls: 1, SmallCalls: 1}, sort(formSlices, 1000), "a small slice does not start CUDA")
 	const medium = 1 << 15
-	for range 1<<20/medium - 1 {
-		require.Empty(t, sort(formSlices, medium).GPU, "nor do a few larger ones")
+	for range 1<<22/medium - 1 {
+		require.NoError(t, radix.Sort(t.Context(), make([]uint32, medium), radix.On(e)))
+		require.Empty(t, e.Stats().GPU, "nor do a few larger ones")
 	}
 	require.EqualValues(t, 1, sort(formSlices, medium).GPUCalls, "until they add up")
 	require.EqualValues(t, 2, sort(formSlices, medium).GPUCalls, "from then on, each repays the trip")

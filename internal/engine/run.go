@@ -78,9 +78,10 @@ func (c *Call) route(ctx context.Context, cpu func() error, gpu func(*Call) erro
 }
 
 // startAfter is how many elements an automatic engine would rather have sent to
-// the GPU, before it spends 0.2 s on starting CUDA. A program that sorts a little
-// never pays that, and one that keeps sorting soon does.
-const startAfter = 1 << 20
+// the GPU, before it spends a quarter of a second on starting CUDA. That is about
+// half of what slices.Sort takes for so many. A program that sorts a little never
+// pays it, and one that keeps sorting soon does.
+const startAfter = 1 << 22
 
 // repaysStart counts n such elements, and reports whether the GPU may have them.
 func (e *Engine) repaysStart(n int) bool {
