@@ -20,36 +20,51 @@ struct DrainShared {
   u32 ticket;
 };
 
-// share has the blocks of the grid run work(item) for a number of items, and
-// returns once all are done and their writes are visible. Items go out by
-// ticket, so a block only ever waits for blocks that are already running.
-template <class Work>
-PTXSORT_DEVICE void share(Tickets& tickets, u32 items, Work work) {
-  u32& ticket = shared<DrainShared>().ticket;
-  for (u32 finished = 0;; finished++) {
-    if (threadIdx.x == 0) ticket = atomicAdd(&tickets.taken, 1u);
+// Queue deals the items of successive passes to the blocks of the grid, by ticket.
+// So a block only ever waits for blocks that are already running. The ticket that
+// ends a block's part in one pass is its first of a later one, which saves a trip
+// to memory on each side of the wait between them.
+struct Queue {
+  Tickets& tickets;
+  u32 first = 0;  // the ticket of the next pass's first item
+
+  PTXSORT_DEVICE explicit Queue(Tickets& tickets) : tickets(tickets) {
+    draw();
     __syncthreads();
-    u32 item = ticket;
-    if (item < items) {
+  }
+
+  // share runs work(item) for a number of items, and returns once all are done and
+  // their writes are visible.
+  template <class Work>
+  PTXSORT_DEVICE void share(u32 items, Work work) {
+    for (u32 item; (item = shared<DrainShared>().ticket - first) < items;) {
       work(item);
-    } else if (threadIdx.x == 0) {
-      __threadfence();
-      atomicAdd(&tickets.done, finished);
-      while (*static_cast<volatile u32*>(&tickets.done) < items) __nanosleep(100);
+      __syncthreads();
+      draw();
+      if (threadIdx.x == 32) __threadfence(), atomicAdd(&tickets.done, 1u);  // in another warp, so as to overlap
+      __syncthreads();
+    }
+    first += items;
+    if (threadIdx.x == 0) {
+      while (*static_cast<volatile u32*>(&tickets.done) < first) __nanosleep(20);
       __threadfence();
     }
     __syncthreads();
-    if (item >= items) return;
   }
-}
+
+ private:
+  PTXSORT_DEVICE void draw() {
+    if (threadIdx.x == 0) shared<DrainShared>().ticket = atomicAdd(&tickets.taken, 1u);
+  }
+};
 
 PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
-  for (; sort.progress->level[level].segments > 0; level++) {
-    Level& lists = sort.progress->level[level];
+  for (Queue queue(sort.progress->tickets); sort.progress->level[level].segments > 0; level++) {
+    const Level& lists = sort.progress->level[level];
     const u32 segments = lists.segments;
-    if (level > 0) share(lists.sample, segments, [&](u32 item) { sampleSegment(sort, level, item); });
-    share(lists.histogram, lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
-    share(lists.scatter, segments + lists.chunks, [&](u32 item) {
+    if (level > 0) queue.share(segments, [&](u32 item) { sampleSegment(sort, level, item); });
+    queue.share(lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
+    queue.share(segments + lists.chunks, [&](u32 item) {
       if (item < segments) return scanSegment(sort, level, item);
       const Chunk chunk(sort, level, item - segments);
       if (sort.values.size == 8) shared<WideScatter>().move(sort, chunk);

@@ -178,7 +178,7 @@ PTXSORT_DEVICE void sampleSegment(const Sort& sort, u32 level, u32 index) {
 // of the first level.
 PTXSORT_DEVICE void sampleInput(const Sort& sort) {
   if (threadIdx.x <= maxLevels) sort.progress->level[threadIdx.x] = {threadIdx.x == 0};
-  if (threadIdx.x == 0) sort.progress->jobs = sort.progress->oversizeJobs = 0;
+  if (threadIdx.x == 0) sort.progress->jobs = sort.progress->oversizeJobs = 0, sort.progress->tickets = {};
   sampleSegment(sort, 0, 0, {0, sort.count, {0, Ordinal(sort.order.mask)}, sort.start});
 }
 

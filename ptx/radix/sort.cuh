@@ -72,7 +72,7 @@ struct Job {
 };
 static_assert(maxParts * largeFinishThreads * finishItems < 1 << 15);
 
-// Tickets count a pass's items, when one kernel runs all the passes.
+// Tickets count the items of all the passes that the drain runs, end to end.
 struct Tickets {
   u32 taken, done;
 };
@@ -80,7 +80,6 @@ struct Tickets {
 struct Level {
   u32 segments, chunks, tableWords;
   u64 longest;  // of the segments
-  Tickets sample, histogram, scatter;
 };
 
 // Samples are random, so no input defeats them but by luck. The levels past
@@ -93,6 +92,7 @@ constexpr int maxLevels = (sampledLevels > 0 ? sampledLevels : 1) + divideUp(KEY
 // Progress holds the lengths of the work lists, and the first level's curve.
 struct Progress {
   u32 jobs, oversizeJobs;
+  Tickets tickets;
   Level level[maxLevels + 1];
   Curve curve;
 };
