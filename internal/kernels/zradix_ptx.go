@@ -433,7 +433,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "4002a97a503e2b79",
+			"hash": "f74bdba4fdd770f0",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -469,7 +469,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2296,
+				"progress_bytes": 2184,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -489,7 +489,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "a9f9d02426733a9a",
+			"hash": "0b4585ca9ed42985",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -523,7 +523,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2296,
+				"progress_bytes": 2184,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -566,7 +566,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "d997d7a752ae5ab9",
+			"hash": "725bc8d3a2940f8f",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -602,7 +602,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2488,
+				"progress_bytes": 2280,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -622,7 +622,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "9bb4558a82f02b42",
+			"hash": "670b43959d0405f5",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -656,7 +656,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2488,
+				"progress_bytes": 2280,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -699,7 +699,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "2e13735e3ee4889c",
+			"hash": "2c44fc8ef0f0cb15",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -735,7 +735,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2872,
+				"progress_bytes": 2472,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -755,7 +755,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "03187c460d0b03da",
+			"hash": "e4f9cbcce0327917",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -789,7 +789,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2872,
+				"progress_bytes": 2472,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -832,7 +832,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "cda9640edde4a08f",
+			"hash": "53f58d4a28132af9",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -868,7 +868,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 3400,
+				"progress_bytes": 2736,
 				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -888,7 +888,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "c8f973b7e814b736",
+			"hash": "c57fed10ce694a4d",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -922,7 +922,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 3400,
+				"progress_bytes": 2736,
 				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -952,30 +952,30 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 //	ed7c02a945ac2455 "../../ptx/common/integers.cuh"
 //	1174bd13084a9cf2 "../../ptx/common/memory.cuh"
 //	7c9f91b3ab3cb15a "../../ptx/common/warp.cuh"
-//	90a143faec0e0ff8 "../../ptx/images/radix16.ptx.zst"
-//	2ab959d7f09ef95b "../../ptx/images/radix16.sm_100.cubin.zst"
-//	1ac595dbd1be593c "../../ptx/images/radix16.sm_120.cubin.zst"
-//	ac5d44ad9b7ab0ef "../../ptx/images/radix16.sm_75.cubin.zst"
-//	84aeaed0d56839e5 "../../ptx/images/radix16.sm_80.cubin.zst"
-//	889fe498989e5b9f "../../ptx/images/radix16.sm_90.cubin.zst"
-//	d41850b5ee219dbc "../../ptx/images/radix32.ptx.zst"
-//	963654cf394c5f89 "../../ptx/images/radix32.sm_100.cubin.zst"
-//	b949391cee126959 "../../ptx/images/radix32.sm_120.cubin.zst"
-//	ab845a24eed1bcbf "../../ptx/images/radix32.sm_75.cubin.zst"
-//	65283341af7bcf47 "../../ptx/images/radix32.sm_80.cubin.zst"
-//	38bc79c45d2b44e5 "../../ptx/images/radix32.sm_90.cubin.zst"
-//	4d0bd0ea975027b3 "../../ptx/images/radix64.ptx.zst"
-//	13826106209b1a9b "../../ptx/images/radix64.sm_100.cubin.zst"
-//	30776a6c3fd23143 "../../ptx/images/radix64.sm_120.cubin.zst"
-//	6ff0fbff903d070a "../../ptx/images/radix64.sm_75.cubin.zst"
-//	b12e706c8b7dfaa4 "../../ptx/images/radix64.sm_80.cubin.zst"
-//	1ddc5e7a0cc21a5a "../../ptx/images/radix64.sm_90.cubin.zst"
-//	187ef4f54692c53a "../../ptx/images/radix8.ptx.zst"
-//	a071d97fcda854e4 "../../ptx/images/radix8.sm_100.cubin.zst"
-//	e11f40e720b90fb8 "../../ptx/images/radix8.sm_120.cubin.zst"
-//	10163188cc9d0caa "../../ptx/images/radix8.sm_75.cubin.zst"
-//	7860756fe42cc0ab "../../ptx/images/radix8.sm_80.cubin.zst"
-//	7a729e48e97406f2 "../../ptx/images/radix8.sm_90.cubin.zst"
+//	63e5f7ef8c4355fa "../../ptx/images/radix16.ptx.zst"
+//	a2379996c50fa4c2 "../../ptx/images/radix16.sm_100.cubin.zst"
+//	baee31b8ce0c2257 "../../ptx/images/radix16.sm_120.cubin.zst"
+//	eb5c27cd91ccb5a0 "../../ptx/images/radix16.sm_75.cubin.zst"
+//	8849591f2b455f0e "../../ptx/images/radix16.sm_80.cubin.zst"
+//	9a86713d97d6e04c "../../ptx/images/radix16.sm_90.cubin.zst"
+//	8c552733be9aa5b0 "../../ptx/images/radix32.ptx.zst"
+//	67cf1a9ae56b3955 "../../ptx/images/radix32.sm_100.cubin.zst"
+//	331253f89c112a08 "../../ptx/images/radix32.sm_120.cubin.zst"
+//	83384bca9680c2b1 "../../ptx/images/radix32.sm_75.cubin.zst"
+//	b7f109a4f5f86ae4 "../../ptx/images/radix32.sm_80.cubin.zst"
+//	0fdcf6203b562c18 "../../ptx/images/radix32.sm_90.cubin.zst"
+//	c7e224ef2adec0e0 "../../ptx/images/radix64.ptx.zst"
+//	68c0d97367d4fb5e "../../ptx/images/radix64.sm_100.cubin.zst"
+//	c87f8617abd54deb "../../ptx/images/radix64.sm_120.cubin.zst"
+//	518aa4199dc906b1 "../../ptx/images/radix64.sm_75.cubin.zst"
+//	6d1960943fe8bbe7 "../../ptx/images/radix64.sm_80.cubin.zst"
+//	098472369e539b9a "../../ptx/images/radix64.sm_90.cubin.zst"
+//	510aaf9a96d5fef6 "../../ptx/images/radix8.ptx.zst"
+//	38346353e6117507 "../../ptx/images/radix8.sm_100.cubin.zst"
+//	e55f5b27a4c16135 "../../ptx/images/radix8.sm_120.cubin.zst"
+//	506fae2a3b5512f3 "../../ptx/images/radix8.sm_75.cubin.zst"
+//	2dd6f4e801cfca07 "../../ptx/images/radix8.sm_80.cubin.zst"
+//	14cabe917e9a9f61 "../../ptx/images/radix8.sm_90.cubin.zst"
 //	5261b907a7293c06 "../../ptx/radix.cu"
 //	046cbc5c1e92d1c1 "../../ptx/radix/bucket.cuh"
 //	49028c888a087e0f "../../ptx/radix/census.cuh"
@@ -983,7 +983,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 //	ce9eb7e1b129f3d3 "../../ptx/radix/combine.cuh"
 //	bb02fe96e0978f5f "../../ptx/radix/curve.cuh"
 //	d066f4f51c5e84ff "../../ptx/radix/digit.cuh"
-//	a31046a14e679fd1 "../../ptx/radix/drain.cuh"
+//	d5317bfadad926ad "../../ptx/radix/drain.cuh"
 //	315a1d46f3383678 "../../ptx/radix/entry.cuh"
 //	997c8f67e41f0d82 "../../ptx/radix/finish.cuh"
 //	36f1703d0def522f "../../ptx/radix/histogram.cuh"
@@ -991,10 +991,10 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 //	4c9ea394a8e8730c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
 //	9f99279b556d2a80 "../../ptx/radix/rank.cuh"
-//	c4bd85bbd14c5ad7 "../../ptx/radix/sample.cuh"
+//	cef4a5d7df4bd719 "../../ptx/radix/sample.cuh"
 //	a0f4483426b0c443 "../../ptx/radix/scan.cuh"
 //	9f89be6ef9b29749 "../../ptx/radix/scatter.cuh"
-//	59bf7351d12fc4e5 "../../ptx/radix/sort.cuh"
+//	13f44b524e5ed80e "../../ptx/radix/sort.cuh"
 //	3c794ecb35bc4069 "../../ptx/radix/table.cuh"
 //	8c51d7165e2d18ce "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"

@@ -268,7 +268,7 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 //	315a1d46f3383678 "../../ptx/radix/entry.cuh"
 //	4c9ea394a8e8730c "../../ptx/radix/network.cuh"
 //	3f280bf512d27053 "../../ptx/radix/order.cuh"
-//	59bf7351d12fc4e5 "../../ptx/radix/sort.cuh"
+//	13f44b524e5ed80e "../../ptx/radix/sort.cuh"
 //	8c51d7165e2d18ce "../../ptx/radix/tile.cuh"
 //	f8f7189081afac14 "../../ptx/radix/tuning.cuh"
 //	bc2745682e3fd65d "../../ptx/segments/rows.cuh"

@@ -87,7 +87,7 @@ var insideFamily = module.NewFamily(insideImages, `{
 //	6465e922babb21cd "<ptxsort>/common/export.cuh"
 //	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	fecc8445ed9678da "<ptxsort>/merge/copy.cuh"
+//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
 //	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
 //	f1d4f3622c808412 "<ptxsort>/sort.cuh"
 //	b3aada112e30e85b "inside.cu"

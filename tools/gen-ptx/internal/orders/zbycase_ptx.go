@@ -89,7 +89,7 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
 //	005e07b0e52028e2 "<ptxsort>/merge/agent.cuh"
 //	4347cb4a96a26ac1 "<ptxsort>/merge/block.cuh"
-//	fecc8445ed9678da "<ptxsort>/merge/copy.cuh"
+//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
 //	81c55db99ba8ffa9 "<ptxsort>/merge/group.cuh"
 //	901bf788930761ec "<ptxsort>/merge/kernels.cuh"
 //	2c839a9b1a9c4d71 "<ptxsort>/merge/order.cuh"
