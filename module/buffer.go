@@ -26,7 +26,7 @@ func Alloc[T any](ctx context.Context, e *Engine, n int) (*Buffer[T], error) {
 
 // Pinned allocates n elements of page-locked host memory, with unspecified
 // contents. The GPU copies to and from it at the speed of the bus. It is slow
-// to allocate, so keep it.
+// to allocate, so keep it. On a busy engine it waits its turn, or for the end of ctx.
 func Pinned[T any](ctx context.Context, e *Engine, n int) (*Buffer[T], error) {
 	b, err := e.impl().Pinned(ctx, reflect.TypeFor[T](), n)
 	return typed[T](b), engine.Named("module.Pinned", err)

@@ -24,8 +24,9 @@
 // # Back end
 //
 // Without [On], a call runs on its buffers' engine, or else on
-// [module.Default]. An automatic engine sorts small host arrays on the CPU,
-// without starting CUDA, and large ones on the GPU if there is one.
+// [module.Default]. An automatic engine sorts small host arrays on the CPU, and
+// large ones on the GPU if there is one. It starts CUDA once those add up to a few
+// million keys, or on [module.Engine.Warm].
 //
 // # Errors
 //

@@ -52,6 +52,9 @@ func run(ctx context.Context, out io.Writer) error {
 	}
 	defer engine.Close() // releases the buffer and the stream too
 
+	if err := engine.Warm(ctx); err != nil { // or so few hits would not start CUDA
+		return err
+	}
 	if err := sortHits(ctx, out, engine); err != nil {
 		return err
 	}
