@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
-	"github.com/ptxsort/ptxsort/internal/columns"
+	"github.com/ptxsort/ptxsort/internal/cpu/columns"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 

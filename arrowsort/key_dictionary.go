@@ -6,7 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
-	"github.com/ptxsort/ptxsort/internal/columns"
+	"github.com/ptxsort/ptxsort/internal/cpu/columns"
 )
 
 // encodeDictionary sorts the entries of all dictionaries, so that a row's rank

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/arrowsort"
-	"github.com/ptxsort/ptxsort/internal/testkit"
+	"github.com/ptxsort/ptxsort/internal/test/testkit"
 )
 
 // oracle returns the order that Arrow gives to the ids of each type. It gets

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/arrowsort"
-	"github.com/ptxsort/ptxsort/internal/testkit"
+	"github.com/ptxsort/ptxsort/internal/test/testkit"
 )
 
 var (

@@ -3,7 +3,7 @@ package merge
 import (
 	"context"
 
-	"github.com/ptxsort/ptxsort/internal/cpumerge"
+	cpumerge "github.com/ptxsort/ptxsort/internal/cpu/merge"
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
 

@@ -2,9 +2,9 @@
 package merge
 
 import (
-	"github.com/ptxsort/ptxsort/internal/cpumerge"
+	cpumerge "github.com/ptxsort/ptxsort/internal/cpu/merge"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/kernels"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/module"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ptxsort/ptxsort/internal/cpumerge"
+	cpumerge "github.com/ptxsort/ptxsort/internal/cpu/merge"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/pieces"
 )

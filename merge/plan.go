@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/kernels"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 )
 
 // Fixed by the kernels' format, in ptx/merge/pass.cuh.

@@ -2,10 +2,10 @@ package radix
 
 import (
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/cpu/segments"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/kernels"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
-	"github.com/ptxsort/ptxsort/internal/segments"
 	"github.com/ptxsort/ptxsort/module"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/module"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/progress"

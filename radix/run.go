@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ptxsort/ptxsort/driver"
-	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/kernels"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 )
 
 // largeSegmentsFrom is the fewest keys whose sort outweighs a few more launches.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ptxsort/ptxsort/internal/columns"
-	"github.com/ptxsort/ptxsort/internal/cpuradix"
+	"github.com/ptxsort/ptxsort/internal/cpu/columns"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/option"

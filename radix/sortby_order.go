@@ -5,7 +5,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/ptxsort/ptxsort/internal/columns"
+	"github.com/ptxsort/ptxsort/internal/cpu/columns"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/kernels"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 )
 
 func init() { engine.WarmWith(kernels.TopkFamilies...) }

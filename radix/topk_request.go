@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ptxsort/ptxsort/internal/cpuradix"
-	"github.com/ptxsort/ptxsort/internal/cputopk"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	cputopk "github.com/ptxsort/ptxsort/internal/cpu/topk"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/option"

@@ -17,8 +17,8 @@ import (
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/manifest"
-	"github.com/ptxsort/ptxsort/internal/standin"
-	"github.com/ptxsort/ptxsort/internal/testkit"
+	"github.com/ptxsort/ptxsort/internal/test/standin"
+	"github.com/ptxsort/ptxsort/internal/test/testkit"
 )
 
 // These tests load sample1, a small family whose constant "tile" tells its tunings apart.

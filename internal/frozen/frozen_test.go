@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/internal/manifest"
-	"github.com/ptxsort/ptxsort/internal/sortcase"
-	"github.com/ptxsort/ptxsort/internal/standin"
-	"github.com/ptxsort/ptxsort/internal/testkit"
+	"github.com/ptxsort/ptxsort/internal/test/sortcase"
+	"github.com/ptxsort/ptxsort/internal/test/standin"
+	"github.com/ptxsort/ptxsort/internal/test/testkit"
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
 )

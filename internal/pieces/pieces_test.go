@@ -12,7 +12,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
-	"github.com/ptxsort/ptxsort/internal/sortcase"
+	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 )
 
 var errPart = errors.New("the part failed")

@@ -129,7 +129,7 @@ func (j *job) stem() string { return strings.ToLower(j.name) }
 
 func (j *job) goDir() string {
 	if j.builtin {
-		return j.path("../internal/kernels")
+		return j.path("../internal/gpu/kernels")
 	}
 	return j.dir
 }

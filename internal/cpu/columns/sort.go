@@ -1,0 +1,131 @@
+package columns
+
+import (
+	"context"
+	"sort"
+	"sync"
+	"unsafe"
+
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/parallel"
+)
+
+// These suit the 16 cores of an H100's host. They are variables so that tests can
+// reach every path with few rows.
+var (
+	// grain is the fewest rows that repay waking another core.
+	grain = 1 << 14
+
+	// engineRows is the fewest tied rows that go back to the engine. Fewer are
+	// sorted where they are, in the cache of the core that found them.
+	engineRows = 1 << 18
+)
+
+// A table is what all the rounds of one sort share.
+type table struct {
+	rows     int
+	rowBits  int // the low bits of a key, which hold its row
+	onEngine Sorter
+}
+
+func (t *table) rowMask() uint64 { return 1<<t.rowBits - 1 }
+
+// A group is some rows that tie in all that has been looked at so far.
+type group struct {
+	keys   []uint64 // before and after a sort, the bare rows; before, they rise
+	ranks  []uint64 // as much room for one column
+	wanted int      // only so many leading rows need to come out right
+}
+
+func (g group) slice(lo, hi int) group { return group{g.keys[lo:hi], g.ranks[lo:hi], g.wanted - lo} }
+
+func (g group) workers() int { return parallel.Workers(len(g.keys), grain) }
+
+// sort orders the group by the columns.
+func (t *table) sort(ctx context.Context, g group, columns []Column) error {
+	columns, err := t.pack(ctx, g, columns)
+	if err != nil {
+		return err
+	}
+	whole := len(g.keys) == t.rows
+	var open uint64 // the bits of a key that later columns may overrule
+	if len(columns) > 0 {
+		open = t.rowMask()
+	}
+	g = g.shortlist(open)
+	if whole || len(g.keys) >= engineRows {
+		err = t.onEngine(ctx, g.keys)
+	} else {
+		err = cpuradix.Sort(ctx, cpuradix.Keys{Data: unsafe.Pointer(&g.keys[0]), N: len(g.keys), Order: keybits.Of[uint64]()}, nil)
+	}
+	if err != nil {
+		return err
+	}
+	if g.workers() == 1 {
+		return t.breakTies(ctx, g, columns)
+	}
+
+	ctx, fail := context.WithCancel(ctx)
+	defer fail()
+	var first error
+	var once sync.Once
+	cuts := g.cuts(open)
+	parallel.Tasks(g.workers(), len(cuts)-1, func(_, i int) {
+		if err := t.breakTies(ctx, g.slice(cuts[i], cuts[i+1]), columns); err != nil {
+			once.Do(func() { first = err })
+			fail()
+		}
+	})
+	return first
+}
+
+// cuts divides the sorted keys that are wanted into tasks, without parting two
+// that differ only in the open bits. It returns their starts, and then their end.
+func (g group) cuts(open uint64) []int {
+	cuts := []int{0}
+	for at, end := 0, min(g.wanted, len(g.keys)); at < end; cuts = append(cuts, at) {
+		at = min(at+grain, end)
+		if last, rest := g.keys[at-1]|open, g.keys[at:]; len(rest) > 0 && rest[0] <= last {
+			at += sort.Search(len(rest), func(i int) bool { return rest[i] > last })
+		}
+	}
+	return cuts
+}
+
+// breakTies strips sorted keys down to their rows, and orders those that tied
+// by the columns.
+func (t *table) breakTies(ctx context.Context, g group, columns []Column) error {
+	keys, rowMask := g.keys, t.rowMask()
+	if len(columns) == 0 {
+		for i := range keys {
+			keys[i] &= rowMask
+		}
+		return nil
+	}
+	b := newBatch()
+	defer b.release()
+	short, shortTotal := b.groups[0][:0], 0
+	for lo, hi := 0, 0; lo < min(g.wanted, len(keys)); lo = hi {
+		for last := keys[lo] | rowMask; hi < len(keys) && keys[hi] <= last; hi++ {
+			keys[hi] &= rowMask
+		}
+		switch n := hi - lo; {
+		case n > shortRows:
+			if err := t.sort(ctx, g.slice(lo, hi), columns); err != nil {
+				return err
+			}
+		case n > 1:
+			if shortTotal+n > batchRows {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				b.sortShort(keys, short, columns)
+				short, shortTotal = short[:0], 0
+			}
+			short, shortTotal = append(short, interval{lo, hi}), shortTotal+n
+		}
+	}
+	b.sortShort(keys, short, columns)
+	return nil
+}

@@ -1,0 +1,131 @@
+package cpuradix
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/test/sortcase"
+)
+
+func keysOf[K keybits.Number](keys []K, order keybits.Order) Keys {
+	return Keys{Data: unsafe.Pointer(unsafe.SliceData(keys)), N: len(keys), Order: order}
+}
+
+func columnOf[V any](values []V, pointers bool) Column {
+	return Column{unsafe.Pointer(unsafe.SliceData(values)), int(unsafe.Sizeof(values[0])), pointers, MoverOf[V]()}
+}
+
+func set[T any](t *testing.T, variable *T, value T) {
+	before := *variable
+	*variable = value
+	t.Cleanup(func() { *variable = before })
+}
+
+// shrink lets a few thousand keys take the paths of many millions on many cores.
+func shrink(t *testing.T) {
+	set(t, &cacheBytes, 1024)
+	set(t, &bucketBytes, 512)
+	set(t, &maxPartitionBits, 4)
+	set(t, &grain, 50)
+	before := runtime.GOMAXPROCS(7)
+	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
+}
+
+func TestDeepPartitions(t *testing.T) {
+	shrink(t)
+	t.Run("uint8", testDeepPartitions[uint8])
+	t.Run("int16", testDeepPartitions[int16])
+	t.Run("uint32", testDeepPartitions[uint32])
+	t.Run("float32", testDeepPartitions[float32])
+	t.Run("int64", testDeepPartitions[int64])
+	set(t, &maxNarrow, 0)
+	t.Run("float64 with 8-byte positions", testDeepPartitions[float64])
+}
+
+func testDeepPartitions[K keybits.Number](t *testing.T) {
+	const n = 3001
+	for i, shape := range sortcase.Shapes {
+		order := keybits.Of[K]()
+		order.Descending = i%2 == 1
+		if i%3 == 2 && order.Kind != keybits.Float {
+			order.Lo, order.Hi = 2, order.Hi-1
+		}
+		input := sortcase.Keys[K](shape, n, 1)
+		want := sortcase.Argsort(input, order)
+
+		index := make([]int, n)
+		require.NoError(t, Argsort(t.Context(), unsafe.Pointer(&index[0]), strconv.IntSize/8, keysOf(input, order)))
+		require.NoError(t, sortcase.Diff(want, index), shape)
+
+		keys, values := slices.Clone(input), sortcase.Iota[int](n)
+		require.NoError(t, Sort(t.Context(), keysOf(keys, order), []Column{columnOf(values, false)}))
+		require.NoError(t, sortcase.Diff(want, values), shape)
+		require.NoError(t, sortcase.Diff(sortcase.Gather(input, want), keys), shape)
+
+		order.ByBits = true
+		keys = slices.Clone(input)
+		require.NoError(t, Sort(t.Context(), keysOf(keys, order), nil))
+		require.NoError(t, sortcase.Diff(sortcase.Sort(input, order), keys), shape)
+	}
+}
+
+func TestOneDescentIsFoundAnywhere(t *testing.T) {
+	shrink(t)
+	want := sortcase.Iota[uint16](400)
+	for i := 1; i < len(want); i++ {
+		keys := slices.Clone(want)
+		keys[i-1], keys[i] = keys[i], keys[i-1]
+		require.NoError(t, Sort(t.Context(), keysOf(keys, keybits.Of[uint16]()), nil))
+		require.NoError(t, sortcase.Diff(want, keys))
+	}
+}
+
+// countdown is a context that is cancelled after a number of checks.
+type countdown struct {
+	context.Context
+	checks atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.checks.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancellationKeepsRowsWhole(t *testing.T) {
+	shrink(t)
+	const n = 3000
+	for _, shape := range []sortcase.Shape{sortcase.Normal, sortcase.Specials} {
+		input := sortcase.Keys[float32](shape, n, 1)
+		for checks := range int64(8) {
+			for _, withNames := range []bool{false, true} {
+				keys, origins, names := slices.Clone(input), sortcase.Iota[int](n), make([]string, n)
+				for i := range names {
+					names[i] = strconv.Itoa(i)
+				}
+				columns := []Column{columnOf(origins, false)}
+				if withNames {
+					columns = append(columns, columnOf(names, true))
+				}
+				ctx := &countdown{Context: t.Context()}
+				ctx.checks.Store(2 * checks)
+				require.ErrorIs(t, Sort(ctx, keysOf(keys, keybits.Of[float32]()), columns), context.Canceled)
+
+				require.NoError(t, sortcase.Diff(sortcase.Gather(input, origins), keys))
+				require.NoError(t, sortcase.Diff(sortcase.Iota[int](n), slices.Sorted(slices.Values(origins))))
+				for i := 0; withNames && i < n; i++ {
+					require.Equal(t, strconv.Itoa(origins[i]), names[i])
+				}
+			}
+		}
+	}
+}
