@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/option"
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
@@ -13,18 +13,19 @@ import (
 // Option changes how one call sorts. None may be given twice. The zero Option
 // changes nothing.
 type Option struct {
-	common option.Common
+	kind   op.Kind
+	engine *module.Engine
 	limit  int
 }
 
 // On runs the call on e.
 func On(e *module.Engine) Option {
-	return Option{common: option.Common{Kind: option.On, Engine: e, Nil: e == nil}}
+	return Option{kind: op.On, engine: e}
 }
 
 // Limit has the call return only the first k rows of the sorted order, or all if
 // there are fewer. A negative k is an error.
-func Limit(k int) Option { return Option{common: option.Common{Kind: option.Limit}, limit: k} }
+func Limit(k int) Option { return Option{kind: op.Limit, limit: k} }
 
 // settings is what the options of a call come to.
 type settings struct {
@@ -36,15 +37,15 @@ func (s settings) sort(ctx context.Context, keys []uint64) error { return radix.
 
 func resolve(options []Option) (settings, error) {
 	s := settings{limit: math.MaxInt}
-	var given option.Set
+	var given op.Kind
 	for _, o := range options {
-		if err := given.Add(&o.common, new(engine.Op)); err != nil {
+		if err := given.Add(o.kind, o.kind == op.On && o.engine == nil); err != nil {
 			return s, err
 		}
-		switch o.common.Kind {
-		case option.On:
-			s.on = radix.On(o.common.Engine)
-		case option.Limit:
+		switch o.kind {
+		case op.On:
+			s.on = radix.On(o.engine)
+		case op.Limit:
 			if s.limit = o.limit; s.limit < 0 {
 				return s, engine.Invalidf("the limit of %d rows is negative", s.limit)
 			}

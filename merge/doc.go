@@ -47,7 +47,11 @@
 // and four ints a key, plus one copy of the values; a key's size is then rounded up
 // to a whole number of ints.
 //
-// A sort of host arrays that the device cannot hold runs on the GPU in pieces, with
-// one more copy of each array on the host. Such a merge is [module.ErrOutOfMemory],
-// or runs on the CPU if the engine is automatic.
+// A call on host arrays that the device cannot hold runs on the GPU in pieces, which
+// [Progress] can follow. A sort then needs one more copy of each array on the host.
+//
+// # Implementation
+//
+// The scheduler that launches the kernels is in internal/gpu/merge, and the CPU's
+// algorithms are in internal/cpu/merge. docs/architecture.md is the map.
 package merge

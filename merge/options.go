@@ -2,25 +2,22 @@ package merge
 
 import (
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/option"
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/module"
 )
 
 // Option changes how one call merges or sorts. Only [Values] may be given more than
 // once. The zero Option changes nothing.
-type Option struct {
-	common option.Common
-	values column
-}
+type Option struct{ option op.Option }
 
 // On runs the call on e, to which its buffers and stream must belong.
 func On(e *module.Engine) Option {
-	return Option{common: option.Common{Kind: option.On, Engine: e, Nil: e == nil}}
+	return Option{op.Option{Kind: op.On, Engine: e, Nil: e == nil}}
 }
 
 // Descending asks for the opposite order, in which a merge's inputs must already
 // be. Ties still keep their input order.
-func Descending() Option { return Option{common: option.Common{Kind: option.Descending}} }
+func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
 // Values moves a value with each key. A merge takes one source for each of its
 // inputs, as long as that input, and fills dst. A sort takes no sources, and
@@ -29,9 +26,12 @@ func Descending() Option { return Option{common: option.Common{Kind: option.Desc
 // V is any type, with or without pointers. The option may be repeated, and takes
 // slices through [module.Host].
 func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
-	values := columnOf(dst, sources, nil)
-	values.gather = gather[V]
-	return Option{common: option.Common{Kind: option.Values}, values: values}
+	values := op.Buffer(dst)
+	values.Runs = make([]engine.Array, len(sources))
+	for i, source := range sources {
+		values.Runs[i] = engine.Untyped(source).Array()
+	}
+	return Option{op.Option{Kind: op.Values, Operand: values}}
 }
 
 // Async only enqueues the work on stream: the result, or an error of the device,
@@ -41,7 +41,7 @@ func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
 // It is an error with slices, or with buffers from [module.Host] or
 // [module.Pinned].
 func Async(stream *module.Stream) Option {
-	return Option{common: option.Common{Kind: option.Async, Stream: stream, Nil: stream == nil}}
+	return Option{op.Option{Kind: op.Async, Stream: stream, Nil: stream == nil}}
 }
 
 // Scratch has the call work in the caller's device memory rather than the
@@ -52,7 +52,7 @@ func Async(stream *module.Stream) Option {
 // [module.Borrow]. Too little scratch is an error; [MeasureScratch] says how much
 // is enough.
 func Scratch(scratch *module.Buffer[byte]) Option {
-	return Option{common: option.Common{Kind: option.Scratch, Scratch: scratch, Nil: scratch == nil}}
+	return Option{op.Option{Kind: op.Scratch, Scratch: scratch, Nil: scratch == nil}}
 }
 
 // MeasureScratch turns the call into a query. It checks its arguments, moves
@@ -62,23 +62,16 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // The output keys must come from [module.Alloc] or [module.Borrow]. It is an error
 // together with [Scratch].
 func MeasureScratch(bytes *int) Option {
-	return Option{common: option.Common{Kind: option.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
+	return Option{op.Option{Kind: op.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
 }
 
-// apply records the options in r.
-func (r *request) apply(options []Option) error {
-	var given option.Set
-	for i := range options {
-		o := &options[i]
-		if err := given.Add(&o.common, &r.op); err != nil {
-			return engine.Named(r.op.Name, err)
-		}
-		switch o.common.Kind {
-		case option.Descending:
-			r.descending = true
-		case option.Values:
-			r.columns = append(r.columns, o.values)
-		}
-	}
-	return engine.Named(r.op.Name, option.CheckScratch(&r.op, "the output", r.keys().dst))
+// Progress has the call report how much of its work is done: 0 first, then rising
+// fractions, and 1 if it succeeds. Fractions between come from large calls on the
+// CPU and from calls in pieces, at most a hundred of them.
+//
+// report runs on the calling goroutine while the work goes on, so it must not
+// touch the arrays. It may cancel the context. It is an error with [Async] or
+// [MeasureScratch].
+func Progress(report func(done float64)) Option {
+	return Option{op.Option{Kind: op.Progress, Nil: report == nil, Report: report}}
 }

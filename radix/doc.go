@@ -65,7 +65,13 @@
 // collector takes that memory back once it is idle.
 //
 // On the device, a top-k of n keys needs 32 bytes for each of 3k + 4√n candidates,
-// and one of segments 1.3 bytes a key. For a large k, for short segments, and in
-// pieces, it runs an argsort, and needs that one's memory and an index. On the CPU
-// it needs an argsort's memory, and 40 bytes more, for each candidate.
+// and one of segments 1.3 bytes a key. For a large k, and for short segments, it
+// runs an argsort, and needs that one's memory and an index. On the CPU it needs an
+// argsort's memory, and 40 bytes more, for each candidate.
+//
+// # Implementation
+//
+// The schedulers that launch the kernels are in internal/gpu/radix and
+// internal/gpu/topk, and the CPU's algorithms are under internal/cpu.
+// docs/architecture.md follows a sort from the call to its kernels.
 package radix

@@ -1,30 +1,24 @@
 package radix
 
 import (
-	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/keybits"
-	"github.com/ptxsort/ptxsort/internal/option"
+	"context"
+
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/module"
 )
 
 // Option changes how one call sorts. Only [Values] may be given more than once.
 // The zero Option changes nothing. [SortBy] and [TopK] take only those that they name.
-type Option struct {
-	common  option.Common
-	report  func(float64)
-	values  column
-	offsets offsetArray
-	lo, hi  int
-}
+type Option struct{ option op.Option }
 
 // On runs the call on e, to which its buffers and stream must belong.
 func On(e *module.Engine) Option {
-	return Option{common: option.Common{Kind: option.On, Engine: e, Nil: e == nil}}
+	return Option{op.Option{Kind: op.On, Engine: e, Nil: e == nil}}
 }
 
 // Descending puts the greatest key first, and NaNs last. Ties still keep their
 // input order.
-func Descending() Option { return Option{common: option.Common{Kind: option.Descending}} }
+func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
 // Bits sorts integer keys by bits [lo, hi) alone, where bit 0 is the least
 // significant and the sign bit of a signed key is inverted. Keys that agree in
@@ -32,14 +26,14 @@ func Descending() Option { return Option{common: option.Common{Kind: option.Desc
 //
 // It is an error on floats, or unless 0 <= lo <= hi <= the key's width.
 func Bits(lo, hi int) Option {
-	return Option{common: option.Common{Kind: option.Bits}, lo: lo, hi: hi}
+	return Option{op.Option{Kind: op.Bits, Lo: lo, Hi: hi}}
 }
 
 // Values carries one more array along with the keys, as [SortPairs] does. It
 // may be repeated, and takes a slice through [module.Host]. It is an error on
 // an argsort, which moves nothing.
 func Values[V any](values *module.Buffer[V]) Option {
-	return Option{common: option.Common{Kind: option.Values}, values: columnOf(values)}
+	return Option{op.Option{Kind: op.Values, Operand: op.InOut("", op.Buffer(values))}}
 }
 
 // Segments sorts each segment on its own: segment i is the elements from
@@ -51,7 +45,7 @@ func Values[V any](values *module.Buffer[V]) Option {
 // than the one before it. Nothing is sorted then. Offsets on the GPU are checked
 // there, so with [Async] their error comes from [module.Stream.Sync].
 func Segments[O Integer](offsets *module.Buffer[O]) Option {
-	return Option{common: option.Common{Kind: option.Segments, Nil: offsets == nil}, offsets: offsetsOf(offsets)}
+	return Option{op.Option{Kind: op.Segments, Nil: offsets == nil, Operand: op.In("offsets", op.Buffer(offsets))}}
 }
 
 // Async only enqueues the sort on stream: the result, or an error of the
@@ -62,7 +56,7 @@ func Segments[O Integer](offsets *module.Buffer[O]) Option {
 // [module.Pinned], except for the offsets that cut the keys into segments: those
 // are copied before the call returns.
 func Async(stream *module.Stream) Option {
-	return Option{common: option.Common{Kind: option.Async, Stream: stream, Nil: stream == nil}}
+	return Option{op.Option{Kind: op.Async, Stream: stream, Nil: stream == nil}}
 }
 
 // Scratch has the sort work in the caller's device memory rather than the
@@ -72,7 +66,7 @@ func Async(stream *module.Stream) Option {
 // The keys and the scratch must come from [module.Alloc] or [module.Borrow].
 // Too little scratch is an error; [MeasureScratch] says how much is enough.
 func Scratch(scratch *module.Buffer[byte]) Option {
-	return Option{common: option.Common{Kind: option.Scratch, Scratch: scratch, Nil: scratch == nil}}
+	return Option{op.Option{Kind: op.Scratch, Scratch: scratch, Nil: scratch == nil}}
 }
 
 // MeasureScratch turns the call into a query. It checks its arguments, sorts
@@ -82,61 +76,25 @@ func Scratch(scratch *module.Buffer[byte]) Option {
 // The keys must come from [module.Alloc] or [module.Borrow]. It is an error
 // together with [Scratch].
 func MeasureScratch(bytes *int) Option {
-	return Option{common: option.Common{Kind: option.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
+	return Option{op.Option{Kind: op.MeasureScratch, Bytes: bytes, Nil: bytes == nil}}
 }
 
 // Progress has the call report how much of its work is done: 0 first, then
 // rising fractions, and 1 if it succeeds. Fractions between come from large
-// sorts on the CPU and from sorts in pieces, at most a hundred of them. A sort
+// calls on the CPU and from calls in pieces, at most a hundred of them. A call
 // that the GPU takes whole has none.
 //
-// report runs on the calling goroutine while the sort goes on, so it must not
+// report runs on the calling goroutine while the work goes on, so it must not
 // touch the arrays. It may cancel the context. It is an error with [Async] or
 // [MeasureScratch].
 func Progress(report func(done float64)) Option {
-	return Option{common: option.Common{Kind: option.Progress, Nil: report == nil}, report: report}
+	return Option{op.Option{Kind: op.Progress, Nil: report == nil, Report: report}}
 }
 
-// apply records the options in r, bar the values, which it appends to columns.
-func (r *request) apply(options []Option, columns []column) ([]column, error) {
-	var given option.Set
+// run applies the options to a call that has its operands, and runs it.
+func run(ctx context.Context, c *op.Call, options []Option) error {
 	for i := range options {
-		o := &options[i]
-		if err := given.Add(&o.common, &r.op); err != nil {
-			return nil, engine.Named(r.op.Name, err)
-		}
-		switch o.common.Kind {
-		case option.Descending:
-			r.order.Descending = true
-		case option.Bits:
-			if err := r.setBits(o.lo, o.hi); err != nil {
-				return nil, err
-			}
-		case option.Values:
-			columns = append(columns, o.values)
-		case option.Segments:
-			r.offsets = o.offsets
-		case option.Progress:
-			r.report = o.report
-		}
+		c.Apply(&options[i].option)
 	}
-	if r.report != nil && (r.op.Stream != nil || r.op.Measure != nil) {
-		return nil, r.invalid("option Progress does not apply to a call that returns without having sorted")
-	}
-	err := option.CheckScratch(&r.op, "keys", r.keys)
-	if err == nil && r.offsets.given() {
-		err = r.offsets.check(r.keys.Len())
-	}
-	return columns, engine.Named(r.op.Name, err)
-}
-
-func (r *request) setBits(lo, hi int) error {
-	if r.order.Kind == keybits.Float {
-		return r.invalid("a bit range needs integer keys, not floats")
-	}
-	if width := 8 * r.order.Bytes; lo < 0 || lo > hi || hi > width {
-		return r.invalid("bit range [%d, %d) does not satisfy 0 <= lo <= hi <= %d", lo, hi, width)
-	}
-	r.order.Lo, r.order.Hi = lo, hi
-	return nil
+	return c.Run(ctx)
 }

@@ -3,8 +3,12 @@ package radix
 import (
 	"context"
 
-	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/call"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	gpuradix "github.com/ptxsort/ptxsort/internal/gpu/radix"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/op"
+	"github.com/ptxsort/ptxsort/internal/op/pieces"
 	"github.com/ptxsort/ptxsort/module"
 )
 
@@ -26,14 +30,12 @@ type Key interface {
 // by falling payload, −Inf, ..., −0, +0, ..., +Inf. [Descending] gives exactly
 // the reverse.
 func Sort[K Key](ctx context.Context, keys []K, options ...Option) error {
-	r := newRequest("radix.Sort", module.Host(keys))
-	return r.sort(ctx, options)
+	return sort(ctx, "radix.Sort", op.Slice(keys), options)
 }
 
 // SortBuffer is [Sort] for a buffer.
 func SortBuffer[K Key](ctx context.Context, keys *module.Buffer[K], options ...Option) error {
-	r := newRequest("radix.SortBuffer", keys)
-	return r.sort(ctx, options)
+	return sort(ctx, "radix.SortBuffer", op.Buffer(keys), options)
 }
 
 // SortPairs sorts keys in place, and moves each value with its key. Pairs whose
@@ -41,14 +43,12 @@ func SortBuffer[K Key](ctx context.Context, keys *module.Buffer[K], options ...O
 //
 // V is any type, with or without pointers. [Values] carries further arrays.
 func SortPairs[K Key, V any](ctx context.Context, keys []K, values []V, options ...Option) error {
-	r := newRequest("radix.SortPairs", module.Host(keys))
-	return r.sort(ctx, options, columnOf(module.Host(values)))
+	return sort(ctx, "radix.SortPairs", op.Slice(keys), options, op.InOut("values", op.Slice(values)))
 }
 
 // SortPairsBuffer is [SortPairs] for buffers.
 func SortPairsBuffer[K Key, V any](ctx context.Context, keys *module.Buffer[K], values *module.Buffer[V], options ...Option) error {
-	r := newRequest("radix.SortPairsBuffer", keys)
-	return r.sort(ctx, options, columnOf(values))
+	return sort(ctx, "radix.SortPairsBuffer", op.Buffer(keys), options, op.InOut("values", op.Buffer(values)))
 }
 
 // Argsort fills index with the positions of the keys in sorted order, so that
@@ -58,12 +58,47 @@ func SortPairsBuffer[K Key, V any](ctx context.Context, keys *module.Buffer[K], 
 // The slices must have one length and not overlap, and I must be able to hold
 // the last position.
 func Argsort[I Integer, K Key](ctx context.Context, index []I, keys []K, options ...Option) error {
-	r := newRequest("radix.Argsort", module.Host(keys))
-	return r.argsort(ctx, options, engine.Untyped(module.Host(index)), keybits.Of[I]())
+	return argsort(ctx, "radix.Argsort", op.Slice(index), op.Slice(keys), options)
 }
 
 // ArgsortBuffer is [Argsort] for buffers.
 func ArgsortBuffer[I Integer, K Key](ctx context.Context, index *module.Buffer[I], keys *module.Buffer[K], options ...Option) error {
-	r := newRequest("radix.ArgsortBuffer", keys)
-	return r.argsort(ctx, options, engine.Untyped(index), keybits.Of[I]())
+	return argsort(ctx, "radix.ArgsortBuffer", op.Buffer(index), op.Buffer(keys), options)
+}
+
+const sortOptions = op.Descending | op.Bits | op.Segments | op.Progress | op.ForBuffers
+
+var sorting = op.Operation{
+	Options: sortOptions | op.Values,
+	Check: func(a *call.Args) error {
+		a.Order.ByBits = len(a.Values) == 0 // as Sort says of floats
+		return nil
+	},
+	Idle:      func(a *call.Args) bool { return a.Keys.Len == 0 || a.Order.Empty() },
+	Threshold: gpuradix.Threshold,
+	Plan:      op.Planner(gpuradix.NewPlan),
+	Pieces:    pieces.Sort,
+	CPU:       cpuradix.Run,
+}
+
+func sort(ctx context.Context, name string, keys call.Operand, options []Option, values ...call.Operand) error {
+	c := sorting.Begin(name)
+	c.Keys, c.Values, c.Order = op.InOut("keys", keys), append(c.Values, values...), keybits.OfType(keys.Type())
+	return run(ctx, c, options)
+}
+
+var argsorting = op.Operation{
+	Options:   sortOptions,
+	Hints:     map[op.Kind]string{op.Values: ", because an argsort moves nothing"},
+	Check:     func(a *call.Args) error { return op.SameLength(&a.Keys, &a.Index, call.Own) },
+	Threshold: gpuradix.Threshold,
+	Plan:      op.Planner(gpuradix.NewPlan),
+	Pieces:    pieces.Sort,
+	CPU:       cpuradix.Run,
+}
+
+func argsort(ctx context.Context, name string, index, keys call.Operand, options []Option) error {
+	c := argsorting.Begin(name)
+	c.Keys, c.Index, c.Order = op.In("keys", keys), op.Out("index", index), keybits.OfType(keys.Type())
+	return run(ctx, c, options)
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/cpu/columns"
-	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/internal/keybits"
-	"github.com/ptxsort/ptxsort/internal/option"
-	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/internal/op"
 )
 
 // SortBy sorts rows of any type in place, by the keys of an order from [Asc],
@@ -33,44 +33,41 @@ func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...
 	return sortRows(ctx, "radix.SortStrings", keys, Asc(func(key K) K { return key }), options)
 }
 
+var sortingRows = op.Operation{Options: op.Descending}
+
 func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E], options []Option) error {
-	r := newRequest(name, module.Host([]uint64{}))
-	for _, o := range options {
-		if kind := o.common.Kind; kind != option.None && kind != option.On && kind != option.Descending {
-			return r.invalid("option %s does not apply", kind)
-		}
+	c := sortingRows.Begin(name)
+	for i := range options {
+		c.Apply(&options[i].option)
 	}
-	if _, err := r.apply(options, nil); err != nil {
+	descending := c.Order.Descending
+	if err := c.Run(ctx); err != nil { // with no keys, it only checks
 		return err
 	}
 	if len(order.keys) == 0 {
-		return r.invalid("the order has no keys")
+		return engine.Named(name, engine.Invalidf("the order has no keys"))
 	}
 	if i := slices.IndexFunc(order.keys, func(k orderKey[E]) bool { return k == nil }); i >= 0 {
-		return r.invalid("key %d of the order has no function", i+1)
+		return engine.Named(name, engine.Invalidf("key %d of the order has no function", i+1))
 	}
 	var table []columns.Column
 	for _, key := range order.keys {
 		table = append(table, key(rows)...)
 	}
 	for i := range table {
-		table[i].Descending = table[i].Descending != r.order.Descending
+		table[i].Descending = table[i].Descending != descending
 	}
 
-	index, scratch := cpuradix.Borrow[uint64](len(rows))
-	defer scratch.Release()
-	if err := columns.Argsort(ctx, index, len(rows), table, r.sortPacked); err != nil {
-		if errors.Unwrap(err) == nil { // the context's own; those of sortPacked have the name
-			err = engine.Named(name, err)
-		}
-		return err
+	on := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return o.option.Kind != op.On })
+	index, memory := scratch.Get[uint64](len(rows))
+	defer memory.Release()
+	err := columns.Argsort(ctx, index, len(rows), table, func(ctx context.Context, keys []uint64) error {
+		return sort(ctx, name, op.Slice(keys), on)
+	})
+	if err == nil {
+		gather.Permute([]call.Operand{op.Slice(rows)}, index)
+	} else if errors.Unwrap(err) == nil { // the context's own; those of sort have the name
+		err = engine.Named(name, err)
 	}
-	cpuradix.Permute(hostColumns([]column{columnOf(module.Host(rows))}), index)
-	return nil
-}
-
-// sortPacked sorts keys on r's engine, under r's name.
-func (r request) sortPacked(ctx context.Context, keys []uint64) error {
-	r.keys, r.op.N, r.order = engine.Untyped(module.Host(keys)), len(keys), keybits.Of[uint64]()
-	return r.run(ctx, nil)
+	return err
 }

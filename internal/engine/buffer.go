@@ -11,7 +11,7 @@ import (
 )
 
 // A Buffer is an array, on the host or on a GPU. Its accessors take nil for
-// empty; [Check] refuses it.
+// empty; a [Hold] refuses it.
 type Buffer struct {
 	resource *resource
 	view     bool // shares another buffer's resource
@@ -97,12 +97,12 @@ func (e *Engine) newBuffer(ctx context.Context, k kind, elem reflect.Type, n int
 	switch {
 	case n < 0:
 		return nil, Invalidf("length %d is negative", n)
-	case hasPointers(elem):
+	case HasPointers(elem):
 		return nil, Invalidf("%v holds Go pointers, which must stay in Go's heap", elem)
 	case n > math.MaxInt/max(int(elem.Size()), 1):
 		return nil, fmt.Errorf("%w: the size of %d elements of %v overflows", ErrOutOfMemory, n, elem)
 	}
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return nil, err
 	}
 	g, err := e.enterHome()
@@ -161,16 +161,6 @@ func (b *Buffer) Open() bool {
 	return true
 }
 
-// WhileOpen calls f, and keeps the buffer open until that returns. what names the
-// buffer in errors.
-func (b *Buffer) WhileOpen(what string, f func() error) error {
-	if err := b.lifetime().enter(what); err != nil {
-		return err
-	}
-	defer b.resource.leave()
-	return f()
-}
-
 // Len returns the number of elements.
 func (b *Buffer) Len() int {
 	if b == nil {
@@ -189,10 +179,6 @@ func (b *Buffer) Type() reflect.Type {
 
 // ElemSize returns the bytes of one element.
 func (b *Buffer) ElemSize() int { return int(b.Type().Size()) }
-
-// HasPointers reports whether the elements hold Go pointers. Such elements
-// must not be moved as bytes, or reach the device.
-func (b *Buffer) HasPointers() bool { return hasPointers(b.Type()) }
 
 // OnDevice reports whether the elements are in a GPU's memory.
 func (b *Buffer) OnDevice() bool { return b != nil && b.kind == deviceKind && b.resource.gpu != nil }
@@ -232,16 +218,10 @@ func Elements[T any](b *Buffer) []T {
 	return unsafe.Slice((*T)(b.host), n)
 }
 
-// Overlaps reports whether b and other share any byte.
-func (b *Buffer) Overlaps(other *Buffer) bool {
-	if b.OnDevice() != other.OnDevice() || b.size() == 0 || other.size() == 0 {
-		return false
-	}
-	x, y := b.start(), other.start()
-	return x < y+uint64(other.size()) && y < x+uint64(b.size())
+func (b *Buffer) overlaps(other *Buffer) bool {
+	x, y := b.Array(), other.Array()
+	return x.Overlaps(b.ElemSize(), &y, other.ElemSize())
 }
-
-func (b *Buffer) start() uint64 { return uint64(b.addr) | uint64(uintptr(b.host)) }
 
 func (b *Buffer) size() int { return b.Len() * b.ElemSize() }
 
@@ -259,13 +239,15 @@ func (b *Buffer) lifetime() *resource {
 	return b.resource
 }
 
-func hasPointers(t reflect.Type) bool {
+// HasPointers reports whether values of a type hold Go pointers. Those must not be
+// moved as bytes, or reach the device.
+func HasPointers(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return t.Len() > 0 && hasPointers(t.Elem())
+		return t.Len() > 0 && HasPointers(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if hasPointers(t.Field(i).Type) {
+			if HasPointers(t.Field(i).Type) {
 				return true
 			}
 		}

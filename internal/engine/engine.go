@@ -1,6 +1,6 @@
-// Package engine is the runtime behind packages module, radix and merge: it
-// owns a GPU's context, memory, streams and kernels, and [Run] takes an
-// operation through them, or through the CPU.
+// Package engine is the runtime behind package module: it owns a GPU's context,
+// memory, streams and kernels. [Engine.Execute] puts arrays on the device for the
+// length of some launches.
 package engine
 
 import (
@@ -15,7 +15,7 @@ import (
 type Engine struct {
 	config   Config
 	gate     gate // every call is inside it, so that Close can wait for them
-	counts   counts
+	Counts   Counts
 	families familyCache
 
 	started  atomic.Pointer[gpu]
@@ -65,7 +65,7 @@ func Default() (*Engine, error) {
 }
 
 // Config returns the settings, completed from the environment.
-func (e *Engine) Config() Config { return e.config }
+func (e *Engine) Config() *Config { return &e.config }
 
 // Device starts CUDA if need be, and describes the GPU.
 func (e *Engine) Device() (*Device, error) {
@@ -79,7 +79,7 @@ func (e *Engine) Device() (*Device, error) {
 
 // Warm starts CUDA and loads the kernels, if the engine has a GPU.
 func (e *Engine) Warm(ctx context.Context) error {
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return err
 	}
 	g, err := e.enterHome()
@@ -160,7 +160,7 @@ func (e *Engine) gpu() (*gpu, error) {
 			e.absent = err
 			e.config.Logger.Info("ptxsort: no GPU", "reason", err)
 		}
-		e.counts.noteGPUError(err)
+		e.Counts.NoteGPUError(err)
 		return nil, err
 	}
 	e.config.Logger.Info("ptxsort: GPU started", "device", g.Name, "driver", g.Driver.String())
@@ -168,8 +168,25 @@ func (e *Engine) gpu() (*gpu, error) {
 	return g, nil
 }
 
-// alive returns ctx's error.
-func alive(ctx context.Context) error {
+// Start starts CUDA, unless that has been done.
+func (e *Engine) Start() error {
+	_, err := e.gpu()
+	return err
+}
+
+// startAfter is how many elements an automatic engine would rather have sent to
+// the GPU, before it spends a quarter of a second on starting CUDA. That is about
+// half of what slices.Sort takes for so many. A program that sorts a little never
+// pays it, and one that keeps sorting soon does.
+const startAfter = 1 << 22
+
+// RepaysStart counts n such elements, and reports whether the GPU may have them.
+func (e *Engine) RepaysStart(n int) bool {
+	return e.started.Load() != nil || e.forgone.Add(int64(n)) >= startAfter
+}
+
+// Alive returns the error of ctx, and refuses a nil one.
+func Alive(ctx context.Context) error {
 	if ctx == nil {
 		return Invalidf("the context is nil")
 	}

@@ -69,7 +69,7 @@ func (s *Stream) useWith(ev *Event, f func(*gpu) error) error {
 
 // Sync waits for the work that ev stands for, or for ctx.
 func (ev *Event) Sync(ctx context.Context) error {
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return err
 	}
 	if err := ev.lifetime().enter("the event"); err != nil {
@@ -84,7 +84,7 @@ func (ev *Event) Sync(ctx context.Context) error {
 
 // Since waits for both events, and returns the time from start to ev.
 func (ev *Event) Since(ctx context.Context, start *Event) (elapsed time.Duration, err error) {
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return 0, err
 	}
 	if err := ev.lifetime().enter("the event"); err != nil {

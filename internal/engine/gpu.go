@@ -38,7 +38,7 @@ type gpu struct {
 
 	pool    pool
 	line    line
-	lanes   lanePool
+	stagers stagerPool
 	pinned  pinnings
 	sweeper sweeper
 
@@ -46,8 +46,6 @@ type gpu struct {
 	turns, pollers semaphore
 	freeing        sync.Mutex
 	waiting        atomic.Int32 // calls, for a turn or for memory
-
-	rehearsals resource // of the stream that rehearsals use
 
 	mu   sync.Mutex
 	idle []*Stream // the streams of synchronous calls
@@ -58,8 +56,7 @@ func newGPU(e *Engine) *gpu {
 	g := &gpu{engine: e, log: config.Logger, turns: make(semaphore, maxTurns), pollers: make(semaphore, maxPollers)}
 	g.pool = pool{gpu: g, limit: config.MemoryLimit, tight: config.TightScratch}
 	g.line = line{head: make(semaphore, 1), left: make(chan struct{}, 1)}
-	g.lanes = lanePool{gpu: g, chunk: cmp.Or(config.ChunkBytes, chunkBytes), places: make(semaphore, lanesPerEngine)}
-	g.rehearsals = resource{engine: e, gpu: g}
+	g.stagers = stagerPool{gpu: g, chunk: cmp.Or(config.ChunkBytes, chunkBytes), places: make(semaphore, stagersPerEngine)}
 	g.pinned.sizes = map[uintptr]int{}
 	g.sweeper.init(cmp.Or(config.IdlePeriod, idlePeriod), g.sweep)
 	return g
@@ -124,7 +121,7 @@ func (g *gpu) stop() error {
 	defer g.sweeper.timer.Stop()
 	wasLost := g.lost.Load() != nil
 	err := g.bracket(func() error {
-		errs := []error{persist(g.lib.SyncContext), g.pool.trim(), g.lanes.trim()}
+		errs := []error{persist(g.lib.SyncContext), g.pool.trim(), g.stagers.trim()}
 		for _, free := range g.owned.Range {
 			errs = append(errs, free.(func() error)())
 		}

@@ -42,8 +42,8 @@ func (g *gpu) sweep() {
 		g.note(g.do(g.pool.sweep))
 		g.line.leave()
 	}
-	g.note(g.do(g.lanes.sweep))
-	if g.pool.anyIdle() || g.lanes.anyIdle() {
+	g.note(g.do(g.stagers.sweep))
+	if g.pool.anyIdle() || g.stagers.anyIdle() {
 		g.sweeper.arm()
 	}
 }

@@ -145,7 +145,7 @@ func encode(s *Stream, arg any) (value []byte, align int, err error) {
 		return nil, 0, Invalidf("Go's %T is not C's: convert it to the parameter's width, such as int32", arg)
 	}
 	t := reflect.TypeOf(arg)
-	if hasPointers(t) {
+	if HasPointers(t) {
 		return nil, 0, Invalidf("%v holds Go pointers, which cannot go to the GPU", t)
 	}
 	copied := reflect.New(t)

@@ -1,112 +1,104 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/driver"
 )
 
-// Access says what an operation does with an operand.
+// An Array says where the elements of a buffer or a slice are. It is small, because
+// a merge has one for each of its runs.
+type Array struct {
+	Host unsafe.Pointer   // nil on the device
+	Addr driver.DevicePtr // [Engine.Execute] gives a host array that of its copy
+	Len  int
+
+	buffer *Buffer // nil for a slice
+}
+
+// ArrayOf returns the elements of a slice.
+func ArrayOf[T any](s []T) Array {
+	return Array{Host: unsafe.Pointer(unsafe.SliceData(s)), Len: len(s)}
+}
+
+// nilBuffer stands for a nil buffer in an Array, until a [Hold] refuses it.
+var nilBuffer Buffer
+
+// Array returns b's elements.
+func (b *Buffer) Array() Array {
+	if b == nil {
+		b = &nilBuffer
+	}
+	return Array{b.host, b.addr, b.len, b}
+}
+
+// OnDevice reports whether the elements are in a GPU's memory.
+func (a *Array) OnDevice() bool { return a.buffer.OnDevice() }
+
+// IsHost is [Buffer.IsHost], and true for a slice.
+func (a *Array) IsHost() bool { return a.buffer == nil || a.buffer.IsHost() }
+
+// Engine returns the engine that the elements belong to, if any.
+func (a *Array) Engine() *Engine { return a.buffer.engine() }
+
+// Bytes returns the memory of a host array whose elements have the given size.
+func (a *Array) Bytes(size int) []byte { return unsafe.Slice((*byte)(a.Host), a.Len*size) }
+
+// Slice returns the elements from lo up to hi of such an array.
+func (a Array) Slice(lo, hi, size int) Array {
+	if a.Len = hi - lo; hi > lo { // a Go pointer must not point past the end
+		a.Host = unsafe.Add(a.Host, lo*size)
+	}
+	return a
+}
+
+// Overlaps reports whether two arrays, with elements of the given sizes, share any byte.
+func (a *Array) Overlaps(size int, b *Array, bSize int) bool {
+	x, xBytes := uint64(a.Addr)|uint64(uintptr(a.Host)), uint64(a.Len*size)
+	y, yBytes := uint64(b.Addr)|uint64(uintptr(b.Host)), uint64(b.Len*bSize)
+	return x < y+yBytes && y < x+xBytes && xBytes > 0 && yBytes > 0 && a.OnDevice() == b.OnDevice()
+}
+
+// Access says what kernels do with an operand.
 type Access uint8
 
-// The accesses. An operand that is sorted in place has both.
+// The accesses. Write alone promises that every element is written.
 const (
-	Read  Access = 1 << iota
-	Write        // alone, it promises that every element is written
+	Read Access = 1 << iota
+	Write
+	ReadWrite = Read | Write
 )
 
-// An Operand is an array that an operation works on.
+// An Operand is an array that kernels work on. It holds no Go pointers.
 type Operand struct {
-	Name   string // for errors, such as "keys"
-	Buffer *Buffer
+	Array
+	Size   int // of an element, in bytes
 	Access Access
 
-	// Snapshot lets an asynchronous call take the operand, which it only reads,
-	// from the host. The call copies it before it returns.
-	Snapshot bool
+	// Runs are further arrays of the same type, which are only read.
+	Runs []Array
+	// From, if set, is uploaded in place of a host operand's own elements: host
+	// arrays, which are as long when laid end to end.
+	From []Array
 }
 
-func (o Operand) onHost() bool { return !o.Buffer.OnDevice() }
-
-// AllOnHost reports whether no operand is in a GPU's memory.
-func AllOnHost(operands []Operand) bool {
-	return !slices.ContainsFunc(operands, func(o Operand) bool { return o.Buffer.OnDevice() })
+// HostBytes returns the size of the copies that the operand needs on the device.
+func (o *Operand) HostBytes() int {
+	n := 0
+	for a := range o.hostArrays {
+		n += a.Len
+	}
+	return n * o.Size
 }
 
-// Check makes the checks of [Run] without running anything. Its errors carry
-// op's name.
-func Check(op Op, operands []Operand) error {
-	c, err := begin(op, operands)
-	if err == nil {
-		c.end()
+// hostArrays yields those of the operand's own array and its runs that are not on the device.
+func (o *Operand) hostArrays(yield func(*Array) bool) {
+	if !o.OnDevice() && !yield(&o.Array) {
+		return
 	}
-	return Named(op.Name, err)
-}
-
-// admit finds the call's engine and checks its arguments, which then stay open
-// until the call ends.
-func (c *Call) admit() (err error) {
-	op := &c.op
-	e := cmp.Or(op.Engine, op.Stream.Engine(), op.Scratch.engine())
-	for _, o := range c.operands {
-		e = cmp.Or(e, o.Buffer.engine())
-	}
-	if e == nil {
-		if e, err = Default(); err != nil {
-			return err
+	for i := range o.Runs {
+		if !o.Runs[i].OnDevice() && !yield(&o.Runs[i]) {
+			return
 		}
 	}
-	if err := e.enter(); err != nil {
-		return err
-	}
-	c.Engine = e
-
-	if op.Stream != nil {
-		if err := c.hold(op.Stream.resource, "the stream"); err != nil {
-			return err
-		}
-	}
-	if op.Scratch != nil {
-		if err := c.hold(op.Scratch.resource, "scratch"); err != nil {
-			return err
-		}
-		if op.Scratch.IsHost() {
-			return Invalidf("scratch is a host buffer, not one from Alloc or Borrow")
-		}
-	}
-	for _, o := range c.operands {
-		if err := c.hold(o.Buffer.lifetime(), o.Name); err != nil {
-			return err
-		}
-		if op.Stream != nil && o.Buffer.IsHost() && !o.Snapshot {
-			return Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.Name)
-		}
-		if o.Buffer.Overlaps(op.Scratch) {
-			return Invalidf("%s and scratch overlap", o.Name)
-		}
-	}
-	return c.checkOverlaps()
-}
-
-// checkOverlaps compares only the written operands with the others, of which a
-// merge may have very many.
-func (c *Call) checkOverlaps() error {
-	for i, written := range c.operands {
-		if written.Access&Write == 0 {
-			continue
-		}
-		for j, other := range c.operands {
-			if i != j && written.Buffer.Overlaps(other.Buffer) {
-				return Invalidf("%s and %s overlap", c.operands[min(i, j)].Name, c.operands[max(i, j)].Name)
-			}
-		}
-	}
-	return nil
-}
-
-func (c *Call) hold(r *resource, what string) error {
-	err := r.enterOn(c.Engine, what)
-	if err == nil {
-		c.held = append(c.held, r)
-	}
-	return err
 }

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// pinnings records an engine's pinned memory: its users' buffers and its lanes.
+// pinnings records an engine's pinned memory: its users' buffers and its stagers.
 type pinnings struct {
 	mu    sync.Mutex
 	sizes map[uintptr]int // by address

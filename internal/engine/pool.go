@@ -148,7 +148,7 @@ func (p *pool) put(b block, busy *Stream) {
 			b.stream = busy.resource
 		} else {
 			p.gpu.note(err)
-			p.gpu.note(busy.drain()) // with no event to ask later, wait now
+			p.gpu.note(busy.wait()) // with no event to ask later, wait now
 		}
 	}
 	p.mu.Lock()

@@ -108,7 +108,7 @@ func TestCallersScratch(t *testing.T) {
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
 		e := b.Engine
 		one, two, scratch := filled(t, e, 100, 1), filled(t, e, 100, 2), filled(t, e, 356, 0)
-		x := exchange{Op: engine.Op{Scratch: view(t, scratch, 1, 355)}}
+		x := exchange{Scratch: view(t, scratch, 1, 355)}
 		assert.ErrorContains(t, x.run(t.Context(), one, two), "scratch has 354 bytes, and 355 are needed")
 		x.Scratch = view(t, scratch, 1, 356)
 		require.NoError(t, x.run(t.Context(), one, two))

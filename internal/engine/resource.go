@@ -9,33 +9,48 @@ type resource struct {
 	engine *Engine // nil for a caller's slice
 	gpu    *gpu    // nil if it lives in host memory
 	gate   gate
-	alarm  atomic.Pointer[alarm] // of a stream, made on first need
+	flag   atomic.Pointer[errorFlag] // of a stream, made on first need
 }
 
 // enter keeps r and its engine open. If it succeeds, leave must follow. what
 // names r in errors.
-func (r *resource) enter(what string) error {
-	if r == nil {
-		return Invalidf("%s is nil or uninitialized", what)
-	}
-	if r.engine != nil {
-		if err := r.engine.enter(); err != nil {
-			return err
-		}
-	}
-	if !r.gate.enter() {
-		r.leaveEngine()
-		return closedError(what)
-	}
-	return nil
-}
+func (r *resource) enter(what string) error { return r.enterOn(nil, what) }
 
 // enterOn is enter for a resource that must belong to e, if to any engine.
 func (r *resource) enterOn(e *Engine, what string) error {
-	if r != nil && r.engine != nil && r.engine != e {
-		return Invalidf("%s belongs to another engine", what)
+	if r.tryEnter(e) {
+		return nil
 	}
-	return r.enter(what)
+	return r.refusal(e, what)
+}
+
+func (r *resource) foreignTo(e *Engine) bool { return e != nil && r.engine != nil && r.engine != e }
+
+func (r *resource) tryEnter(e *Engine) bool {
+	if r == nil || r.foreignTo(e) || r.engine != nil && !r.engine.gate.enter() {
+		return false
+	}
+	open := r.gate.enter()
+	if !open {
+		r.leaveEngine()
+	}
+	return open
+}
+
+// refusal says why tryEnter failed.
+func (r *resource) refusal(e *Engine, what string) error {
+	switch {
+	case r == nil:
+		return Invalidf("%s is nil or uninitialized", what)
+	case r.foreignTo(e):
+		return Invalidf("%s belongs to another engine", what)
+	case r.engine != nil:
+		if err := r.engine.enter(); err != nil {
+			return err
+		}
+		r.engine.leave()
+	}
+	return closedError(what)
 }
 
 func (r *resource) leave() {
@@ -52,8 +67,8 @@ func (r *resource) leaveEngine() {
 // own has free called, in the GPU's context, when r or the engine closes.
 func (r *resource) own(free func() error) { r.gpu.owned.Store(r, free) }
 
-// close ends r. If queued work may be using r, drain must be set.
-func (r *resource) close(drain bool) error {
+// close ends r. If queued work may be using r, wait must be set.
+func (r *resource) close(wait bool) error {
 	if r == nil {
 		return nil
 	}
@@ -67,12 +82,12 @@ func (r *resource) close(drain bool) error {
 		if !owned || g.lost.Load() != nil {
 			return nil
 		}
-		if drain { // the wait spins, so it gets only one thread
+		if wait { // the driver spins, so it gets only one thread
 			g.freeing.Lock()
 			defer g.freeing.Unlock()
 		}
 		return g.do(func() error {
-			if drain {
+			if wait {
 				if err := g.lib.SyncContext(); err != nil {
 					return err
 				}

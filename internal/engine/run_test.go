@@ -14,7 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op"
+	"github.com/ptxsort/ptxsort/internal/op/pieces"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
 	"github.com/ptxsort/ptxsort/module"
@@ -23,33 +26,64 @@ import (
 // exchange is an operation that needs no kernel: it swaps two arrays of equal
 // size through scratch. If set, midway runs once part of that is enqueued.
 type exchange struct {
-	engine.Op
-	midway func()
+	Engine    *engine.Engine
+	Stream    *engine.Stream
+	Scratch   *engine.Buffer
+	Measure   *int
+	Threshold int
+	Pieces    func(context.Context, pieces.Device, *call.Args) error
+	midway    func()
 }
 
-func (x exchange) run(ctx context.Context, a, b *engine.Buffer) error {
-	x.Name, x.N = "exchange", a.Len()
-	size := a.Len() * a.ElemSize()
-	operands := []engine.Operand{
-		{Name: "a", Buffer: a, Access: engine.Read | engine.Write},
-		{Name: "b", Buffer: b, Access: engine.Read | engine.Write},
+func (x exchange) operation() *op.Operation {
+	return &op.Operation{
+		Options:   op.ForBuffers,
+		Threshold: func(*call.Args) int { return x.Threshold },
+		Pieces:    x.Pieces,
+		Plan: testkit.Planned(func(s *engine.Stream, spare driver.DevicePtr, a *call.Args) error {
+			size := a.Keys.Len * a.Keys.Size
+			err := errors.Join(s.CopyOnDevice(spare, a.Keys.Addr, size), s.CopyOnDevice(a.Keys.Addr, a.Result.Addr, size))
+			if x.midway != nil {
+				x.midway()
+			}
+			return errors.Join(err, s.CopyOnDevice(a.Result.Addr, spare, size))
+		}),
+		CPU: func(_ context.Context, args *call.Args) error {
+			a, b := args.Keys.Bytes(args.Keys.Size), args.Result.Bytes(args.Result.Size)
+			spare := slices.Clone(a)
+			copy(a, b)
+			copy(b, spare)
+			return nil
+		},
 	}
-	return engine.Run(ctx, x.Op, operands, func() error {
-		spare := slices.Clone(a.Bytes())
-		copy(a.Bytes(), b.Bytes())
-		copy(b.Bytes(), spare)
-		return nil
-	}, func(c *engine.Call) error {
-		spare, err := c.Scratch(size)
-		if err != nil {
-			return err
+}
+
+var plainExchange = exchange{}.operation()
+
+func (x exchange) run(ctx context.Context, a, b *engine.Buffer) error {
+	operation := plainExchange
+	if x.Threshold != 0 || x.Pieces != nil || x.midway != nil {
+		operation = x.operation()
+	}
+	c := operation.Begin("exchange")
+	c.Keys, c.Result = op.InOut("a", operand(a)), op.InOut("b", operand(b))
+	for _, o := range []op.Option{
+		{Kind: op.On, Nil: x.Engine == nil, Engine: (*module.Engine)(x.Engine)},
+		{Kind: op.Async, Nil: x.Stream == nil, Stream: (*module.Stream)(x.Stream)},
+		{Kind: op.Scratch, Nil: x.Scratch == nil, Scratch: (*module.Buffer[byte])(engine.AsTyped[byte](x.Scratch))},
+		{Kind: op.MeasureScratch, Nil: x.Measure == nil, Bytes: x.Measure},
+	} {
+		if !o.Nil {
+			c.Apply(&o)
 		}
-		err = errors.Join(c.Stream.CopyOnDevice(spare, c.Addr(0), size), c.Stream.CopyOnDevice(c.Addr(0), c.Addr(1), size))
-		if x.midway != nil && c.Stream.Handle() != 0 { // not in a rehearsal
-			x.midway()
-		}
-		return errors.Join(err, c.Stream.CopyOnDevice(c.Addr(1), spare, size))
-	})
+	}
+	return c.Run(ctx)
+}
+
+func operand(b *engine.Buffer) call.Operand {
+	o := op.Slice[byte](nil)
+	o.Array, o.Size, o.Pointers = b.Array(), b.ElemSize(), engine.HasPointers(b.Type())
+	return o
 }
 
 // fresh exchanges two fresh slices, and checks that they end up swapped, or
@@ -66,12 +100,12 @@ func (x exchange) fresh(ctx context.Context, t *testing.T, n int) error {
 	return err
 }
 
-func on(e *module.Engine) exchange { return exchange{Op: engine.Op{Engine: (*engine.Engine)(e)}} }
+func on(e *module.Engine) exchange { return exchange{Engine: (*engine.Engine)(e)} }
 
 func async(t *testing.T, e *module.Engine) exchange {
 	s, err := e.NewStream()
 	require.NoError(t, err)
-	return exchange{Op: engine.Op{Stream: (*engine.Stream)(s)}}
+	return exchange{Stream: (*engine.Stream)(s)}
 }
 
 func filled(t *testing.T, e *module.Engine, n int, value byte) *engine.Buffer {
@@ -119,7 +153,7 @@ func TestRunChecksBeforeWriting(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
 		e, other, ctx := b.Engine, testkit.Open(t, b.Config), t.Context()
 		one, two, host := filled(t, e, 4, 1), filled(t, e, 4, 2), make([]byte, 7)
-		scratch := func(s *engine.Buffer) exchange { return exchange{Op: engine.Op{Scratch: s}} }
+		scratch := func(s *engine.Buffer) exchange { return exchange{Scratch: s} }
 		for cause, err := range map[string]error{
 			"b is nil":                       on(e).run(ctx, one, nil),
 			"a and b overlap":                on(e).run(ctx, engine.Host(host[:4]), engine.Host(host[3:])),
@@ -302,7 +336,7 @@ func TestMeasuringCountsScratchAndRunsNothing(t *testing.T) {
 		if b.Device {
 			want = n + 255 // enough at any address, and without the copy of host
 		}
-		require.NoError(t, exchange{Op: engine.Op{Measure: &size}}.run(t.Context(), engine.Untyped(device), engine.Host(host)))
+		require.NoError(t, exchange{Measure: &size}.run(t.Context(), engine.Untyped(device), engine.Host(host)))
 		assert.Equal(t, want, size)
 		assert.Equal(t, slices.Repeat([]byte{7}, n), host)
 		assert.Zero(t, b.Engine.Stats().GPUCalls+b.Engine.Stats().CPUCalls)

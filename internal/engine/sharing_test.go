@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op/pieces"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
 	"github.com/ptxsort/ptxsort/module"
@@ -133,8 +135,8 @@ func TestADivisibleCallDoesNotFallBack(t *testing.T) {
 	b := testkit.StandIn(t, standin.Config{Memory: 3000}, engine.Config{Backend: engine.Automatic})
 	filled(t, testkit.Open(t, b.Config), 1000, 0) // which only the driver knows of
 	x := on(b.Engine)
-	x.Divisible = true
-	assert.ErrorIs(t, x.fresh(t.Context(), t, 900), engine.ErrTooLarge)
+	x.Pieces = func(context.Context, pieces.Device, *call.Args) error { return engine.Invalidf("in pieces") }
+	assert.ErrorContains(t, x.fresh(t.Context(), t, 900), "in pieces")
 	assert.Zero(t, b.Engine.Stats().Fallbacks)
 	assert.NoError(t, on(b.Engine).fresh(t.Context(), t, 900))
 	assert.EqualValues(t, 1, b.Engine.Stats().Fallbacks)

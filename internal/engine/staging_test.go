@@ -14,13 +14,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// smallChunk makes a copy of some thousand bytes go through several lanes.
+// smallChunk makes a copy of some thousand bytes go through several stagers.
 const smallChunk = 1024
 
 func noise(n int, seed byte) []byte {
@@ -53,7 +55,7 @@ func TestStagedCopiesOfEverySize(t *testing.T) {
 		}
 		e, ctx := testkit.Open(t, b.Config), t.Context()
 		require.NoError(t, on(e).noisy(ctx, t, chunk-1))
-		assert.Zero(t, e.Stats().PinnedBytes, "a small copy needs no lane")
+		assert.Zero(t, e.Stats().PinnedBytes, "a small copy needs no stager")
 
 		for _, n := range []int{chunk, chunk + 1, 3*chunk + 1, 17*chunk - 1, 49 * chunk} {
 			require.NoError(t, on(e).noisy(ctx, t, n))
@@ -136,10 +138,12 @@ func TestCopiesGoOnWithoutPinnedMemory(t *testing.T) {
 func TestOnlyWhatIsReadGoesUpAndWhatIsWrittenComesDown(t *testing.T) {
 	b := testkit.StandIn(t, standin.Config{}, engine.Config{})
 	src, dst := noise(100, 1), make([]byte, 100)
-	err := engine.Run(t.Context(), engine.Op{Engine: (*engine.Engine)(b.Engine), N: 100}, []engine.Operand{
-		{Buffer: engine.Host(src), Access: engine.Read}, {Buffer: engine.Host(dst), Access: engine.Write},
-	}, nil, func(c *engine.Call) error { return c.Stream.CopyOnDevice(c.Addr(1), c.Addr(0), 100) })
-	require.NoError(t, err)
+	c := (&op.Operation{Plan: testkit.Planned(func(s *engine.Stream, _ driver.DevicePtr, a *call.Args) error {
+		return s.CopyOnDevice(a.Result.Addr, a.Keys.Addr, 100)
+	})}).Begin("copy")
+	c.Keys, c.Result = op.In("src", op.Slice(src)), op.Out("dst", op.Slice(dst))
+	c.Apply(&op.Option{Kind: op.On, Engine: b.Engine})
+	require.NoError(t, c.Run(t.Context()))
 	assert.Equal(t, src, dst)
 	assert.Equal(t, 1, calls(b.StandIn, "cuMemcpyHtoDAsync_v2"))
 	assert.Equal(t, 1, calls(b.StandIn, "cuMemcpyDtoHAsync_v2"))

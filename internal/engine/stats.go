@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"context"
-	"log/slog"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // Stats is module.Stats, which documents it.
 type Stats struct {
@@ -25,12 +21,15 @@ type Stats struct {
 	PinnedBytes       int
 }
 
-type counts struct {
-	gpu, cpu, small, fallbacks atomic.Int64
-	gpuError                   atomic.Pointer[error]
+// Counts are what calls add to an engine's Stats.
+type Counts struct {
+	GPU, CPU, Small, Fallbacks atomic.Int64
+
+	gpuError atomic.Pointer[error]
 }
 
-func (c *counts) noteGPUError(err error) { c.gpuError.Store(&err) }
+// NoteGPUError sets LastGPUError.
+func (c *Counts) NoteGPUError(err error) { c.gpuError.Store(&err) }
 
 // Stats returns the engine's counters. It never starts CUDA.
 func (e *Engine) Stats() Stats {
@@ -38,12 +37,12 @@ func (e *Engine) Stats() Stats {
 		return Stats{}
 	}
 	s := Stats{
-		GPUCalls:   e.counts.gpu.Load(),
-		CPUCalls:   e.counts.cpu.Load(),
-		SmallCalls: e.counts.small.Load(),
-		Fallbacks:  e.counts.fallbacks.Load(),
+		GPUCalls:   e.Counts.GPU.Load(),
+		CPUCalls:   e.Counts.CPU.Load(),
+		SmallCalls: e.Counts.Small.Load(),
+		Fallbacks:  e.Counts.Fallbacks.Load(),
 	}
-	if err := e.counts.gpuError.Load(); err != nil {
+	if err := e.Counts.gpuError.Load(); err != nil {
 		s.LastGPUError = *err
 	}
 	if g := e.started.Load(); g != nil {
@@ -52,11 +51,4 @@ func (e *Engine) Stats() Stats {
 		g.pool.report(&s)
 	}
 	return s
-}
-
-// trace logs where an operation runs, and why.
-func (e *Engine) trace(ctx context.Context, op *Op, where, reason string) {
-	if log := e.config.Logger; log.Enabled(ctx, slog.LevelDebug) {
-		log.DebugContext(ctx, "ptxsort: running", "op", op.Name, "n", op.N, "on", where, "reason", reason)
-	}
 }

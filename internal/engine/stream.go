@@ -12,12 +12,10 @@ import (
 type Stream struct {
 	resource *resource
 	handle   driver.Stream
-	// entered marks the copy that a Call hands out. Run keeps the stream open
-	// and the context current for it, so that launches need not, and so that a
+	// entered marks the copy that Execute hands out. The stream is then held and
+	// the context current, so that launches need see to neither, and so that a
 	// concurrent Close cannot stop an operation halfway.
 	entered bool
-	// rehearsal marks the stream of a rehearsal, which ignores all work.
-	rehearsal bool
 }
 
 // NewStream creates a stream.
@@ -76,11 +74,11 @@ func (s *Stream) Handle() driver.Stream {
 }
 
 // Close ends the stream. Work that is already queued still runs.
-func (s *Stream) Close() error { return errors.Join(s.lifetime().close(false), s.closeAlarm()) }
+func (s *Stream) Close() error { return errors.Join(s.lifetime().close(false), s.closeErrorFlag()) }
 
 // Sync waits for the work queued so far, or for ctx.
 func (s *Stream) Sync(ctx context.Context) error {
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return err
 	}
 	if err := s.lifetime().enter("the stream"); err != nil {
@@ -103,7 +101,7 @@ func (s *Stream) Sync(ctx context.Context) error {
 		err = g.await(ctx, event)
 	}
 	if err == nil {
-		err = s.heed(nil)
+		err = s.withDeviceError(nil)
 	}
 	if event != 0 && g.lost.Load() == nil {
 		g.note(g.briefly(context.WithoutCancel(ctx), func() error { return g.lib.DestroyEvent(event) }))
@@ -140,10 +138,7 @@ func (s *Stream) Address(b *Buffer) (driver.DevicePtr, error) {
 // use calls f while the stream is open, in the GPU's context. If the engine
 // has no GPU, f gets nil.
 func (s *Stream) use(f func(*gpu) error) error {
-	switch {
-	case s != nil && s.rehearsal:
-		return nil
-	case s != nil && s.entered:
+	if s != nil && s.entered {
 		return f(s.resource.gpu)
 	}
 	return s.lifetime().use("the stream", f)

@@ -5,15 +5,16 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sort"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
 
 // upload copies src, or enqueues that, so src must stay as it is until the stream
-// is drained. No queued work may use dst. It needs the context current.
+// is idle. No queued work may use dst. It needs the context current.
 func (s *Stream) upload(ctx context.Context, dst driver.DevicePtr, src []byte) error {
 	g := s.resource.gpu
-	if len(src) == 0 || g.stage(ctx, src, dst, (*staging).upload) {
+	if len(src) == 0 || g.worthStaging(src) && g.stageUp(ctx, dst, len(src), func(chunk []byte, offset int) { copy(chunk, src[offset:]) }) {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -31,28 +32,62 @@ func (s *Stream) uploadAside(ctx context.Context, dst driver.DevicePtr, src []by
 		return err
 	}
 	defer g.putStream(aside)
-	return aside.finish(aside.upload(ctx, dst, src))
+	return aside.waitAfter(aside.upload(ctx, dst, src))
 }
 
-// writeBack overwrites dst, which may hold the only copy of the caller's data.
-// So it heeds no cancellation and repeats a copy that fails, and when it returns
-// the device has finished with dst. No queued work may write src. It needs the
-// context current.
-func (s *Stream) writeBack(dst []byte, src driver.DevicePtr) error {
-	g := s.resource.gpu
-	if len(dst) == 0 || g.stage(context.Background(), dst, src, (*staging).download) {
+// uploadJoined is upload from those of some arrays that are on the host, which it
+// lays end to end. It stages them as one copy, because each alone may be too short
+// to keep the bus busy.
+func (s *Stream) uploadJoined(ctx context.Context, dst driver.DevicePtr, arrays []Array, size int) error {
+	g, starts := s.resource.gpu, make([]int, 1, len(arrays)+1)
+	for i := range arrays {
+		if starts = append(starts, starts[i]); !arrays[i].OnDevice() {
+			starts[i+1] += arrays[i].Len * size
+		}
+	}
+	fill := func(chunk []byte, offset int) {
+		for i := sort.SearchInts(starts, offset+1) - 1; len(chunk) > 0; i++ {
+			if starts[i+1] > starts[i] {
+				chunk = chunk[copy(chunk, arrays[i].Bytes(size)[max(offset-starts[i], 0):]):]
+			}
+		}
+	}
+	if len(arrays) > 1 && !g.pinned.holds(arrays[0].Bytes(size)) && g.stageUp(ctx, dst, starts[len(arrays)], fill) {
 		return nil
 	}
-	err := persist(func() error { return s.finish(g.lib.CopyToHost(dst, src, s.handle)) })
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrWriteBack, g.classify(err))
+	for i := range arrays {
+		if starts[i+1] > starts[i] {
+			if err := s.upload(ctx, dst+driver.DevicePtr(starts[i]), arrays[i].Bytes(size)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Download overwrites dst, which may hold the only copy of the caller's data.
+// So it ignores cancellation and repeats a copy that fails, and when it returns
+// the device has finished with dst. No queued work may write src. It needs the
+// context current, as a [Launcher] has it.
+func (s *Stream) Download(dst []byte, src driver.DevicePtr) error {
+	g := s.resource.gpu
+	if len(dst) == 0 || g.worthStaging(dst) && g.stageDown(dst, src) {
+		return nil
+	}
+	return g.classify(persist(func() error { return s.waitAfter(g.lib.CopyToHost(dst, src, s.handle)) }))
+}
+
+// writeBack is Download with a failure marked as ErrWriteBack.
+func (s *Stream) writeBack(dst []byte, src driver.DevicePtr) error {
+	if err := s.Download(dst, src); err != nil {
+		return fmt.Errorf("%w: %w", ErrWriteBack, err)
 	}
 	return nil
 }
 
 // Transfer copies src to dst and waits. One of them is a caller's slice.
 func Transfer(ctx context.Context, dst, src *Buffer) error {
-	if err := alive(ctx); err != nil {
+	if err := Alive(ctx); err != nil {
 		return err
 	}
 	if err := enterCopy(cmp.Or(dst.engine(), src.engine()), dst, src); err != nil {
@@ -77,7 +112,7 @@ func Transfer(ctx context.Context, dst, src *Buffer) error {
 		if device == src {
 			return s.writeBack(dst.Bytes(), src.addr)
 		}
-		return s.finish(s.upload(ctx, dst.addr, src.Bytes()))
+		return s.waitAfter(s.upload(ctx, dst.addr, src.Bytes()))
 	})
 }
 
@@ -94,7 +129,7 @@ func (s *Stream) Copy(dst, src *Buffer) error {
 			return Invalidf("a Go slice cannot be copied asynchronously: use a pinned buffer, or Upload and Download")
 		case dst.IsHost() && src.IsHost():
 			return Invalidf("both buffers are on the host")
-		case dst.Overlaps(src):
+		case dst.overlaps(src):
 			return Invalidf("the destination overlaps the source")
 		case dst.size() == 0:
 			return nil

@@ -10,7 +10,7 @@ import (
 
 // A wait polls while sleeping would be a large part of it, and then sleeps.
 const (
-	drainPolls = 200 // about 0.3 ms, after which the driver wakes the thread
+	idlePolls  = 200 // about 0.3 ms, after which the driver wakes the thread
 	awaitSpin  = 2 * time.Millisecond
 	awaitNap   = 200 * time.Microsecond // Go's timers often make it 1 ms
 	maxPollers = 4
@@ -44,13 +44,13 @@ func (g *gpu) await(ctx context.Context, event driver.Event) error {
 	return ctx.Err()
 }
 
-// drain waits for the stream whatever the caller's context says, as it must
+// wait waits for the stream whatever the caller's context says, as it must
 // before memory that queued work uses is handed on. It repeats a wait that fails
 // but still reports it, since the failure may be the work's. It needs the
 // context current.
-func (s *Stream) drain() error {
+func (s *Stream) wait() error {
 	g := s.resource.gpu
-	err := s.doze()
+	err := s.pollThenSleep()
 	if err == nil {
 		err = g.lib.SyncStream(s.handle)
 	}
@@ -60,11 +60,11 @@ func (s *Stream) drain() error {
 	return err
 }
 
-// doze passes the time until the stream is idle, which the driver's wait for a
+// pollThenSleep passes the time until the stream is idle, which the driver's wait for a
 // stream would spend spinning.
-func (s *Stream) doze() error {
+func (s *Stream) pollThenSleep() error {
 	g := s.resource.gpu
-	for range drainPolls {
+	for range idlePolls {
 		if done, err := g.lib.StreamDone(s.handle); done || err != nil {
 			return err
 		}
@@ -80,13 +80,13 @@ func (s *Stream) doze() error {
 	return g.lib.SyncEvent(event)
 }
 
-// finish drains the stream after an attempt to enqueue, even a failed one, and
+// waitAfter waits for the stream after an attempt to enqueue, even a failed one, and
 // returns the first error.
-func (s *Stream) finish(enqueued error) error {
-	drained := s.drain()
+func (s *Stream) waitAfter(enqueued error) error {
+	waited := s.wait()
 	if enqueued != nil {
-		s.resource.gpu.note(drained)
+		s.resource.gpu.note(waited)
 		return enqueued
 	}
-	return drained
+	return waited
 }

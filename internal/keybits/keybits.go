@@ -71,6 +71,9 @@ func mantissaOf(bytes int) uint64 {
 // Mask returns the bits [Lo, Hi).
 func (o Order) Mask() uint64 { return (1<<(o.Hi-o.Lo) - 1) << o.Lo }
 
+// Empty reports whether no bit counts, so that all keys tie.
+func (o Order) Empty() bool { return o.Lo == o.Hi }
+
 // Injective reports whether keys that tie always have the same bits.
 func (o Order) Injective() bool {
 	return o.Hi-o.Lo == 8*o.Bytes && (o.Kind != Float || o.ByBits)

@@ -54,3 +54,25 @@ func Canonical[W Word](key W) W {
 	}
 	return key
 }
+
+// RankAt returns the function from the address of a key to its rank, ties included.
+func (o Order) RankAt() func(key unsafe.Pointer) uint64 {
+	switch o.Bytes {
+	case 1:
+		return rankAt[uint8](o)
+	case 2:
+		return rankAt[uint16](o)
+	case 4:
+		return rankAt[uint32](o)
+	default:
+		return rankAt[uint64](o)
+	}
+}
+
+func rankAt[W Word](o Order) func(unsafe.Pointer) uint64 {
+	r := NewRanker[W](o)
+	if o.Kind == Float && !o.ByBits {
+		return func(key unsafe.Pointer) uint64 { return uint64(r.Rank(Canonical(*(*W)(key)))) }
+	}
+	return func(key unsafe.Pointer) uint64 { return uint64(r.Rank(*(*W)(key))) }
+}

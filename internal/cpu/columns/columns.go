@@ -12,9 +12,9 @@ package columns
 import (
 	"context"
 	"math/bits"
-	"unsafe"
 
-	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
@@ -26,7 +26,7 @@ import (
 //
 // A column costs only the bits between its least and greatest rank. So a key
 // wider than 64 bits is several columns, and so is one with a class in front,
-// such as that of nulls. A row without a value should borrow some other row's.
+// such as that of nulls. A row without a value should take some other row's.
 type Column struct {
 	Ranks      func(dst []uint64, rows []int) // ordered as unsigned numbers
 	Strings    func(dst []string, rows []int) // ordered by their bytes
@@ -41,7 +41,7 @@ type Sorter func(ctx context.Context, keys []uint64) error
 // stable order of the columns. After an error, index is unspecified. A panic in
 // a column's function is raised again on the calling goroutine.
 //
-// It borrows 8 bytes a row, or 16 if index is shorter than n, beside the needs
+// It needs 8 bytes a row, or 16 if index is shorter than n, beside the needs
 // of sort.
 func Argsort(ctx context.Context, index []uint64, n int, columns []Column, sort Sorter) error {
 	if err := sort(ctx, nil); err != nil || len(index) == 0 {
@@ -49,13 +49,13 @@ func Argsort(ctx context.Context, index []uint64, n int, columns []Column, sort 
 	}
 	keys := index
 	if len(index) < n {
-		var scratch *cpuradix.Scratch
-		keys, scratch = cpuradix.Borrow[uint64](n)
-		defer scratch.Release()
+		var memory *scratch.Memory
+		keys, memory = scratch.Get[uint64](n)
+		defer memory.Release()
 	}
-	ranks, scratch := cpuradix.Borrow[uint64](n)
-	defer scratch.Release()
-	cpuradix.Number(unsafe.Pointer(&keys[0]), 8, n)
+	ranks, memory := scratch.Get[uint64](n)
+	defer memory.Release()
+	gather.Iota(keys)
 
 	t := table{rows: n, rowBits: bits.Len(uint(n - 1)), onEngine: sort}
 	err := t.sort(ctx, group{keys, ranks, len(index)}, columns)

@@ -3,10 +3,14 @@ package cpumerge
 import (
 	"context"
 	"math/bits"
-	"slices"
 	"sort"
 
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 // A task has between these many elements: enough to repay a goroutine, and few
@@ -16,44 +20,78 @@ const (
 	maxTask = 1 << 18
 )
 
-// Merge fills dst, which is as long as all the runs together, with their stable
+// A merger merges runs as the leaves of a binary tree.
+type merger[T any] struct {
+	order[T]
+	ctx    context.Context
+	meter  *progress.Meter
+	rounds int // the tree's height
+}
+
+// mergeRuns fills dst, which is as long as all the runs together, with their stable
 // merge. The only error is the context's; dst is then partly written.
-func Merge[T any](ctx context.Context, dst []T, runs [][]T, o Order[T]) error {
-	rounds := bits.Len(uint(max(len(runs), 2) - 1))
-	targets := [2][]T{dst}
-	if rounds > 1 {
-		targets[1] = make([]T, len(dst))
+func mergeRuns[T any](ctx context.Context, a *call.Args, dst []T, runs []engine.Array, o order[T]) error {
+	if len(runs) == 1 {
+		gather.Copy(dst, call.Elements[T](runs[0]))
+		return nil
 	}
-	var err error
-	for ; rounds > 0 && err == nil; rounds-- {
-		runs, err = mergePairs(ctx, targets[(rounds-1)%2], runs, o)
+	spare := dst // which two runs never touch
+	if len(runs) > 2 {
+		var memory *scratch.Memory
+		spare, memory = scratch.Of[T](len(dst), a.Keys.Pointers)
+		defer memory.Release()
 	}
-	return err
+	m := merger[T]{o, ctx, a.Meter, bits.Len(uint(len(runs) - 1))}
+	m.subtree(dst, spare, runs, parallel.Workers(len(dst), minTask))
+	return ctx.Err()
+}
+
+// subtree returns the merge of the runs: in dst, unless there is only one.
+func (m *merger[T]) subtree(dst, spare []T, runs []engine.Array, workers int) []T {
+	if len(runs) == 1 {
+		return call.Elements[T](runs[0])
+	}
+	left, right, n := runs[:len(runs)/2], runs[len(runs)/2:], 0
+	for _, run := range left {
+		n += run.Len
+	}
+	if workers == 1 && len(dst) <= maxTask {
+		m.merge(dst, m.subtree(spare[:n], dst[:n], left, 1), m.subtree(spare[n:], dst[n:], right, 1))
+	} else if m.ctx.Err() == nil {
+		t, share := task[T]{dst: dst}, workers*n/max(len(dst), 1)
+		parallel.Tasks(workers, 2, func(_, side int) {
+			if side == 0 {
+				t.a = m.subtree(spare[:n], dst[:n], left, max(share, 1))
+			} else {
+				t.b = m.subtree(spare[n:], dst[n:], right, max(workers-share, 1))
+			}
+		})
+		if m.ctx.Err() == nil { // or else the halves may hold what is no element
+			_ = mergeAll(m.ctx, workers, t.cut(nil, len(dst)/workers, m.order), m.order) // mergeRuns asks the context
+		}
+	}
+	m.meter.Add(2 * len(dst) / m.rounds)
+	return dst
 }
 
 // A task merges a and b into dst.
 type task[T any] struct{ dst, a, b []T }
 
-// mergePairs merges the runs two by two into dst, and returns its runs.
-func mergePairs[T any](ctx context.Context, dst []T, runs [][]T, o Order[T]) (merged [][]T, err error) {
-	workers := parallel.Workers(len(dst), minTask)
-	size := min(max(len(dst)/(4*workers), minTask), maxTask)
-	var tasks []task[T]
-	for pair := range slices.Chunk(runs, 2) {
-		a, b := pair[0], []T(nil)
-		if len(pair) == 2 {
-			b = pair[1]
-		}
-		merged = append(merged, dst[:len(a)+len(b)])
-		// Each cut is sought in what the last one left, so that no two can cross.
-		for len(a)+len(b) > 0 {
-			n := min(size, len(a)+len(b))
-			i := mergePath(a, b, n, o.Less)
-			tasks = append(tasks, task[T]{dst[:n], a[:i], b[:n-i]})
-			dst, a, b = dst[n:], a[i:], b[n-i:]
-		}
+// cut appends t to tasks, as several for each worker's share of the elements. Each
+// cut is sought in what the last one left, so that no two can cross.
+func (t task[T]) cut(tasks []task[T], share int, o order[T]) []task[T] {
+	const tasksPerWorker = 4
+	for size := min(max(share/tasksPerWorker, minTask), maxTask); len(t.dst) > 0; {
+		n := min(size, len(t.dst))
+		i := mergePath(t.a, t.b, n, o.less)
+		tasks = append(tasks, task[T]{t.dst[:n], t.a[:i], t.b[:n-i]})
+		t = task[T]{t.dst[n:], t.a[i:], t.b[n-i:]}
 	}
-	return merged, each(ctx, workers, len(tasks), func(i int) { o.merge(tasks[i].dst, tasks[i].a, tasks[i].b) })
+	return tasks
+}
+
+func mergeAll[T any](ctx context.Context, workers int, tasks []task[T], o order[T]) error {
+	return each(ctx, workers, len(tasks), func(i int) { o.merge(tasks[i].dst, tasks[i].a, tasks[i].b) })
 }
 
 // mergePath returns how many of the first n elements of the merge come from a.

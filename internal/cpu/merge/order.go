@@ -5,37 +5,63 @@
 // order is asked only about the input's elements.
 package cpumerge
 
-import "cmp"
+import (
+	"cmp"
+	"context"
+	"unsafe"
 
-// An Order says which of two elements goes first.
-type Order[T any] struct {
-	Less  func(a, b T) bool
+	"github.com/ptxsort/ptxsort/internal/call"
+)
+
+// Run carries out a merge, or a merge sort.
+func Run(ctx context.Context, a *call.Args) error { return a.Comparison.OnCPU(ctx, a) }
+
+// Func is the [call.Comparison] of a three-way comparison.
+type Func[T any] func(a, b T) int
+
+// Less compares two keys.
+func (f Func[T]) Less(a, b unsafe.Pointer) bool { return f(*(*T)(a), *(*T)(b)) < 0 }
+
+// OnCPU merges, or sorts in place.
+func (f Func[T]) OnCPU(ctx context.Context, a *call.Args) error {
+	return run(ctx, a, byLess(f.less(a.Order.Descending)))
+}
+
+func (f Func[T]) less(descending bool) func(a, b T) bool {
+	if descending {
+		return func(a, b T) bool { return f(b, a) < 0 }
+	}
+	return func(a, b T) bool { return f(a, b) < 0 }
+}
+
+// Natural is the Func of cmp.Compare, without a call for each element.
+type Natural[K cmp.Ordered] struct{}
+
+// Less compares two keys.
+func (Natural[K]) Less(a, b unsafe.Pointer) bool { return cmp.Less(*(*K)(a), *(*K)(b)) }
+
+// OnCPU merges.
+func (Natural[K]) OnCPU(ctx context.Context, a *call.Args) error {
+	descending := a.Order.Descending
+	return run(ctx, a, order[K]{Func[K](cmp.Compare[K]).less(descending), func(dst, a, b []K) { mergeNatural(dst, a, b, descending) }})
+}
+
+// An order says which of two elements goes first.
+type order[T any] struct {
+	less  func(a, b T) bool
 	merge func(dst, a, b []T) // stably, on one goroutine
 }
 
-// Func returns the order of a three-way comparison, or its opposite.
-func Func[T any](compare func(a, b T) int, descending bool) Order[T] {
-	if descending {
-		return byLess(func(a, b T) bool { return compare(b, a) < 0 })
-	}
-	return byLess(func(a, b T) bool { return compare(a, b) < 0 })
-}
-
-func byLess[T any](less func(a, b T) bool) Order[T] {
-	return Order[T]{less, func(dst, a, b []T) {
+func byLess[T any](less func(a, b T) bool) order[T] {
+	return order[T]{less, func(dst, a, b []T) {
 		i, j := 0, 0
 		for i < len(a) && j < len(b) {
 			second := oneIf(less(b[j], a[i]))
 			dst[i+j] = *[2]*T{&a[i], &b[j]}[second]
 			i, j = i+1-second, j+second
 		}
-		drain(dst[i+j:], a[i:], b[j:])
+		copyRest(dst[i+j:], a[i:], b[j:])
 	}}
-}
-
-// Natural is Func(cmp.Compare, descending), without a call for each element.
-func Natural[K cmp.Ordered](descending bool) Order[K] {
-	return Order[K]{Func(cmp.Compare[K], descending).Less, func(dst, a, b []K) { mergeNatural(dst, a, b, descending) }}
 }
 
 func mergeNatural[K cmp.Ordered](dst, a, b []K, descending bool) {
@@ -49,7 +75,7 @@ func mergeNatural[K cmp.Ordered](dst, a, b []K, descending bool) {
 		dst[i+j] = [2]K{x, y}[second]
 		i, j = i+1-second, j+second
 	}
-	drain(dst[i+j:], a[i:], b[j:])
+	copyRest(dst[i+j:], a[i:], b[j:])
 }
 
 // oneIf compiles without a branch, which in a merge would be mispredicted half the time.
@@ -60,4 +86,4 @@ func oneIf(yes bool) int {
 	return 0
 }
 
-func drain[T any](dst, a, b []T) { copy(dst[copy(dst, a):], b) }
+func copyRest[T any](dst, a, b []T) { copy(dst[copy(dst, a):], b) }

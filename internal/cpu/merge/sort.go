@@ -2,9 +2,11 @@ package cpumerge
 
 import (
 	"context"
-	"slices"
+	"math/bits"
 
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/parallel"
+	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 const (
@@ -12,26 +14,34 @@ const (
 	blockRun     = minTask // sorted by one core, in its cache
 )
 
-// Sort sorts s stably. If the context ends or the order panics, s keeps all its
+// sortStably sorts s. If the context ends or the order panics, s keeps all its
 // elements, in some order.
-func Sort[T any](ctx context.Context, s []T, o Order[T]) error {
-	spare := make([]T, len(s))
-	err := each(ctx, parallel.Workers(len(s), blockRun), (len(s)+blockRun-1)/blockRun, func(block int) {
+func sortStably[T any](ctx context.Context, s []T, o order[T], meter *progress.Meter) error {
+	rounds := 1 + bits.Len(uint(max(len(s)-1, 0)/blockRun))
+	spare, workers := make([]T, len(s)), parallel.Workers(len(s), minTask)
+	err := each(ctx, workers, (len(s)+blockRun-1)/blockRun, func(block int) {
 		lo, hi := block*blockRun, min((block+1)*blockRun, len(s))
 		sortBlock(s[lo:hi], spare[lo:hi], o)
+		meter.Add(2 * (hi - lo) / rounds)
 	})
 	doubleRuns(s, spare, blockRun, func(dst, src []T, run int) bool {
 		if err == nil {
-			_, err = mergePairs(ctx, dst, slices.Collect(slices.Chunk(src, run)), o)
+			var tasks []task[T]
+			for lo := 0; lo < len(src); lo += 2 * run {
+				middle, hi := min(lo+run, len(src)), min(lo+2*run, len(src))
+				tasks = task[T]{dst[lo:hi], src[lo:middle], src[middle:hi]}.cut(tasks, len(src)/workers, o)
+			}
+			err = mergeAll(ctx, workers, tasks, o)
+			meter.Add(2 * len(src) / rounds)
 		}
 		return err == nil
 	})
 	return err
 }
 
-func sortBlock[T any](s, spare []T, o Order[T]) {
+func sortBlock[T any](s, spare []T, o order[T]) {
 	for i := range s {
-		for j := i; j%insertionRun > 0 && o.Less(s[j], s[j-1]); j-- {
+		for j := i; j%insertionRun > 0 && o.less(s[j], s[j-1]); j-- {
 			s[j], s[j-1] = s[j-1], s[j]
 		}
 	}
@@ -50,15 +60,10 @@ func doubleRuns[T any](s, spare []T, run int, pass func(dst, src []T, run int) b
 	sides, whole := [2][]T{s, spare}, 0
 	defer func() {
 		if whole != 0 {
-			spread(len(s), func(lo, hi int) { copy(s[lo:hi], spare[lo:hi]) })
+			gather.Copy(s, spare)
 		}
 	}()
 	for ; run < len(s) && pass(sides[1-whole], sides[whole], run); run *= 2 {
 		whole = 1 - whole
 	}
-}
-
-// spread divides light work on n elements among the cores.
-func spread(n int, work func(lo, hi int)) {
-	parallel.Ranges(parallel.Workers(n, 4*minTask), n, func(_, lo, hi int) { work(lo, hi) })
 }

@@ -2,71 +2,66 @@ package cpumerge
 
 import (
 	"context"
-	"slices"
+
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
 // A tagged key remembers its position in the input.
 type tagged[T any] struct {
 	key    T
-	origin int
+	origin uint64
 }
 
-// MergeOrigins is [Merge], and returns each element's position in the
-// concatenation of the runs. It writes dst only if it succeeds.
-func MergeOrigins[T any](ctx context.Context, dst []T, runs [][]T, o Order[T]) ([]int, error) {
-	taggedRuns, first := make([][]tagged[T], len(runs)), 0
-	for i, run := range runs {
-		taggedRuns[i] = tag(run, first)
-		first += len(run)
+// run merges, or sorts in place. With values it orders a tagged copy of the keys, and
+// writes nothing unless that succeeds.
+func run[T any](ctx context.Context, a *call.Args, o order[T]) error {
+	keys := call.Elements[T](a.Keys.Array)
+	if len(a.Values) == 0 && a.InPlace() {
+		return sortStably(ctx, keys, o, a.Meter)
+	} else if len(a.Values) == 0 {
+		return mergeRuns(ctx, a, keys, a.Keys.Runs, o)
 	}
-	rows := make([]tagged[T], len(dst))
-	if err := Merge(ctx, rows, taggedRuns, byKey(o)); err != nil {
-		return nil, err
-	}
-	return untag(dst, rows), nil
-}
 
-// SortOrigins is [Sort], and returns each element's former position. It changes
-// s only if it succeeds.
-func SortOrigins[T any](ctx context.Context, s []T, o Order[T]) ([]int, error) {
-	rows := tag(s, 0)
-	if err := Sort(ctx, rows, byKey(o)); err != nil {
-		return nil, err
-	}
-	return untag(s, rows), nil
-}
-
-// Gather sets dst[i] to element origins[i] of the concatenation of the runs, of
-// which dst may be one.
-func Gather[V any](dst []V, runs [][]V, origins []int) {
-	all := slices.Concat(runs...)
-	spread(len(dst), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			dst[i] = all[origins[i]]
-		}
-	})
-}
-
-func byKey[T any](o Order[T]) Order[tagged[T]] {
-	return byLess(func(a, b tagged[T]) bool { return o.Less(a.key, b.key) })
-}
-
-func tag[T any](keys []T, first int) []tagged[T] {
+	var err error
 	rows := make([]tagged[T], len(keys))
-	spread(len(keys), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			rows[i] = tagged[T]{keys[i], first + i}
+	byKey := byLess(func(a, b tagged[T]) bool { return o.less(a.key, b.key) })
+	if a.InPlace() {
+		tag(rows, keys, 0)
+		err = sortStably(ctx, rows, byKey, a.Meter)
+	} else {
+		inputs, runs, first := make([]tagged[T], len(keys)), make([]engine.Array, len(a.Keys.Runs)), 0
+		for i, run := range a.Keys.Runs {
+			tag(inputs[first:], call.Elements[T](run), first)
+			runs[i] = engine.ArrayOf(inputs[first:][:run.Len])
+			first += run.Len
 		}
-	})
-	return rows
-}
-
-func untag[T any](keys []T, rows []tagged[T]) []int {
-	origins := make([]int, len(rows))
-	spread(len(rows), func(lo, hi int) {
+		err = mergeRuns(ctx, a, rows, runs, byKey)
+	}
+	if err != nil {
+		return err
+	}
+	origins := make([]uint64, len(keys))
+	spread(len(keys), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			keys[i], origins[i] = rows[i].key, rows[i].origin
 		}
 	})
-	return origins
+	gather.Permute(a.Values, origins)
+	return nil
+}
+
+func tag[T any](rows []tagged[T], keys []T, first int) {
+	spread(len(keys), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			rows[i] = tagged[T]{keys[i], uint64(first + i)}
+		}
+	})
+}
+
+// spread divides light work on n elements among the cores.
+func spread(n int, work func(lo, hi int)) {
+	parallel.Ranges(parallel.Workers(n, 4*minTask), n, func(_, lo, hi int) { work(lo, hi) })
 }

@@ -28,7 +28,8 @@ var (
 	grain = 1 << 15
 )
 
-// job is a range of rows to sort, with as much spare room.
+// job is a range of rows to sort, with as much spare room. Home is where the
+// caller wants them.
 type job[W keybits.Word, P payload] struct {
 	home, spare rows[W, P]
 	away        bool   // the rows are now in spare
@@ -48,11 +49,11 @@ func (j job[W, P]) sort(ctx context.Context, workers int, meter *progress.Meter)
 	n := len(src.ranks)
 	size := n * int(unsafe.Sizeof(src.ranks[0])+unsafe.Sizeof(src.payloads[0]))
 	if ctx.Err() != nil || isSorted(src.ranks, j.mask, workers) {
-		j.comeHome(workers)
+		j.copyBack(workers)
 		return
 	}
 	if size <= cacheBytes && workers == 1 {
-		j.comeHome(1)
+		j.copyBack(1)
 		c := counterPool.Get().(*counters[uint32])
 		finish(c, j.home, j.spare, j.mask)
 		counterPool.Put(c)
@@ -69,7 +70,7 @@ func (j job[W, P]) sort(ctx context.Context, workers int, meter *progress.Meter)
 	j.away = !j.away
 	meter.Add(n)
 	if cut == lo {
-		j.comeHome(workers)
+		j.copyBack(workers)
 		return
 	}
 	j.sortBuckets(ctx, starts, workers, meter)
@@ -101,7 +102,7 @@ func (j job[W, P]) sortBuckets(ctx context.Context, starts []int, workers int, m
 	}
 }
 
-func (j job[W, P]) comeHome(workers int) {
+func (j job[W, P]) copyBack(workers int) {
 	switch {
 	case !j.away:
 	case workers == 1:

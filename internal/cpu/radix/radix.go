@@ -4,7 +4,7 @@
 // Keys become unsigned ranks (ranks.go), which are partitioned by their leading
 // digit into buckets that fit in the cache (partition.go); each bucket is then
 // finished by one core (finish.go). One array of 4- or 8-byte values moves with
-// the keys. Any other values follow by index (column.go). The code is
+// the keys. Any other values follow by index. The code is
 // instantiated by width alone, so arrays arrive untyped; callers check them.
 //
 // The innermost loops are marked noinline: inlined, they would compete with
@@ -16,7 +16,10 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/cpu/segments"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
@@ -33,9 +36,18 @@ type Keys struct {
 	Segments *segments.Offsets
 }
 
+// Run carries out a sort or an argsort.
+func Run(ctx context.Context, a *call.Args) error {
+	keys := Keys{Data: a.Keys.Host, N: a.Keys.Len, Order: a.Order, Meter: a.Meter, Segments: segments.Of(a)}
+	if a.Index.Given() {
+		return Argsort(ctx, a.Index.Host, a.Index.Size, keys)
+	}
+	return Sort(ctx, keys, a.Values)
+}
+
 // Sort sorts the keys, and moves the values with them. The only error is the
 // context's: the rows are then in any order, but whole.
-func Sort(ctx context.Context, keys Keys, values []Column) error {
+func Sort(ctx context.Context, keys Keys, values []call.Operand) error {
 	switch keys.Order.Bytes {
 	case 1:
 		return newSorter[uint8](keys).sort(ctx, values)
@@ -71,15 +83,15 @@ func newSorter[W keybits.Word](keys Keys) sorter[W] {
 	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain), keys.Meter, keys.Segments}
 }
 
-func (s sorter[W]) sort(ctx context.Context, values []Column) error {
+func (s sorter[W]) sort(ctx context.Context, values []call.Operand) error {
 	n, lossy := len(s.keys), s.losesBits()
 	switch {
 	case !lossy && len(values) == 0:
 		return sortInPlace(ctx, s, make([]struct{}, n))
-	case !lossy && len(values) == 1 && values[0].holds(4):
-		return sortInPlace(ctx, s, unsafe.Slice((*uint32)(values[0].Data), n))
-	case !lossy && len(values) == 1 && values[0].holds(8):
-		return sortInPlace(ctx, s, unsafe.Slice((*uint64)(values[0].Data), n))
+	case !lossy && len(values) == 1 && isWords(&values[0], 4):
+		return sortInPlace(ctx, s, unsafe.Slice((*uint32)(values[0].Host), n))
+	case !lossy && len(values) == 1 && isWords(&values[0], 8):
+		return sortInPlace(ctx, s, unsafe.Slice((*uint64)(values[0].Host), n))
 	case uint64(n) <= maxNarrow:
 		return sortByIndex[uint32](ctx, s, values, lossy)
 	default:
@@ -87,19 +99,24 @@ func (s sorter[W]) sort(ctx context.Context, values []Column) error {
 	}
 }
 
+// isWords reports whether o's elements may be moved as integers of the given size.
+func isWords(o *call.Operand, size int) bool {
+	return !o.Pointers && o.Size == size && uintptr(o.Host)%uintptr(size) == 0
+}
+
 // sortByIndex sorts the keys' positions, and then fetches the values. It does
 // so even when cancelled, because the keys may have moved.
-func sortByIndex[I Position, W keybits.Word](ctx context.Context, s sorter[W], values []Column, lossy bool) error {
-	index, scratch := Identity[I](len(s.keys))
-	defer scratch.Release()
+func sortByIndex[I gather.Position, W keybits.Word](ctx context.Context, s sorter[W], values []call.Operand, lossy bool) error {
+	index, memory := gather.Identity[I](len(s.keys))
+	defer memory.Release()
 	var err error
 	if lossy {
 		err = sortCopy(ctx, s, index)
-		gather[W](Column{Data: unsafe.Pointer(&s.keys[0])}, index)
+		gather.Rows[W](&call.Operand{Operand: engine.Operand{Array: engine.ArrayOf(s.keys)}}, index)
 	} else {
 		err = sortInPlace(ctx, s, index)
 	}
-	Permute(values, index)
+	gather.Permute(values, index)
 	return err
 }
 
@@ -110,9 +127,9 @@ func (s sorter[W]) argsort(ctx context.Context, out unsafe.Pointer, size int) er
 	return argsort[uint64](ctx, s, out, size)
 }
 
-func argsort[I Position, W keybits.Word](ctx context.Context, s sorter[W], out unsafe.Pointer, size int) error {
-	index, scratch := Identity[I](len(s.keys))
-	defer scratch.Release()
+func argsort[I gather.Position, W keybits.Word](ctx context.Context, s sorter[W], out unsafe.Pointer, size int) error {
+	index, memory := gather.Identity[I](len(s.keys))
+	defer memory.Release()
 	if err := sortCopy(ctx, s, index); err != nil {
 		return err
 	}
@@ -129,39 +146,8 @@ func argsort[I Position, W keybits.Word](ctx context.Context, s sorter[W], out u
 	return nil
 }
 
-// Identity returns the permutation 0, 1, ..., n-1, valid until the scratch is
-// released.
-func Identity[I Position](n int) ([]I, *Scratch) {
-	index, scratch := Borrow[I](n)
-	number(index)
-	return index, scratch
-}
-
-// Number fills index, an array of n integers of the given size, with 0, 1, ...
-func Number(index unsafe.Pointer, size, n int) {
-	switch size {
-	case 1:
-		number(unsafe.Slice((*uint8)(index), n))
-	case 2:
-		number(unsafe.Slice((*uint16)(index), n))
-	case 4:
-		number(unsafe.Slice((*uint32)(index), n))
-	default:
-		number(unsafe.Slice((*uint64)(index), n))
-	}
-}
-
-func number[W keybits.Word](index []W) {
-	parallel.Ranges(parallel.Workers(len(index), grain), len(index), func(_, lo, hi int) {
-		part := index[lo:hi]
-		for i := range part {
-			part[i] = W(lo + i)
-		}
-	})
-}
-
 // store writes index to out, an array of W.
-func store[W keybits.Word, I Position](out unsafe.Pointer, index []I, workers int) {
+func store[W keybits.Word, I gather.Position](out unsafe.Pointer, index []I, workers int) {
 	parallel.Ranges(workers, len(index), func(_, lo, hi int) {
 		part := unsafe.Slice((*W)(out), len(index))[lo:hi]
 		for i, position := range index[lo:hi] {

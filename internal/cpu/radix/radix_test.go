@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 )
@@ -19,8 +22,11 @@ func keysOf[K keybits.Number](keys []K, order keybits.Order) Keys {
 	return Keys{Data: unsafe.Pointer(unsafe.SliceData(keys)), N: len(keys), Order: order}
 }
 
-func columnOf[V any](values []V, pointers bool) Column {
-	return Column{unsafe.Pointer(unsafe.SliceData(values)), int(unsafe.Sizeof(values[0])), pointers, MoverOf[V]()}
+func columnOf[V any](values []V, pointers bool) call.Operand {
+	return call.Operand{
+		Operand: engine.Operand{Array: engine.ArrayOf(values), Size: int(unsafe.Sizeof(values[0]))},
+		Element: gather.Element[V]{}, Pointers: pointers,
+	}
 }
 
 func set[T any](t *testing.T, variable *T, value T) {
@@ -66,7 +72,7 @@ func testDeepPartitions[K keybits.Number](t *testing.T) {
 		require.NoError(t, sortcase.Diff(want, index), shape)
 
 		keys, values := slices.Clone(input), sortcase.Iota[int](n)
-		require.NoError(t, Sort(t.Context(), keysOf(keys, order), []Column{columnOf(values, false)}))
+		require.NoError(t, Sort(t.Context(), keysOf(keys, order), []call.Operand{columnOf(values, false)}))
 		require.NoError(t, sortcase.Diff(want, values), shape)
 		require.NoError(t, sortcase.Diff(sortcase.Gather(input, want), keys), shape)
 
@@ -112,7 +118,7 @@ func TestCancellationKeepsRowsWhole(t *testing.T) {
 				for i := range names {
 					names[i] = strconv.Itoa(i)
 				}
-				columns := []Column{columnOf(origins, false)}
+				columns := []call.Operand{columnOf(origins, false)}
 				if withNames {
 					columns = append(columns, columnOf(names, true))
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/cpu/segments"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
@@ -59,8 +60,8 @@ func sortInPlace[W keybits.Word, P payload](ctx context.Context, s sorter[W], pa
 
 // sortCopy sorts the payloads as if beside the keys, which it only reads.
 func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], payloads []P) error {
-	ranks, scratch := Borrow[W](len(s.keys))
-	defer scratch.Release()
+	ranks, memory := scratch.Get[W](len(s.keys))
+	defer memory.Release()
 	parallel.Ranges(s.workers, len(ranks), func(_, lo, hi int) {
 		part := ranks[lo:hi]
 		copy(part, s.keys[lo:hi])
@@ -75,15 +76,15 @@ func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], paylo
 }
 
 func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data rows[W, P]) error {
-	ranks, rankScratch := Borrow[W](len(s.keys))
+	ranks, rankScratch := scratch.Get[W](len(s.keys))
 	defer rankScratch.Release()
-	payloads, payloadScratch := Borrow[P](len(s.keys))
+	payloads, payloadScratch := scratch.Get[P](len(s.keys))
 	defer payloadScratch.Release()
 	all := job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}
 	if s.segments == nil {
 		all.sort(ctx, s.workers, s.meter)
 	} else {
-		all.sortSegments(ctx, *s.segments, s.workers, s.meter)
+		all.sortSegments(ctx, s.segments, s.workers, s.meter)
 	}
 	return ctx.Err()
 }

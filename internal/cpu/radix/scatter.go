@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
@@ -50,9 +51,9 @@ const burst = 64
 // rows are collected by digit in a small stage and leave it several whole lines
 // at a time.
 func scatterInBursts[W keybits.Word, P payload](dst, src rows[W, P], positions *counters[int], d digit) {
-	ranks, rankScratch := Borrow[W](d.values() * burst)
+	ranks, rankScratch := scratch.Get[W](d.values() * burst)
 	defer rankScratch.Release()
-	payloads, payloadScratch := Borrow[P](d.values() * burst)
+	payloads, payloadScratch := scratch.Get[P](d.values() * burst)
 	defer payloadScratch.Release()
 	next := counterPool.Get().(*counters[uint32])
 	defer counterPool.Put(next)

@@ -8,7 +8,7 @@ import (
 )
 
 // sortSegments sorts each segment of rows that are at home.
-func (j job[W, P]) sortSegments(ctx context.Context, offsets segments.Offsets, workers int, meter *progress.Meter) {
+func (j job[W, P]) sortSegments(ctx context.Context, offsets *segments.Offsets, workers int, meter *progress.Meter) {
 	n := len(j.home.ranks)
 	alone := func(_, first, last int) {
 		begin := offsets.At(first)

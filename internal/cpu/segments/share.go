@@ -14,7 +14,7 @@ import (
 // stretch of the elements. The last of a stretch may be long enough to keep its
 // worker busy after the others. Such segments are left until all have finished,
 // and together is then called for one after another, with the workers it repays.
-func (o Offsets) Share(ctx context.Context, n, grain, workers int, alone func(worker, first, last int), together func(segment, workers int)) {
+func (o *Offsets) Share(ctx context.Context, n, grain, workers int, alone func(worker, first, last int), together func(segment, workers int)) {
 	tasks := max(n/grain, 1)
 	ends := make([]int, tasks) // 1 + a task's long segment, or 0
 	parallel.Tasks(workers, tasks, func(worker, task int) {

@@ -4,15 +4,16 @@ import (
 	"context"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
 func TestShareGivesOutEachSegmentOnce(t *testing.T) {
 	const n, grain = 1000, 10
 	list := []int32{3, 3, 5, 400, 401, 401, 420, 990}
-	offsets := Offsets{Data: unsafe.Pointer(&list[0]), Len: len(list), Size: 4, Signed: true}
+	offsets := Offsets{Operand: engine.Operand{Array: engine.ArrayOf(list), Size: 4}}
 	share := func(ctx context.Context, workers int) (visits, long []int) {
 		visits = make([]int, offsets.Count())
 		offsets.Share(ctx, n, grain, workers,

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ptxsort/ptxsort/internal/call"
 	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
@@ -19,7 +20,7 @@ var margin = 4.0
 // A sifter selects from one stretch of the keys after another, and keeps its
 // memory between them.
 type sifter[W keybits.Word] struct {
-	*Selection
+	*call.Args
 	keys   []W
 	ranker keybits.Ranker[W]
 	found  []candidates[W] // by worker; the first also holds the sample, and then all
@@ -41,8 +42,8 @@ func (c *candidates[W]) add(key W, position int) {
 	c.keys, c.positions = append(c.keys, key), append(c.positions, position)
 }
 
-func newSifter[W keybits.Word](s *Selection) *sifter[W] {
-	return &sifter[W]{Selection: s, keys: unsafe.Slice((*W)(s.Keys), s.N), ranker: keybits.NewRanker[W](s.Order)}
+func newSifter[W keybits.Word](a *call.Args) *sifter[W] {
+	return &sifter[W]{Args: a, keys: call.Elements[W](a.Keys.Array), ranker: keybits.NewRanker[W](a.Order)}
 }
 
 // sift writes the first keys of [begin, end) to the result, from place to on.
@@ -52,10 +53,6 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 	if k == 0 {
 		return nil
 	}
-	if s.Argsort != nil {
-		s.write(s.keys, s.Argsort[begin:begin+k], to, func(i int) int { return i })
-		return nil
-	}
 
 	// There is a sample for every spacing keys, which balances its cost with that of
 	// the surplus survivors. The threshold is the sample of that rank.
@@ -63,6 +60,7 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 	expected := float64(k) / float64(spacing)
 	rank := int(expected + margin*(math.Sqrt(expected)+1))
 	if (rank+1)*spacing > n/2 {
+		defer s.Meter.Add(2 * n)
 		return s.take(ctx, s.keys[begin:end], k, to, func(i int) int { return begin + i })
 	}
 
@@ -108,6 +106,7 @@ func (s *sifter[W]) filter(ctx context.Context, begin, end, threshold, usual int
 			if first > 0 {
 				collect(max(lo, threshold+1), stop, first-1)
 			}
+			s.Meter.Add(2 * (stop - lo))
 		}
 		s.found[w] = mine
 	})
@@ -156,17 +155,12 @@ func (s *sifter[W]) take(ctx context.Context, keys []W, k, to int, position func
 	if err := s.argsort(ctx, keys); err != nil {
 		return err
 	}
-	s.write(keys, s.sorted[:k], to, position)
-	return nil
-}
-
-// write copies the chosen keys to the result, with their positions.
-func (s *sifter[W]) write(keys []W, chosen []int, to int, position func(i int) int) {
-	top := unsafe.Slice((*W)(s.Top), to+len(chosen))
-	parallel.Ranges(parallel.Workers(len(chosen), grain), len(chosen), func(_, lo, hi int) {
-		for i, from := range chosen[lo:hi] {
-			top[to+lo+i] = keys[from]
-			s.Index.set(to+lo+i, position(from))
+	top := call.Elements[W](s.Result.Array)[to:]
+	parallel.Ranges(parallel.Workers(k, grain), k, func(_, lo, hi int) {
+		for i, from := range s.sorted[lo:hi] {
+			top[lo+i] = keys[from]
+			s.Index.Set(to+lo+i, position(from))
 		}
 	})
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 )
@@ -19,11 +21,12 @@ func TestAThresholdThatFallsShortIsDrawnAgain(t *testing.T) {
 	want := sortcase.Argsort(keys, order)[:k]
 	for range 40 {
 		top, index := make([]float32, k), make([]int, k)
-		require.NoError(t, Selection{
-			Keys: unsafe.Pointer(&keys[0]), N: len(keys), K: k, Order: order,
-			Top: unsafe.Pointer(&top[0]), Index: Integers{unsafe.Pointer(&index[0]), int(unsafe.Sizeof(k))},
-		}.Run(t.Context()))
+		require.NoError(t, Run(t.Context(), &call.Args{Keys: operand(keys), Result: operand(top), Index: operand(index), K: k, Order: order}))
 		require.Equal(t, want, index)
 		require.Equal(t, sortcase.Gather(keys, want), top)
 	}
+}
+
+func operand[T any](s []T) call.Operand {
+	return call.Operand{Operand: engine.Operand{Array: engine.ArrayOf(s), Size: int(unsafe.Sizeof(s[0]))}}
 }

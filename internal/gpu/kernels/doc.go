@@ -1,4 +1,4 @@
 // Package kernels holds the typed launchers of the library's own kernels, which
-// `go generate ./ptx` writes. They only enqueue, and are for use inside an
-// operation's GPU function, where the context is current.
+// `go generate ./ptx` writes. They only enqueue, and are for use inside a
+// plan's Launch, where the context is current.
 package kernels

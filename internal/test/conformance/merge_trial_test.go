@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/internal/test/conformance/rows"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
@@ -124,7 +124,7 @@ type mergeColumn[T any] struct {
 func layOut[T any](tr *mergeTrial, input []T) (c mergeColumn[T]) {
 	// The guards are also what a kernel would show the order if it read past a run.
 	var guard [1]T
-	plain := !engine.Host(input).HasPointers()
+	plain := !op.Slice(input).Pointers
 	if plain {
 		copy(rawBytes(guard[:]), bytes.Repeat([]byte{0xEE}, len(rawBytes(guard[:]))))
 	}

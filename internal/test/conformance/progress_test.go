@@ -1,7 +1,9 @@
 package conformance_test
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
+	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
@@ -51,6 +54,39 @@ func TestProgress(t *testing.T) {
 				}))
 			})
 			p.requireWhole(t)
+		}
+	})
+}
+
+func TestProgressOfMergesAndTopK(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		n := 30_000
+		if !b.Device {
+			n = 1 << 20
+		}
+		ctx, e := t.Context(), withLimit(t, b, 200_000).Engine
+		keys := sortcase.Iota[int64](n)
+		for name, run := range map[string]func(report func(float64)) error{
+			"merge": func(report func(float64)) error {
+				return merge.Runs(ctx, make([]int64, n), slices.Collect(slices.Chunk(keys, n/5)), merge.On(e), merge.Progress(report))
+			},
+			"sort": func(report func(float64)) error {
+				return merge.SortFunc(ctx, shuffled(1<<17), cmp.Compare, merge.On(e), merge.Progress(report))
+			},
+			"top-k": func(report func(float64)) error {
+				_, _, err := radix.TopK(ctx, keys, 5, radix.On(e), radix.Progress(report))
+				return err
+			},
+		} {
+			// The work does not wait for a report, so a quick call may have none between its ends.
+			var seen []float64
+			for tries := 0; len(seen) <= 2; tries++ {
+				require.Less(t, tries, 1000, "%s reports only its ends", name)
+				seen = nil
+				require.NoError(t, run(func(done float64) { seen = append(seen, done) }), name)
+				require.IsIncreasing(t, seen, name)
+				require.Equal(t, []float64{0, 1}, []float64{seen[0], seen[len(seen)-1]}, name)
+			}
 		}
 	})
 }

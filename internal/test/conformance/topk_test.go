@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -194,6 +195,24 @@ func TestTopKInPieces(t *testing.T) {
 		topKTrial[float64](c, sortcase.Specials, n, 10).run(t, b)
 		topKSegmentsTrial[int64](c, sortcase.Zipf, unevenCut(n/2, n), 10).run(t, b)
 		require.EqualValues(t, 2, b.Engine.Stats().GPUCalls)
+		requireRanOnBackend(t, b)
+	})
+}
+
+func TestTopKSelectsInEachPiece(t *testing.T) {
+	t.Parallel()
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		n := sizeFor(b, 2_000_003, 40_001)
+		b = withLimit(t, b, 7*n)
+		c := radixCall{op: opArgsort, form: formSlices}
+		topKTrial[int64](c, sortcase.FewUnique, n, 3).run(t, b)
+		if b.StandIn != nil {
+			require.NotContains(t, strings.Join(b.StandIn.Launches(), " "), "radix", "a small k needs no sort")
+		}
+		topKTrial[uint64](c, sortcase.Zipf, n, n/2).run(t, b)
+		topKSegmentsTrial[float64](c, sortcase.Specials, evenCut(n/50, 50), 7).run(t, b)
+		c.bits = []int{3, 3}
+		topKTrial[uint64](c, sortcase.Uniform, n, 100).run(t, b)
 		requireRanOnBackend(t, b)
 	})
 }

@@ -18,36 +18,26 @@ import (
 
 const modulePath = "github.com/ptxsort/ptxsort/"
 
-// layers lists the public folders from the top down.
-var layers = []string{"examples", "tools/gen-ptx", "tools/bench", "arrowsort", "radix", "merge", "module", "ptx", "driver"}
+// layers lists the folders from the top down. Those of one entry may import each other.
+var layers = [][]string{
+	{"examples"}, {"cmd"}, {"tools"}, {"internal/test", "internal/frozen"},
+	{"arrowsort"}, {"radix"}, {"merge"},
+	{"internal/op"}, {"internal/gpu"}, {"internal/cpu"}, {"internal/call"},
+	{"module"}, {"internal/engine"}, {"ptx"}, {"driver"},
+	{"internal/keybits", "internal/manifest", "internal/parallel", "internal/progress"},
+}
 
-var testKits = []string{"internal/test/standin", "internal/test/testkit"}
+var testKits = []string{"internal/test"}
 
 func TestImportsPointDown(t *testing.T) {
 	imports := readImports(t)
-	for pkg := range imports {
-		if under(pkg, "internal") {
-			continue
-		}
+	for pkg, imported := range imports {
 		require.NotEqual(t, -1, layerOf(pkg), "%s is in no layer", pkg)
-
-		// Packages in internal/ have no layer: their imports count as their importer's.
-		seen := map[string]bool{}
-		var follow func(from, route string)
-		follow = func(from, route string) {
-			for _, to := range imports[from] {
-				if _, ours := imports[to]; !ours || seen[to] {
-					continue
-				}
-				seen[to] = true
-				if under(to, "internal") {
-					follow(to, route+" → "+to)
-				} else {
-					assert.GreaterOrEqual(t, layerOf(to), layerOf(pkg), "%s → %s points up", route, to)
-				}
+		for _, to := range imported {
+			if _, ours := imports[to]; ours {
+				assert.GreaterOrEqual(t, layerOf(to), layerOf(pkg), "%s → %s points up", pkg, to)
 			}
 		}
-		follow(pkg, pkg)
 	}
 }
 
@@ -115,7 +105,7 @@ func importers(t *testing.T, roots ...string) []string {
 }
 
 func layerOf(pkg string) int {
-	return slices.IndexFunc(layers, func(layer string) bool { return under(pkg, layer) })
+	return slices.IndexFunc(layers, func(layer []string) bool { return under(pkg, layer...) })
 }
 
 func under(pkg string, roots ...string) bool {

@@ -1,13 +1,17 @@
 package testkit
 
 import (
+	"context"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
+	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/module"
 )
@@ -16,24 +20,23 @@ import (
 func reverse(t *testing.T) Operation {
 	return func(e *module.Engine) Outcome {
 		from, index, to := []byte("abc"), []uint32{2, 1, 0}, make([]byte, 3)
-		err := engine.Run(t.Context(), engine.Op{Name: "reverse", Engine: (*engine.Engine)(e), N: len(from)},
-			[]engine.Operand{
-				{Name: "to", Buffer: engine.Host(to), Access: engine.Write},
-				{Name: "from", Buffer: engine.Host(from), Access: engine.Read},
-				{Name: "index", Buffer: engine.Host(index), Access: engine.Read},
-			},
-			func() error {
+		c := (&op.Operation{
+			CPU: func(context.Context, *call.Args) error {
 				copy(to, from)
 				slices.Reverse(to)
 				return nil
 			},
-			func(c *engine.Call) error {
-				k, err := kernels.LoadGather(c.Engine)
+			Plan: Planned(func(s *engine.Stream, _ driver.DevicePtr, a *call.Args) error {
+				k, err := kernels.LoadGather(s.Engine())
 				if err != nil {
 					return err
 				}
-				return k.Gather(c.Stream, 1, c.Addr(0), c.Addr(1), c.Addr(2), 4, 3, 1)
-			})
+				return k.Gather(s, 1, a.Result.Addr, a.Keys.Addr, a.Index.Addr, 4, 3, 1)
+			}),
+		}).Begin("reverse")
+		c.Keys, c.Result, c.Index = op.In("from", op.Slice(from)), op.Out("to", op.Slice(to)), op.In("index", op.Slice(index))
+		c.Apply(&op.Option{Kind: op.On, Engine: e})
+		err := c.Run(t.Context())
 		return Outcome{Err: err, Right: string(to) == "cba", Whole: string(from) == "abc"}
 	}
 }

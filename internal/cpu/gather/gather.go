@@ -1,0 +1,105 @@
+// Package gather moves elements by position, on all cores.
+package gather
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/parallel"
+)
+
+// grain is the fewest elements that repay waking another core.
+const grain = 1 << 15
+
+func spread(n int, work func(lo, hi int)) {
+	parallel.Ranges(parallel.Workers(n, grain), n, func(_, lo, hi int) { work(lo, hi) })
+}
+
+// Element is the [call.Element] of T. It moves elements as values of that type, which
+// the garbage collector requires of those that hold pointers.
+type Element[T any] struct{}
+
+// Type returns T.
+func (Element[T]) Type() reflect.Type { return reflect.TypeFor[T]() }
+
+// Gather32 is [Rows].
+func (Element[T]) Gather32(o *call.Operand, index []uint32) { Rows[T](o, index) }
+
+// Gather64 is [Rows].
+func (Element[T]) Gather64(o *call.Operand, index []uint64) { Rows[T](o, index) }
+
+// Position is an element of a permutation.
+type Position interface{ uint32 | uint64 }
+
+// Permute calls [Rows] for each operand, with that one's type.
+func Permute[I Position](operands []call.Operand, index []I) {
+	for i := range operands {
+		switch o := &operands[i]; index := any(index).(type) {
+		case []uint32:
+			o.Gather32(o, index)
+		case []uint64:
+			o.Gather64(o, index)
+		}
+	}
+}
+
+// Rows sets element i of o to the one that was at index[i]: among its runs, laid end
+// to end, or else among its own.
+func Rows[T any, I Position](o *call.Operand, index []I) {
+	before, memory := scratch.Of[T](o.Len, o.Pointers)
+	defer memory.Release()
+	runs, rest := o.Runs, before
+	if len(runs) == 0 {
+		runs = []engine.Array{o.Array}
+	}
+	for _, run := range runs {
+		Copy(rest, call.Elements[T](run))
+		rest = rest[run.Len:]
+	}
+	spread(o.Len, func(lo, hi int) {
+		dst, src := call.Elements[T](o.Array)[lo:hi], before
+		for i, from := range index[lo:hi] {
+			dst[i] = src[from]
+		}
+	})
+}
+
+// Copy copies src to the start of dst.
+func Copy[T any](dst, src []T) {
+	const grainBytes = 1 << 18
+	if workers := parallel.Workers(len(src)*int(unsafe.Sizeof(src[0])), grainBytes); workers > 1 {
+		parallel.Ranges(workers, len(src), func(_, lo, hi int) { copy(dst[lo:hi], src[lo:hi]) })
+	} else {
+		copy(dst, src)
+	}
+}
+
+// Identity returns the permutation 0, 1, ..., n-1, valid until the memory is released.
+func Identity[I Position](n int) ([]I, *scratch.Memory) {
+	index, memory := scratch.Get[I](n)
+	Iota(index)
+	return index, memory
+}
+
+// Iota fills index with 0, 1, ...
+func Iota[W keybits.Word](index []W) {
+	spread(len(index), func(lo, hi int) {
+		part := index[lo:hi]
+		for i := range part {
+			part[i] = W(lo + i)
+		}
+	})
+}
+
+// Number fills an operand of any integers with 0, 1, ...
+func Number(index *call.Operand) {
+	spread(index.Len, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			index.Set(i, i)
+		}
+	})
+}

@@ -1,0 +1,30 @@
+package scratch
+
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+	"weak"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestLargeScratchIsReusedAndThenFreed(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	idle := func() weak.Pointer[Memory] {
+		_, first := Get[uint64](largeWords)
+		_, second := Get[uint64](largeWords)
+		assert.NotSame(t, first, second)
+		released := make(chan struct{})
+		go func() { first.Release(); close(released) }()
+		<-released
+		_, again := Get[uint64](largeWords)
+		assert.Same(t, first, again)
+		again.Release()
+		return weak.Make(again)
+	}()
+	for range 3 {
+		runtime.GC()
+	}
+	assert.Nil(t, idle.Value())
+}

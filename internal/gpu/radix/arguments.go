@@ -1,0 +1,85 @@
+package gpuradix
+
+import (
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+)
+
+// arguments returns what the sort's kernels are launched with.
+func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSort {
+	s := kernels.RadixSort{
+		Count:     uint64(p.N),
+		Order:     OrderOf(p.Order),
+		Injective: p.Order.Injective(),
+		KeepKeys:  p.IndexBytes == 0,
+		Start:     kernels.RadixPlaceInput,
+		JobLimit:  uint32(p.jobLimit),
+		Runs:      uint32(p.runs),
+	}
+	keysOut, valuesIn, valuesOut := at.Keys, driver.DevicePtr(0), at.Values // null values are 0, 1, 2, ...
+	switch {
+	case p.IndexBytes > 0:
+		keysOut = p.parts.sortedKeys.In(scratch)
+	case p.GatheredBytes > 0:
+		valuesOut = p.parts.index.In(scratch)
+	default:
+		s.Start, valuesIn = kernels.RadixPlaceOutput, at.Values
+	}
+	s.Keys = kernels.RadixColumn{At: [...]driver.DevicePtr{at.Keys, p.parts.spareKeys.In(scratch), keysOut}, Size: uint32(p.Order.Bytes)}
+	s.Values = kernels.RadixColumn{At: [...]driver.DevicePtr{valuesIn, p.parts.spareValues.In(scratch), valuesOut}, Size: uint32(p.carried)}
+	if p.runs > 0 {
+		return s
+	}
+
+	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
+	s.OversizeLimit, s.CensusLimit = uint32(p.oversizeLimit()), uint32(p.censusCells())
+	s.Granule = uint32(p.tile()) // a chunk is whole tiles of the scatter
+	if p.levels == 1 {
+		s.Parts = uint32(p.kernels.MaxParts())
+	}
+	for level := range s.Chunks {
+		s.Chunks[level] = uint32(p.chunks(level))
+	}
+	s.Segments = [...]driver.DevicePtr{p.parts.segments[0].In(scratch), p.parts.segments[1].In(scratch)}
+	s.Stretches, s.Census, s.Tables = p.parts.stretches.In(scratch), p.parts.census.In(scratch), p.parts.tables.In(scratch)
+	s.Jobs, s.OversizeJobs, s.Progress = p.parts.jobs.In(scratch), p.parts.oversizeJobs.In(scratch), p.parts.progress.In(scratch)
+	return s
+}
+
+// OrderOf gives an order as the kernels take it.
+func OrderOf(o keybits.Order) kernels.RadixOrder {
+	order := kernels.RadixOrder{
+		Mask:     o.Mask() >> o.Lo,
+		Shift:    uint32(o.Lo),
+		Floating: o.Kind == keybits.Float,
+		Ties:     !o.Injective(),
+	}
+	if o.Kind == keybits.Signed {
+		order.Flip = o.Sign()
+	}
+	if o.Descending {
+		order.Flip ^= o.Sign()<<1 - 1
+	}
+	return order
+}
+
+// errOffsets is what a wait reports when a kernel has refused offsets.
+var errOffsets = engine.Invalidf("offsets on the device are negative, decrease, or pass the end of the keys")
+
+// OffsetsOf gives a call's offsets, if any, as the kernels take them. They check
+// those that the host could not.
+func OffsetsOf(stream *engine.Stream, a *call.Args) (offsets kernels.SegmentsOffsets, err error) {
+	o := &a.Offsets
+	if !o.Given() {
+		return offsets, nil
+	}
+	// Read as unsigned, negative offsets pass the limit.
+	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(a.Keys.Len), o.Greatest()), Size: uint32(o.Size)}
+	if o.OnDevice() {
+		offsets.Alarm, err = stream.ErrorFlag(&errOffsets)
+	}
+	return offsets, err
+}

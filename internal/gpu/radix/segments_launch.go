@@ -1,0 +1,100 @@
+package gpuradix
+
+import (
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/gpu"
+	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
+)
+
+func init() {
+	engine.WarmWith(kernels.SegmentsFamilies...)
+	engine.WarmWith(kernels.SegmentsMediumFamilies...)
+}
+
+// A list of segments is often empty, so its launch gets only a few waves of blocks, which
+// loop. These are the most blocks for each multiprocessor.
+const narrowBlocks, wideBlocks, finishBlocks, oversizeBlocks = 96, 8, 20, 6
+
+// sortSegments enqueues a sort with segments. If the offsets are refused, the rows stay
+// as they are, and an index is 0, 1, 2, ...
+func (p *Plan) sortSegments(stream *engine.Stream, s *kernels.RadixSort, batch kernels.SegmentsBatch) error {
+	if err := stream.Memset(s.Progress, 0, p.segmented.zeroBytes); err != nil {
+		return err
+	}
+	if err := p.checkOffsets(stream, &batch); err != nil {
+		return err
+	}
+	if err := p.sortShort(stream, sortAs[kernels.SegmentsSort](s), &batch); err != nil {
+		return err
+	}
+	if err := p.sortMedium(stream, sortAs[kernels.SegmentsMediumSort](s), &batch); err != nil {
+		return err
+	}
+	return p.sortListed(stream, s)
+}
+
+func (p *Plan) checkOffsets(stream *engine.Stream, batch *kernels.SegmentsBatch) error {
+	k := p.segmented.short
+	return k.Check(stream, int(batch.Offsets.Length)/(k.CheckThreads()*k.CheckItems())+1, *batch)
+}
+
+func (p *Plan) sortShort(stream *engine.Stream, s kernels.SegmentsSort, batch *kernels.SegmentsBatch) error {
+	if p.stable {
+		return p.segmented.short.ShortStable(stream, p.shortTiles(), s, *batch)
+	}
+	return p.segmented.short.ShortUnstable(stream, p.shortTiles(), s, *batch)
+}
+
+func (p *Plan) sortMedium(stream *engine.Stream, s kernels.SegmentsMediumSort, b *kernels.SegmentsBatch) error {
+	k := p.segmented.medium
+	if k == nil || p.listed == 0 {
+		return nil
+	}
+	narrow, wide := k.NarrowUnstable, k.WideUnstable
+	if p.stable {
+		narrow, wide = k.NarrowStable, k.WideStable
+	}
+	if err := narrow(stream, p.blocks(p.listed, narrowBlocks), s, b.Narrow.Jobs, b.Narrow.Count); err != nil || p.most(p.largeJob) == 0 {
+		return err
+	}
+	return wide(stream, p.blocks(p.most(p.largeJob), wideBlocks), s, b.Wide.Jobs, b.Wide.Count)
+}
+
+// sortListed enqueues the radix sort's own kernels, for the segments in its lists.
+func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
+	if p.most(max(p.segmented.short.ShortLength(), p.segmented.narrowJob)) == 0 {
+		return nil
+	}
+	if segments := p.most(p.longestJob()); segments > 0 {
+		for level := 1; level <= p.launched; level++ {
+			if err := p.partition(stream, s, level, segments); err != nil {
+				return err
+			}
+			segments = min(segments*p.binLimit, p.mostSegments())
+		}
+		if err := p.kernels.Drain(stream, min(p.resident(), drainBlocksPerTile*p.tiles()), *s, uint32(1+p.launched)); err != nil {
+			return err
+		}
+	}
+	jobs := gpu.DivideUp(p.N, p.bucket)
+	blocks := jobs // a block for each job is faster, if there will be that many
+	if p.launched == 0 {
+		blocks = p.blocks(jobs+p.listed, finishBlocks)
+	}
+	if err := p.finish(stream, blocks, s, false); err != nil || p.jobLimit == p.largeJob {
+		return err
+	}
+	return p.finish(stream, p.blocks(jobs, oversizeBlocks), s, true)
+}
+
+// blocks is the grid for a list of at most so many items.
+func (p *Plan) blocks(items, perProcessor int) int {
+	return min(items, perProcessor*p.processors)
+}
+
+// sortAs converts between the types that the generator gives one C struct.
+func sortAs[S kernels.SegmentsSort | kernels.SegmentsMediumSort](s *kernels.RadixSort) S {
+	return *(*S)(unsafe.Pointer(s))
+}

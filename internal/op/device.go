@@ -1,0 +1,40 @@
+package op
+
+import (
+	"context"
+
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// A device is the [pieces.Device] of an operation. Its pieces are neither checked nor
+// counted as calls.
+type device struct {
+	operation *Operation
+	engine    *engine.Engine
+}
+
+func (d device) begin(piece *call.Args) *Call {
+	c := d.operation.Begin("")
+	values := append(c.Values, piece.Values...)
+	c.Args, c.Values, c.engine, c.work.Repeatable = *piece, values, d.engine, true
+	return c
+}
+
+func (d device) Capacity() (int, error) { return d.engine.Capacity() }
+
+func (d device) Need(piece *call.Args) (bytes int, err error) {
+	c := d.begin(piece)
+	defer c.end()
+	plan, err := d.operation.Plan(c)
+	for o := range c.Operands {
+		bytes += o.HostBytes()
+	}
+	return bytes + plan.ScratchBytes(), err
+}
+
+func (d device) Run(ctx context.Context, piece *call.Args) error {
+	c := d.begin(piece)
+	defer c.end()
+	return c.execute(ctx)
+}

@@ -1,0 +1,119 @@
+package op
+
+import (
+	"math/bits"
+
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+// A Kind is one kind of option, or a set of them.
+type Kind uint16
+
+// The kinds. A zero option has none, and changes nothing.
+const (
+	On Kind = 1 << iota
+	Descending
+	Bits
+	Values
+	Segments
+	Async
+	Scratch
+	MeasureScratch
+	Progress
+	Limit
+
+	// ForBuffers are the options of a call whose arrays can be on the device.
+	ForBuffers = Async | Scratch | MeasureScratch
+)
+
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit"}
+
+// String returns the name that users know one kind by.
+func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k))] }
+
+// Add puts a call's next option in the set of those that it has been given.
+func (k *Kind) Add(next Kind, isNil bool) error {
+	switch {
+	case *k&next&^Values != 0:
+		return engine.Invalidf("option %s is given twice", next)
+	case isNil:
+		return engine.Invalidf("the argument of option %s is nil", next)
+	}
+	*k |= next
+	return nil
+}
+
+// An Option is what the option of any public package holds.
+type Option struct {
+	Kind Kind
+	Nil  bool // it lacks its argument
+
+	Engine  *module.Engine       // of On
+	Lo, Hi  int                  // of Bits
+	Operand call.Operand         // of Values and Segments
+	Stream  *module.Stream       // of Async
+	Scratch *module.Buffer[byte] // of Scratch
+	Bytes   *int                 // of MeasureScratch
+	Report  func(float64)        // of Progress
+}
+
+// Apply adds an option to a call that has its Order. Run reports the first that is refused.
+func (c *Call) Apply(o *Option) {
+	if c.refused == nil {
+		c.refused = c.apply(o)
+	}
+}
+
+func (c *Call) apply(o *Option) error {
+	if o.Kind&^(On|c.operation.Options) != 0 {
+		return engine.Invalidf("option %s does not apply%s", o.Kind, c.operation.Hints[o.Kind])
+	}
+	if err := c.given.Add(o.Kind, o.Nil); err != nil {
+		return err
+	}
+	switch o.Kind {
+	case On:
+		c.engine = (*engine.Engine)(o.Engine)
+	case Descending:
+		c.Order.Descending = true
+	case Bits:
+		return c.setBits(o.Lo, o.Hi)
+	case Values:
+		c.Values = append(c.Values, o.Operand)
+		c.Values[len(c.Values)-1].Number = len(c.Values)
+	case Segments:
+		c.Offsets = o.Operand
+	case Async:
+		c.work.Stream = (*engine.Stream)(o.Stream)
+	case Scratch:
+		c.work.Scratch = engine.Untyped(o.Scratch)
+	case MeasureScratch:
+		c.measure = o.Bytes
+	case Progress:
+		c.report = o.Report
+	}
+	switch {
+	case c.given&Scratch != 0 && c.given&MeasureScratch != 0:
+		return engine.Invalidf("option Scratch does not apply with MeasureScratch, which uses none")
+	case c.given&Progress != 0 && c.given&(Async|MeasureScratch) != 0:
+		return engine.Invalidf("option Progress does not apply to a call that returns before its work is done")
+	}
+	return nil
+}
+
+func (c *Call) setBits(lo, hi int) error {
+	if c.Order.Kind == keybits.Float {
+		return engine.Invalidf("a bit range needs integer keys, not floats")
+	}
+	if width := 8 * c.Order.Bytes; lo < 0 || lo > hi || hi > width {
+		return engine.Invalidf("bit range [%d, %d) does not satisfy 0 <= lo <= hi <= %d", lo, hi, width)
+	}
+	if lo == hi {
+		lo, hi = 0, 0 // so that no shift is as wide as a key
+	}
+	c.Order.Lo, c.Order.Hi = lo, hi
+	return nil
+}

@@ -1,0 +1,65 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+func hasPointers(o call.Operand) bool { return o.Pointers }
+
+// replacePointers takes out the values that hold Go pointers, which must not reach
+// the device. If there are any, it adds an array of positions, without memory, to
+// travel in their place.
+func (c *Call) replacePointers() (held []call.Operand) {
+	for _, v := range c.Values {
+		if v.Pointers {
+			held = append(held, v)
+		}
+	}
+	if held != nil {
+		positions := Slice[uint32](nil)
+		if uint64(c.Keys.Len) > math.MaxUint32 {
+			positions = Slice[uint64](nil)
+		}
+		c.Values = append(slices.DeleteFunc(c.Values, hasPointers), as("positions", c.Keys.Access, positions))
+	}
+	return held
+}
+
+// withPointers runs the call on such positions, and then moves the values after them.
+func (c *Call) withPointers(ctx context.Context) error {
+	held := c.replacePointers()
+	positions := &c.Values[len(c.Values)-1]
+	if positions.Size == 4 {
+		return followPositions[uint32](ctx, c, positions, held)
+	}
+	return followPositions[uint64](ctx, c, positions, held)
+}
+
+func followPositions[I gather.Position](ctx context.Context, c *Call, positions *call.Operand, held []call.Operand) error {
+	index, memory := gather.Identity[I](c.Keys.Len)
+	defer memory.Release()
+	if !c.InPlace() {
+		for _, run := range c.Keys.Runs {
+			positions.Runs, index = append(positions.Runs, engine.ArrayOf(index[:run.Len])), index[run.Len:]
+		}
+		index, memory = scratch.Get[I](c.Keys.Len)
+		defer memory.Release()
+	}
+	positions.Array = engine.ArrayOf(index)
+	err := c.route(ctx)
+
+	// Even a sort that failed leaves the positions beside the keys, unless they came
+	// back from the device incomplete.
+	if err == nil || c.InPlace() && !errors.Is(err, engine.ErrWriteBack) {
+		gather.Permute(held, index)
+	}
+	return err
+}

@@ -1,0 +1,186 @@
+package op
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/progress"
+)
+
+// Run checks the call, carries it out on one of the back ends, and ends it.
+func (c *Call) Run(ctx context.Context) error {
+	defer c.end()
+	return engine.Named(c.name, c.run(ctx))
+}
+
+func (c *Call) run(ctx context.Context) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	c.Values = slices.DeleteFunc(c.Values, func(v call.Operand) bool { return v.Size == 0 })
+	if c.measure != nil {
+		return c.measureScratch()
+	}
+	if c.report == nil || ctx == nil {
+		return c.start(ctx)
+	}
+	return progress.Watch(ctx, 2*c.Keys.Len, c.report, func(ctx context.Context, meter *progress.Meter) error {
+		c.Meter = meter
+		return c.start(ctx)
+	})
+}
+
+func (c *Call) start(ctx context.Context) error {
+	if err := engine.Alive(ctx); err != nil || c.idle() {
+		return err
+	}
+	if slices.ContainsFunc(c.Values, hasPointers) {
+		return c.withPointers(ctx)
+	}
+	return c.route(ctx)
+}
+
+func (c *Call) idle() bool {
+	switch idle := c.operation.Idle; {
+	case c.Offsets.OnDevice(): // which a kernel has yet to check
+		return false
+	case idle != nil:
+		return idle(&c.Args)
+	}
+	return c.Keys.Len == 0
+}
+
+// route picks the back end.
+func (c *Call) route(ctx context.Context) error {
+	e, n := c.engine, c.Keys.Len
+	switch config := e.Config(); {
+	case c.operation.Plan == nil:
+		return c.onCPU(ctx, "the operation is CPU work")
+	case config.Backend == engine.CPU:
+		return c.onCPU(ctx, "CPU engine")
+	case config.Backend == engine.GPU:
+		return c.onGPU(ctx, "GPU engine")
+	case c.onDevice:
+		return c.onGPU(ctx, "the data is there")
+	case !config.IgnoreThresholds && (n < c.operation.Threshold(&c.Args) || !e.RepaysStart(n)):
+		e.Counts.Small.Add(1)
+		return c.onCPU(ctx, "small input")
+	}
+
+	err := e.Start()
+	if errors.Is(err, engine.ErrNoGPU) {
+		return c.onCPU(ctx, "no GPU")
+	} else if err == nil {
+		err = c.onGPU(ctx, "large input")
+	}
+	if err == nil || ctx.Err() != nil || !recoverable(err) {
+		return err
+	}
+	e.Counts.Fallbacks.Add(1)
+	e.Counts.NoteGPUError(err)
+	e.Config().Logger.WarnContext(ctx, "ptxsort: the GPU failed, so the CPU takes over", "op", c.name, "n", n, "reason", err)
+	return c.onCPU(ctx, "the GPU failed")
+}
+
+// recoverable reports whether the CPU may take over after err: the operands
+// must be intact, and the fault must not be the caller's.
+func recoverable(err error) bool {
+	if errors.Is(err, engine.ErrWriteBack) || errors.Is(err, engine.ErrClosed) {
+		return false
+	}
+	_, fromDriver := errors.AsType[driver.Code](err)
+	return fromDriver || !errors.Is(err, engine.ErrInvalid)
+}
+
+func (c *Call) onCPU(ctx context.Context, reason string) error {
+	c.trace(ctx, "cpu", reason)
+	err := c.operation.CPU(ctx, &c.Args)
+	if err == nil {
+		c.engine.Counts.CPU.Add(1)
+	}
+	return err
+}
+
+func (c *Call) onGPU(ctx context.Context, reason string) error {
+	c.trace(ctx, "gpu", reason)
+	err := c.execute(ctx)
+	if inPieces := c.operation.Pieces; inPieces != nil && !c.onDevice && errors.Is(err, engine.ErrTooLarge) {
+		c.trace(ctx, "gpu", "in pieces, because the device cannot hold it all")
+		err = inPieces(ctx, device{c.operation, c.engine}, &c.Args)
+	}
+	if err == nil {
+		c.engine.Counts.GPU.Add(1)
+	}
+	return err
+}
+
+// execute makes the plan, and has the engine put the operands on the device for its launches.
+func (c *Call) execute(ctx context.Context) error {
+	plan, err := c.operation.Plan(c)
+	if err != nil {
+		return err
+	}
+	for o := range c.Operands {
+		if o.Pointers {
+			return engine.Invalidf("%s: %v holds Go pointers, which cannot go to the GPU", o.NameOf(call.Own), o.Type())
+		}
+		c.work.Operands = append(c.work.Operands, &o.Operand)
+	}
+	c.work.ScratchBytes = plan.ScratchBytes()
+	return c.engine.Execute(ctx, &c.work, (*launcher)(c))
+}
+
+// A launcher is a Call as [engine.Engine.Execute] sees it.
+type launcher Call
+
+func (c *launcher) Launch(stream *engine.Stream, scratch driver.DevicePtr) error {
+	return c.plan.Launch(stream, scratch, &c.Args)
+}
+
+// Finished cuts a result of unknown length down to what the kernels have written.
+func (c *launcher) Finished(stream *engine.Stream) error {
+	ends := &c.ResultOffsets
+	if !ends.Given() || c.Result.OnDevice() && c.Index.OnDevice() {
+		return nil
+	}
+	length := make([]byte, 8)
+	if ends.Len > 0 {
+		if err := stream.Download(length[:ends.Size], ends.Addr+driver.DevicePtr((ends.Len-1)*ends.Size)); err != nil {
+			return err
+		}
+	}
+	c.Result.Len = int(binary.LittleEndian.Uint64(length))
+	c.Index.Len = c.Result.Len
+	return nil
+}
+
+// measureScratch stores how much of the caller's scratch the call would use,
+// wherever that starts.
+func (c *Call) measureScratch() error {
+	bytes := 0
+	if c.onDevice && !c.idle() {
+		c.replacePointers()
+		plan, err := c.operation.Plan(c)
+		if err != nil {
+			return err
+		}
+		if bytes = plan.ScratchBytes(); bytes > 0 {
+			bytes += engine.ScratchAlign - 1
+		}
+	}
+	*c.measure = bytes
+	return nil
+}
+
+// trace logs where the call runs, and why.
+func (c *Call) trace(ctx context.Context, where, reason string) {
+	if log := c.engine.Config().Logger; log.Enabled(ctx, slog.LevelDebug) {
+		log.DebugContext(ctx, "ptxsort: running", "op", c.name, "n", c.Keys.Len, "on", where, "reason", reason)
+	}
+}
