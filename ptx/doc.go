@@ -1,6 +1,15 @@
 // Package ptx holds ptxsort's CUDA sources, and the kernel images built from
 // them. It has no launch code: programs sort with the packages radix, merge and
 // arrowsort.
+//
+// Each .cu file lists the kernels of a family, whose own headers are in the folder
+// of its name. What families share stands in four layers, each of which includes
+// only those before it:
+//
+//	common  what one thread does: merge path, sorting networks, asynchronous copies
+//	keys    the order of keys, digits, and the offsets of segments
+//	warp    what 32 lanes do together: scans, searches, sorts and copies
+//	block   what a block does together: tiles, scans, merges, sorts and copies
 package ptx
 
 import (

@@ -1,5 +1,5 @@
 // The kernels of the radix sort, built once for each KEY_BITS. radix/sort.cuh
-// says how they work together, and package radix launches them.
+// says how they work together, and internal/gpu/radix launches them.
 #include "common/export.cuh"
 #include "radix/drain.cuh"
 #include "radix/finish.cuh"
@@ -8,57 +8,48 @@
 using namespace ptxsort;
 using namespace ptxsort::radix;
 
-// Only the device knows how long a work list is, so a pass takes any grid, and
-// strides over its list.
-template <class Work>
-PTXSORT_DEVICE void strideOver(u32 items, Work work) {
-  for (u32 item = blockIdx.x; item < items; item += gridDim.x) {
-    work(item);
-    __syncthreads();
-  }
-}
-
+// Only the device knows how long a work list is, so a pass takes any grid.
 #define PASS(name, Shared)                                                        \
   PTXSORT_CONSTANT(name##_shared, sizeof(Shared));                                \
   extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks) \
   name(const __grid_constant__ Sort sort, u32 level)
 
-// The first level's sample takes one block, and starts the sort.
 union SampleOrAdopt {
   SampleShared sample;
   AdoptionShared adoption;
 };
 
+// The first level's sample takes one block, and starts the sort.
 PASS(sample, SampleOrAdopt) {
   if (level == 0) return sampleInput(sort);
-  strideOver(sort.progress->level[level].segments, [&](u32 item) {
-    if (level > 1 || sort.censusLimit == 0 || !adoptCensus(sort, item)) sampleSegment(sort, level, item);
+  strideOver(sort.state->level[level].buckets, [&](u32 item) {
+    if (level > 1 || sort.censusLimit == 0 || !adoptCensus(sort, item)) sampleBucket(sort, level, item, sort.bucket(level, item));
   });
 }
 
 PASS(histogram, HistogramShared) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
+  strideOver(sort.state->level[level].chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
 }
 
 PASS(census, CensusShared) {
-  strideOver(sort.progress->level[level].chunks, [&](u32 item) { countChunk<true>(sort, level, item); });
+  strideOver(sort.state->level[level].chunks, [&](u32 item) { countChunk<true>(sort, level, item); });
 }
 
 PASS(scan, ScanShared) {
-  strideOver(sort.progress->level[level].segments, [&](u32 item) { scanSegment(sort, level, item); });
+  strideOver(sort.state->level[level].buckets, [&](u32 item) { scanBucket(sort, level, item); });
 }
 
 #define SCATTER(name, Scatter)                                                                \
   PTXSORT_CONSTANT(name##_shared, sizeof(Scatter));                                           \
   extern "C" __global__ void __launch_bounds__(partitionThreads, 1)                           \
   name(const __grid_constant__ Sort sort, u32 level) {                                        \
-    const u32 chunks = sort.progress->level[level].chunks;                                    \
+    const u32 chunks = sort.state->level[level].chunks;                                       \
     strideOver(chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); }); \
   }
 
-SCATTER(scatter_unstable, UnstableScatter::Alone)
-SCATTER(scatter_stable, StableScatter::Alone)
-SCATTER(scatter_wide, WideScatter::Alone)
+SCATTER(scatter_unstable, UnstableScatter::Solo)
+SCATTER(scatter_stable, StableScatter::Solo)
+SCATTER(scatter_wide, WideScatter::Solo)
 
 PASS(drain, DrainShared) { drainLevels(sort, level); }
 
@@ -92,8 +83,8 @@ PTXSORT_CONSTANT(max_bins, maxBins);
 PTXSORT_CONSTANT(max_levels, maxLevels);
 PTXSORT_CONSTANT(max_parts, maxParts);
 PTXSORT_CONSTANT(max_runs, maxRuns);
-PTXSORT_CONSTANT(progress_bytes, sizeof(Progress));
-PTXSORT_CONSTANT(segment_bytes, sizeof(Segment));
-PTXSORT_CONSTANT(stretch_bytes, sizeof(Stretch));
+PTXSORT_CONSTANT(state_bytes, sizeof(State));
+PTXSORT_CONSTANT(bucket_bytes, sizeof(Bucket));
+PTXSORT_CONSTANT(extent_bytes, sizeof(Extent));
 PTXSORT_CONSTANT(census_cells, censusCells);
 PTXSORT_CONSTANT(job_bytes, sizeof(Job));

@@ -23,6 +23,6 @@ SHORT(short_unstable, false)
 
 // What the planner needs to know.
 PTXSORT_CONSTANT(check_items, checkItems);
-PTXSORT_CONSTANT(share_bytes, sizeof(Share));
+PTXSORT_CONSTANT(extent_bytes, sizeof(TileExtent));
 PTXSORT_CONSTANT(tile_steps, tileSteps);
 PTXSORT_CONSTANT(short_length, shortLength);

@@ -2,38 +2,35 @@
 // finish, because a block costs the same however few keys it has. They are built
 // only for keys of up to 32 bits, which keeps the images small.
 #define KEY_BITS 32
+#include "block/bucket_sort.cuh"
 #include "common/export.cuh"
-#include "radix/bucket.cuh"
 #include "segments/rows.cuh"
 
 using namespace ptxsort;
 using namespace ptxsort::segments;
 
-// sortJobs has the blocks of any grid share out a list of whole segments.
+// sortJobs has the blocks of any grid take a list of whole segments.
 template <int nt, bool stable>
 PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   constexpr int vt = finishItems;
-  using Sorter = BucketSort<nt, vt, stable>;
-  auto& bucket = shared<Sorter>();
-  for (u32 index = blockIdx.x; index < count; index += gridDim.x) {
+  using Sorter = BucketSort<Key, nt, vt, stable>;
+  auto& sorter = shared<Sorter>();
+  strideOver(count, [&](u32 index) {
     const Job job = jobs[index];
     const Rows<Sorter::stride, vt> rows{sort, job.begin, striped<Sorter::stride, vt>(job.count)};
     Ordinal items[vt];
     rows.load(items);
     rows.toOrdinals(items);
-    bucket.sort(items, rows.tile);
-    rows.template store<stable>([&](int i) { return bucket.ordinal[rows.tile.position(i)]; },
-                                [&](int i) { return bucket.source[rows.tile.position(i)]; }, bucket.stage);
-    __syncthreads();
-  }
+    sorter.sort(items, rows.tile);
+    rows.template store<stable>([&](int i) { return sorter.ordinal[rows.tile.position(i)]; },
+                                [&](int i) { return sorter.source[rows.tile.position(i)]; }, sorter.stage);
+  });
 }
 
-#define JOBS(name, nt, stable)                                                  \
-  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<nt, finishItems, stable>)); \
-  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))            \
-  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {  \
-    sortJobs<nt, stable>(sort, jobs, *count);                                   \
-  }
+#define JOBS(name, nt, stable)                                                       \
+  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, stable>)); \
+  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                 \
+  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) { sortJobs<nt, stable>(sort, jobs, *count); }
 
 JOBS(narrow_stable, narrowThreads, true)
 JOBS(narrow_unstable, narrowThreads, false)

@@ -5,17 +5,10 @@
 // spare is overwritten. less(a, b) says whether a goes before b, and must be a pure
 // function. If it is not a strict weak ordering, the result is some permutation.
 #pragma once
-#include "merge/thread.cuh"
+#include "common/merge_path.cuh"
+#include "keys/compare.cuh"
 
 namespace ptxsort {
-
-// Ascending is the default order: operator<, with NaNs first as in Go's cmp.Less.
-struct Ascending {
-  template <class T>
-  PTXSORT_DEVICE bool operator()(const T& a, const T& b) const { return a < b; }
-  PTXSORT_DEVICE bool operator()(float a, float b) const { return !(a >= b) && b == b; }
-  PTXSORT_DEVICE bool operator()(double a, double b) const { return !(a >= b) && b == b; }
-};
 
 namespace merge {
 
@@ -29,10 +22,10 @@ PTXSORT_DEVICE void insertionSort(T* items, u64 count, Less less) {
   }
 }
 
-// mergeShare writes elements [lo, hi) of the merge of a and b to the same places
+// mergeRange writes elements [lo, hi) of the merge of a and b to the same places
 // of out. It returns false, having written nothing, if its two splits cross.
 template <class T, class Less>
-PTXSORT_DEVICE bool mergeShare(T* out, const T* a, u64 aCount, const T* b, u64 bCount, u64 lo, u64 hi, Less less) {
+PTXSORT_DEVICE bool mergeRange(T* out, const T* a, u64 aCount, const T* b, u64 bCount, u64 lo, u64 hi, Less less) {
   u64 i = mergePath(a, aCount, b, bCount, lo, less), iEnd = mergePath(a, aCount, b, bCount, hi, less);
   u64 j = lo - i, jEnd = hi - iEnd;
   if (i > iEnd || j > jEnd) return false;
@@ -50,18 +43,18 @@ PTXSORT_DEVICE void teamSort(T* items, T* spare, u64 count, Less less, u32 membe
     insertionSort(items + first, lesser(firstRun, count - first), less);
   all(true);
 
-  u64 longestShare = firstRun;  // long shares need fewer searches, but every member should have one
-  while (2 * longestShare * members <= count) longestShare *= 2;
+  u64 longestRange = firstRun;  // long ranges need fewer searches, but every member should have one
+  while (2 * longestRange * members <= count) longestRange *= 2;
   T *from = items, *to = spare;
   for (u64 run = firstRun; run < count; run *= 2) {
-    u64 share = lesser(2 * run, longestShare);
-    bool sound = true;
-    for (u64 at = member * share; at < count; at += members * share) {
+    u64 range = lesser(2 * run, longestRange);
+    bool consistent = true;
+    for (u64 at = member * range; at < count; at += members * range) {
       u64 first = at & ~(2 * run - 1), middle = lesser(first + run, count), end = lesser(middle + run, count);
-      sound &= mergeShare(to + first, from + first, middle - first, from + middle, end - middle,
-                          at - first, lesser(at + share, end) - first, less);
+      consistent &= mergeRange(to + first, from + first, middle - first, from + middle, end - middle,
+                          at - first, lesser(at + range, end) - first, less);
     }
-    if (!all(sound)) break;  // the order is inconsistent, and only `from` has every element
+    if (!all(consistent)) break;  // the order is inconsistent, and only `from` has every element
     T* merged = to;
     to = from, from = merged;
   }

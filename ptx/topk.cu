@@ -1,9 +1,8 @@
 // The kernels of top-k, built for keys of up to 32 bits and for those of 64.
-// topk/selection.cuh says how they work together, and package radix launches them.
+// topk/selection.cuh says how they work together, and internal/gpu/topk launches them.
 #include "common/export.cuh"
 #include "topk/finish.cuh"
 #include "topk/offsets.cuh"
-#include "topk/take.cuh"
 #include "topk/whole.cuh"
 
 using namespace ptxsort;
@@ -14,10 +13,10 @@ using namespace ptxsort::topk;
   extern "C" __global__ void __launch_bounds__(nt, residentBlocks)  \
   name(const __grid_constant__ Selection selection)
 
-KERNEL(measure, sizeof(BlockScan<u64>)) { measureShare(selection); }
+KERNEL(measure, sizeof(BlockScan<u64>)) { measureResults(selection); }
 KERNEL(place, sizeof(BlockScan<u64>)) { placeResults(selection); }
-KERNEL(sample, sizeof(Shared)) { sampleSlot(selection); }
-KERNEL(filter, sizeof(Shared)) { filterSlot(selection); }
+KERNEL(sample, sizeof(Shared)) { sampleChunk(selection); }
+KERNEL(filter, sizeof(Shared)) { filterChunk(selection); }
 KERNEL(settle, sizeof(Shared)) { settleCandidates(selection); }
 KERNEL(finish, sizeof(Shared)) { finishSegments(selection); }
 KERNEL(take, 0) { takeSorted(selection); }

@@ -1,4 +1,5 @@
-// Types and annotations that every kernel shares.
+// Types and annotations that every kernel shares. Throughout, nt is the threads of a
+// block, and vt the items that each of them holds.
 #pragma once
 
 // Device functions are always inlined: an outlined one would put a
@@ -33,7 +34,8 @@ PTXSORT_DEVICE void unrolled(Visit visit) {
   for (int i = 0; i < n; i++) visit(i);
 }
 
-// opaque returns x, in a way that the optimiser cannot see through.
+// opaque returns x, hidden from the optimiser, which can then neither fold what is
+// computed from it nor keep an earlier result in a register.
 PTXSORT_DEVICE u32 opaque(u32 x) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+r"(x));

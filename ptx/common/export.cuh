@@ -5,10 +5,5 @@
 // to Go, with its value in each tuning. One named <kernel>_shared is the dynamic
 // shared memory of that kernel, in bytes. gen-ptx reads these variables from the
 // compiler's output and leaves them out of the images.
-#ifdef __CUDACC__
 #define PTXSORT_CONSTANT(name, ...) \
   extern "C" __device__ const long long ptxsort_constant_##name = (__VA_ARGS__)
-#else
-#define PTXSORT_CONSTANT(name, ...) \
-  extern "C" const long long ptxsort_constant_##name = (__VA_ARGS__)
-#endif

@@ -14,14 +14,20 @@ PTXSORT_DEVICE void withElement(u32 size, Body body) {
   else body(Unsigned<largest>());
 }
 
-PTXSORT_DEVICE u64 loadInteger(const void* array, u32 size, u64 i) {
-  u64 value;
-  withElement(size, [&](auto zero) { value = static_cast<const decltype(zero)*>(array)[i]; });
-  return value;
-}
+// Integers is such an array of unsigned integers.
+struct Integers {
+  void* at;
+  u32 size;
 
-PTXSORT_DEVICE void storeInteger(void* array, u32 size, u64 i, u64 value) {
-  withElement(size, [&](auto zero) { static_cast<decltype(zero)*>(array)[i] = value; });
-}
+  PTXSORT_DEVICE u64 operator[](u64 i) const {
+    u64 value;
+    withElement(size, [&](auto zero) { value = static_cast<const decltype(zero)*>(at)[i]; });
+    return value;
+  }
+
+  PTXSORT_DEVICE void set(u64 i, u64 value) const {
+    withElement(size, [&](auto zero) { static_cast<decltype(zero)*>(at)[i] = value; });
+  }
+};
 
 }  // namespace ptxsort

@@ -1,26 +1,21 @@
-// A block's whole part in each kernel. Each struct is that kernel's shared memory.
+// What a block does in each kernel. Each struct is that kernel's shared memory.
 #pragma once
+#include "search.cuh"
 #include "tile_merge.cuh"
-#include "warp.cuh"
 
 namespace ptxsort::merge {
 
-template <class Order>
-PTXSORT_DEVICE u64 findSplitOfTwo(const Job& job, const Group<typename Order::Element>& group, u64 rank, u32 bits) {
-  return Order::visit(job.kind, [&](auto less) { return splitTwo(group, rank, bits, job.descending, less); });
-}
-
-// splitPair fills pair.splits. Small teams make few probes, each of which is a trip to DRAM.
+// splitPair fills pair.splits. Its teams are small, because every probe is a read from DRAM.
 template <class Order>
 PTXSORT_DEVICE void splitPair(const Pair& pair) {
   Group<typename Order::Element> group(pair);
   u32 tile = blockIdx.x * pairSplitsPerBlock + threadIdx.x / 4;
   bool wanted = group.rank(tile) < pair.length[0] + pair.length[1];
-  u64 taken = findSplitOfTwo<Order>(pair.job, group, wanted ? group.rank(tile) : 0, 2);
+  u64 taken = splitTwo<Order>(pair.settings, group, wanted ? group.rank(tile) : 0, 2);
   if (wanted && threadIdx.x % 4 == 0) pair.splits[tile] = taken;
 }
 
-// TwoWay merges a block's share of two runs, tile after tile. If it is given no splits,
+// TwoWay merges a block's chunk of two runs, tile after tile. If it is given no splits,
 // it finds all that it needs at once, beforehand.
 template <class Order, class Shape>
 struct TwoWay {
@@ -32,12 +27,12 @@ struct TwoWay {
 
   PTXSORT_DEVICE void run(const Pair& pair) {
     Group<Key> group(pair);
-    u32 levels = bitLength(group.shares - 1);
+    u32 levels = bitLength(group.chunks - 1);
     if (!pair.splits) search(pair, group, levels);
     if (warpIndex() == 0) {
-      rest.place(pair.job, group, [&](u32 share) {
-        u64 taken = pair.splits ? pair.splits[share] : found[__ffs(share) - 1];
-        return Split{{taken, group.rank(share) - taken}};
+      rest.place(pair.settings, group, [&](u32 chunk) {
+        u64 taken = pair.splits ? pair.splits[chunk] : found[__ffs(chunk) - 1];
+        return Split{{taken, group.rank(chunk) - taken}};
       });
       __syncwarp();
       if (laneIndex() == 0) tiles[0] = cutTile(pair, levels);
@@ -46,7 +41,7 @@ struct TwoWay {
       __syncthreads();
       if (tiles[i % 2].count() == 0) return;
       if (threadIdx.x == Shape::nt - 32) tiles[(i + 1) % 2] = cutTile(pair, levels + i + 1);
-      merger.run(pair.job, tiles[i % 2]);
+      merger.run(pair.settings, tiles[i % 2]);
     }
   }
 
@@ -58,29 +53,29 @@ struct TwoWay {
     while (bits > 2 && searches << bits > Shape::nt) bits--;
     for (u32 first = warpIndex() * 32 >> bits; first < searches; first += Shape::nt >> bits) {
       u32 i = first + (laneIndex() >> bits);
-      u64 rank = i < levels ? group.rank(ancestor(group.share, i))
-                            : group.rank(group.share) + (u64(i - levels + 1) << pair.job.tileShift);
+      u64 rank = i < levels ? group.rank(ancestor(group.chunk, i))
+                            : group.rank(group.chunk) + (u64(i - levels + 1) << pair.settings.tileShift);
       bool wanted = i < searches && rank < pair.length[0] + pair.length[1];
-      u64 taken = findSplitOfTwo<Order>(pair.job, group, wanted ? rank : 0, bits);
+      u64 taken = splitTwo<Order>(pair.settings, group, wanted ? rank : 0, bits);
       if (wanted && laneIndex() % (1u << bits) == 0) found[i] = taken;
     }
     __syncthreads();
   }
 
-  // cutTile takes the next tile from the rest. It ends at found[end] if it can, and
-  // else as near as it can, so that no two tiles overlap.
+  // cutTile takes the next tile from the front of rest. The tile ends at found[end], or
+  // as near as rest allows if the splits cross, so that no two tiles overlap.
   PTXSORT_DEVICE Tile<Key, 2> cutTile(const Pair& pair, u32 end) {
-    u32 count = lesser(rest.count(), 1u << pair.job.tileShift);
+    u32 count = lesser(rest.count(), 1u << pair.settings.tileShift);
     u32 least = count - lesser(count, rest.count(1)), most = lesser(count, rest.count(0));
     u64 before = rest.keys[0] - static_cast<const Key*>(pair.keys[0]);
     u32 taken = least == most ? least : u32(lesser(greater(found[end], before + least), before + most) - before);
-    return rest.takeFront(pair.job, {taken, count - taken});
+    return rest.takeFront(pair.settings, {taken, count - taken});
   }
 };
 
 template <class Order>
-PTXSORT_DEVICE Split findSplitOfFour(const Job& job, const Group<typename Order::Element>& group, u32 share) {
-  return Order::visit(job.kind, [&](auto less) { return splitFour(group, group.rank(share), job.descending, less); });
+PTXSORT_DEVICE Split findSplitOfFour(const Settings& settings, const Group<typename Order::Element>& group, u32 chunk) {
+  return Order::visit(settings.kind, [&](auto less) { return splitFour(group, group.rank(chunk), settings.descending, less); });
 }
 
 // splitPass fills pass.splits, with a warp for each tile.
@@ -89,7 +84,7 @@ PTXSORT_DEVICE void splitPass(const Pass& pass) {
   u32 tile = blockIdx.x * passSplitsPerBlock + warpIndex();
   if (tile >= pass.tiles) return;
   Group<typename Order::Element> group(pass, tile);
-  Split split = findSplitOfFour<Order>(pass.job, group, group.share);
+  Split split = findSplitOfFour<Order>(pass.settings, group, group.chunk);
   if (laneIndex() == 0) pass.splits[tile] = split;
 }
 
@@ -108,12 +103,12 @@ struct FourWay {
     if (!pass.splits) searchAncestors(pass);
     if (warpIndex() == 0) {
       Group<Key> group(pass, blockIdx.x);
-      tile.place(pass.job, group, [&](u32 share) {
-        return pass.splits ? pass.splits[blockIdx.x - group.share + share] : ancestors[__ffs(share) - 1];
+      tile.place(pass.settings, group, [&](u32 chunk) {
+        return pass.splits ? pass.splits[blockIdx.x - group.chunk + chunk] : ancestors[__ffs(chunk) - 1];
       });
     }
     __syncthreads();
-    merger.run(pass.job, tile);
+    merger.run(pass.settings, tile);
   }
 
  private:
@@ -121,9 +116,9 @@ struct FourWay {
   // for. That spares small inputs a launch. It ends with a barrier.
   PTXSORT_DEVICE void searchAncestors(const Pass& pass) {
     Group<Key> group(pass, blockIdx.x);
-    for (u32 level = warpIndex(); level < bitLength(group.shares - 1); level += Shape::nt / 32) {
-      if (ancestor(group.share, level) >= group.shares) continue;
-      Split split = findSplitOfFour<Order>(pass.job, group, ancestor(group.share, level));
+    for (u32 level = warpIndex(); level < bitLength(group.chunks - 1); level += Shape::nt / 32) {
+      if (ancestor(group.chunk, level) >= group.chunks) continue;
+      Split split = findSplitOfFour<Order>(pass.settings, group, ancestor(group.chunk, level));
       if (laneIndex() == 0) ancestors[level] = split;
     }
     __syncthreads();
@@ -140,9 +135,9 @@ struct TileSort {
 
   PTXSORT_DEVICE void run(const Pair& pair) {
     Group<Key> group(pair);
-    if (threadIdx.x == 0) tile.cut(pair.job, group, {}, group.end, group.rank(group.share));
+    if (threadIdx.x == 0) tile.cut(pair.settings, group, {}, group.end, group.rank(group.chunk));
     __syncthreads();
-    sorter.run(pair.job, tile);
+    sorter.run(pair.settings, tile);
   }
 };
 

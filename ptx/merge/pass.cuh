@@ -4,7 +4,7 @@
 // The kernels' names and constants, and the meaning and layout of these structs,
 // are therefore a stored format: change them only together with formatVersion.
 #pragma once
-#include "../common/base.cuh"
+#include "../keys/compare.cuh"
 
 namespace ptxsort::merge {
 
@@ -18,22 +18,19 @@ struct alignas(16) Split {
   u64 taken[maxWays];
 };
 
-// Kind says how the built-in kernels read a key. Generated ones ignore it.
-enum class Kind : u8 { Unsigned, Signed, Float };
-
-// Job is what every launch is told.
-struct Job {
+// Settings are what every launch is told.
+struct Settings {
   void* keysOut;  // may be null, to move only the values
   void* valuesOut;
   u32 valueBytes;  // 0 without values
   u8 tileShift;    // a block holds 1 << tileShift elements at a time, at most its capacity
-  Kind kind;
+  KeyKind kind;    // of the built-in kernels' keys; generated ones ignore it
   bool descending;
 };
 
 // Pair is a launch on two runs, or to sort the tiles of the first.
 struct Pair {
-  Job job;
+  Settings settings;
   const void* keys[2];
   const void* values[2];
   u64 length[2];
@@ -44,7 +41,7 @@ struct Pair {
 // Pass is a launch in which each group of four neighbouring runs becomes one run
 // of the output. Each group is cut into tiles, one for each block.
 struct Pass {
-  Job job;
+  Settings settings;
   Split* splits;  // where each tile starts, from split_four; null has each block search for itself
   u32 tiles;      // in all groups together
   u32 runShift;   // not 0: run 0 stands for many runs of 1 << runShift elements, a tile or more

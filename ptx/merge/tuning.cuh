@@ -16,13 +16,14 @@ template <int elementBytes, int threads, int threadBytes, int residentThreads>
 struct Shape {
   static constexpr int nt = threads;
   static constexpr int residentBlocks = residentThreads / nt;
+  static constexpr int maxItems = 32, maxPositions = 16;  // for a thread
   static constexpr int fit = floorPowerOfTwo(nt * threadBytes / elementBytes);
 
-  static constexpr int indirectTile = lesser(fit, nt * 16);
+  static constexpr int indirectTile = lesser(fit, nt * maxPositions);
   static constexpr int indirectVt = greater(indirectTile / nt, 2) + 1;
   // An element that is not whole words would take a register for each of its bytes.
   static constexpr bool direct = elementBytes <= maxDirectBytes && (elementBytes % 4 == 0 || elementBytes < 4);
-  static constexpr int tile = direct ? lesser(fit, nt * 32) : indirectTile;
+  static constexpr int tile = direct ? lesser(fit, nt * maxItems) : indirectTile;
   static constexpr int vt = tile / nt + 1;
 };
 

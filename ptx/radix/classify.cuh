@@ -1,16 +1,15 @@
-// Which bin of its segment a key belongs to. A digit takes a multiplication, and a
+// Which bin of its bucket a key belongs to. A digit takes a multiplication, and a
 // curve two lookups. Splitters take a search, and make bins of equal count whatever
 // the distribution.
 #pragma once
 #include "table.cuh"
-#include "tile.cuh"
 
 namespace ptxsort::radix {
 
 // treeDepth is that of a tree of splitters with so many leaves.
 PTXSORT_DEVICE u32 treeDepth(u32 bins) { return 32 - __clz(bins - 1); }
 
-// Lookup holds what a segment's rule looks up, in shared memory.
+// Lookup holds what a bucket's rule looks up, in shared memory.
 union Lookup {
   Curve curve;
   // Splitters, in breadth-first order from node 1. The nodes of one depth are
@@ -18,14 +17,14 @@ union Lookup {
   Ordinal node[maxBins];
 
   // load is called by the whole block. It holds a barrier, unless a digit is the rule.
-  PTXSORT_DEVICE void load(const Sort& sort, const Segment& segment) {
-    if (segment.rule == ByDigit) return;
-    const u32 t = threadIdx.x, leaves = treeDepth(segment.bins);
-    if (segment.rule == ByCurve) {
-      curve.copy(sort.progress->curve);
+  PTXSORT_DEVICE void load(const Sort& sort, const Bucket& bucket) {
+    if (bucket.rule == ByDigit) return;
+    const u32 t = threadIdx.x, leaves = treeDepth(bucket.bins);
+    if (bucket.rule == ByCurve) {
+      curve.copy(sort.state->curve);
     } else if (t > 0 && t < 1u << leaves) {
       const u32 depth = 31 - __clz(t), bin = (2 * (t - (1u << depth)) + 1) << (leaves - 1 - depth);
-      node[t] = bin < segment.bins ? Table(sort, segment).splitters()[bin] : ~Ordinal(0);
+      node[t] = bin < bucket.bins ? Table(sort, bucket).splitters()[bin] : ~Ordinal(0);
     }
     __syncthreads();
   }
@@ -33,27 +32,27 @@ union Lookup {
 
 struct Classifier {
   Order order;
-  const Segment& segment;
+  const Bucket& bucket;
   const Lookup& lookup;
 
   // each calls visit(item, bin) for every key.
   template <int vt, class Visit>
   PTXSORT_DEVICE void each(const Key (&key)[vt], Visit visit) const {
-    const Digit digit = segment.digit;
-    const u32 rule = sampledLevels > 0 ? segment.rule : ByDigit;
+    const Digit digit = bucket.digit;
+    const u32 rule = sampledLevels > 0 ? bucket.rule : ByDigit;
     // Groups are large enough to overlap their accesses, and small enough to spare the registers.
     constexpr int n = vt == 2 * itemGroup ? vt : itemGroup;
     static_assert(vt % n == 0);
     unrolled<vt / n>([&](int g) {
       Ordinal x[n];
       u32 bin[n];
-      withOrdinal(order, [&](auto ordinal) { unrolled<n>([&](int i) { x[i] = ordinal(key[g * n + i]); }); });
+      withOrdinal<Key>(order, [&](auto ordinal) { unrolled<n>([&](int i) { x[i] = ordinal(key[g * n + i]); }); });
       if (rule == BySplitters) {
         search(x, bin);
       } else {
         u64 position[n];
         unrolled<n>([&](int i) { position[i] = digit.position(digit.clamp(x[i])), bin[i] = u32(position[i] >> 32); });
-        if (rule == ByCurve) unrolled<n>([&](int i) { bin[i] = lookup.curve.bin(position[i], segment.bins); });
+        if (rule == ByCurve) unrolled<n>([&](int i) { bin[i] = lookup.curve.bin(position[i], bucket.bins); });
       }
       unrolled<n>([&](int i) { visit(g * n + i, bin[i]); });
     });
@@ -65,7 +64,7 @@ struct Classifier {
     // Nodes go by their offset in bytes, which saves an instruction a step.
     constexpr u32 size = sizeof(Ordinal);
     const u8* nodes = reinterpret_cast<const u8*>(lookup.node);
-    const u32 bins = segment.bins, depth = treeDepth(bins);
+    const u32 bins = bucket.bins, depth = treeDepth(bins);
     unrolled<n>([&](int i) { bin[i] = size; });
 #pragma unroll 1
     for (u32 d = 0; d < depth; d++)
@@ -75,14 +74,14 @@ struct Classifier {
 };
 
 // binBounds is what is known of the ordinals in a bin that is not empty.
-PTXSORT_DEVICE Range<Ordinal> binBounds(const Sort& sort, const Segment& segment, u32 bin) {
-  const Digit digit = segment.digit;
-  const Ordinal* splitters = Table(sort, segment).splitters();
-  auto first = [&](u32 b) { return segment.rule == ByDigit ? digit.first(b) : splitters[b]; };
-  u32 last = segment.bins - 1;  // the bin of the greatest ordinal
-  if (segment.rule == ByDigit) last = digit(digit.range.hi);
-  if (segment.rule == ByCurve) last = sort.progress->curve.bin(digit.position(digit.range.hi), segment.bins);
-  Range<Ordinal> bounds = segment.bounds;
+PTXSORT_DEVICE Range<Ordinal> binBounds(const Sort& sort, const Bucket& bucket, u32 bin) {
+  const Digit digit = bucket.digit;
+  const Ordinal* splitters = Table(sort, bucket).splitters();
+  auto first = [&](u32 b) { return bucket.rule == ByDigit ? digit.first(b) : splitters[b]; };
+  u32 last = bucket.bins - 1;  // the bin of the greatest ordinal
+  if (bucket.rule == ByDigit) last = digit(digit.range.hi);
+  if (bucket.rule == ByCurve) last = sort.state->curve.bin(digit.position(digit.range.hi), bucket.bins);
+  Range<Ordinal> bounds = bucket.bounds;
   if (bin > 0) bounds.lo = first(bin);
   if (bin < last) bounds.hi = first(bin + 1) - 1;
   return bounds;

@@ -21,9 +21,9 @@ struct DrainShared {
 };
 
 // Queue deals the items of successive passes to the blocks of the grid, by ticket.
-// So a block only ever waits for blocks that are already running. The ticket that
-// ends a block's part in one pass is its first of a later one, which saves a trip
-// to memory on each side of the wait between them.
+// So a block only ever waits for blocks that are already running. A block that draws
+// a ticket past the end of a pass keeps it for the later pass that it belongs to,
+// which saves a trip to memory.
 struct Queue {
   Tickets& tickets;
   u32 first = 0;  // the ticket of the next pass's first item
@@ -33,10 +33,10 @@ struct Queue {
     __syncthreads();
   }
 
-  // share runs work(item) for a number of items, and returns once all are done and
+  // run calls work(item) for a number of items, and returns once all are done and
   // their writes are visible.
   template <class Work>
-  PTXSORT_DEVICE void share(u32 items, Work work) {
+  PTXSORT_DEVICE void run(u32 items, Work work) {
     for (u32 item; (item = shared<DrainShared>().ticket - first) < items;) {
       work(item);
       __syncthreads();
@@ -59,14 +59,14 @@ struct Queue {
 };
 
 PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
-  for (Queue queue(sort.progress->tickets); sort.progress->level[level].segments > 0; level++) {
-    const Level& lists = sort.progress->level[level];
-    const u32 segments = lists.segments;
-    if (level > 0) queue.share(segments, [&](u32 item) { sampleSegment(sort, level, item); });
-    queue.share(lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
-    queue.share(segments + lists.chunks, [&](u32 item) {
-      if (item < segments) return scanSegment(sort, level, item);
-      const Chunk chunk(sort, level, item - segments);
+  for (Queue queue(sort.state->tickets); sort.state->level[level].buckets > 0; level++) {
+    const Level& lists = sort.state->level[level];
+    const u32 buckets = lists.buckets;
+    if (level > 0) queue.run(buckets, [&](u32 item) { sampleBucket(sort, level, item, sort.bucket(level, item)); });
+    queue.run(lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
+    queue.run(buckets + lists.chunks, [&](u32 item) {
+      if (item < buckets) return scanBucket(sort, level, item);
+      const Chunk chunk(sort, level, item - buckets);
       if (sort.values.size == 8) shared<WideScatter>().move(sort, chunk);
       else if (sort.stable()) shared<StableScatter>().move(sort, chunk);
       else shared<UnstableScatter>().move(sort, chunk);

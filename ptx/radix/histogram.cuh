@@ -15,8 +15,8 @@ struct CensusShared : HistogramShared {
   Census census;
 };
 
-// inOrder reports whether each of this warp's share of count keys is no greater
-// than the key after it. It gives up at the first that is not.
+// inOrder reports whether each key that this warp reads, of the first count, is no
+// greater than the key after it. It gives up at the first that is not.
 PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
   constexpr int vt = 4;
   bool ordered = true;
@@ -25,7 +25,7 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
     const auto tile = striped<partitionThreads, vt>(count - at);
     tile.load(key, keys + at);
     tile.load(following, keys + at + 1);
-    withOrdinal(order, [&](auto ordinal) { tile.each([&](int i) { ordered &= ordinal(key[i]) <= ordinal(following[i]); }); });
+    withOrdinal<Key>(order, [&](auto ordinal) { tile.each([&](int i) { ordered &= ordinal(key[i]) <= ordinal(following[i]); }); });
     ordered = __all_sync(allLanes, ordered);
   }
   return ordered;
@@ -38,24 +38,24 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
   constexpr int nt = partitionThreads, vt = histogramItems;
   auto& memory = shared<HistogramShared>();
   const Chunk chunk(sort, level, index);
-  const Segment segment = chunk.segment;
-  if (segment.counted) return;
-  const Classifier classifier{sort.order, segment, memory.lookup};
-  const Table table(sort, segment);
-  const Key* keys = sort.keysAt(segment.place) + chunk.begin;
-  // Every key of the segment but its last is followed by another.
-  const u32 followed = u32(lesser<u64>(chunk.count, segment.begin + segment.count - 1 - chunk.begin));
+  const Bucket bucket = chunk.bucket;
+  if (bucket.counted) return;
+  const Classifier classifier{sort.order, bucket, memory.lookup};
+  const Table table(sort, bucket);
+  const Key* keys = sort.keysAt(bucket.place) + chunk.begin;
+  // Every key of the bucket but its last is followed by another.
+  const u32 followed = u32(lesser<u64>(chunk.count, bucket.begin + bucket.count - 1 - chunk.begin));
 
   if (threadIdx.x < table.bins) memory.count[threadIdx.x] = 0;
-  if (census) shared<CensusShared>().census.clear(segment);
-  memory.lookup.load(sort, segment);
+  if (census) shared<CensusShared>().census.clear(bucket);
+  memory.lookup.load(sort, bucket);
   __syncthreads();
-  bool sorted = true, mixed = segment.slices > 0;  // as far as this warp has seen
+  bool sorted = true, mixed = bucket.slices > 0;  // so far, this warp's keys are in order; are mixed enough for the census
   auto tally = [&](u32 at, auto tile) {
     Key key[vt];
     tile.load(key, keys + at);
     auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
-    if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, segment.digit, segment.slices, key, tile, count);
+    if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, bucket.digit, bucket.slices, key, tile, count);
     else classifier.each(key, count);
     if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
   };
@@ -65,7 +65,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
     else tally(at, striped<nt, vt>(length));
   }
 
-  if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&chunk.segment.unsorted, 1u);
+  if (__syncthreads_or(!sorted) && threadIdx.x == 0) atomicOr(&chunk.bucket.unsorted, 1u);
   if (census) shared<CensusShared>().census.store(sort, chunk);
   if (u32 bin = threadIdx.x; bin < table.bins) {
     table.ofChunk(chunk.index)[bin] = memory.count[bin];

@@ -6,7 +6,7 @@
 
 namespace ptxsort::radix {
 
-// A block places one key for each lane, and its warps share out the runs.
+// A block places one key for each lane, and each of its warps searches a few runs.
 constexpr int interleaveKeys = 32;
 constexpr int interleaveWarps = maxRuns / runsPerWarp;
 
@@ -22,7 +22,7 @@ PTXSORT_DEVICE u32 countBefore(const Sort& sort, u32 at) {
   const u32 length = runLength(sort), first = warpIndex() * runsPerWarp * length;
   if (first >= sort.count) return 0;
   u32 before[runsPerWarp] = {}, total = 0;
-  withOrdinal(sort.order, [&](auto ordinal) {
+  withOrdinal<Key>(sort.order, [&](auto ordinal) {
     const Ordinal mine = ordinal(keys[at]);
 #pragma unroll 1
     for (u32 step = 1u << (31 - __clz(length)); step > 0; step /= 2)

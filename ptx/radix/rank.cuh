@@ -1,16 +1,16 @@
 // Ranking: finding where each item of a tile goes, once it is grouped by bin.
 //
 // A ranker lies in shared memory, of which it takes bytes(bins). After clear,
-// each thread calls rank for its items in turn, and keeps the slots. After a
-// barrier, the owner of each bin reads its count, and says where it starts. After
-// another, position turns a slot into that start plus the item's rank. Padding
-// has the bin after the last to itself, and gets no position worth having.
+// each thread calls rank for its items in turn, and keeps the tags that it gets.
+// After a barrier, the owner of each bin reads its count, and says where it starts.
+// After another, position turns a tag into that start plus the item's rank. Padding
+// goes in an extra bin after the last, and its positions are meaningless.
 #pragma once
-#include "tile.cuh"
+#include "sort.cuh"
 
 namespace ptxsort::radix {
 
-// Halves keeps two numbers below 2^16 in one register. A slot is a bin and a
+// Halves keeps two numbers below 2^16 in one register. A tag is a bin and a
 // rank; a start or a position is one for the key and one for the value.
 struct Halves {
   u32 bits;
@@ -22,8 +22,8 @@ struct Halves {
 
 constexpr u32 noBin = maxBins;
 
-// ownBin shares out the bins, in order, so that every warp has as few as can be:
-// a warp starts its lanes' copies one after another.
+// ownBin is the bin that this thread owns, or noBin. Bins are spread evenly over the
+// warps, in order, because a warp starts its lanes' bulk stores one after another.
 PTXSORT_DEVICE u32 ownBin(u32 bins) {
   const u32 perWarp = divideUp<u32>(bins, partitionThreads / 32), bin = warpIndex() * perWarp + laneIndex();
   return laneIndex() < perWarp && bin < bins ? bin : noBin;
@@ -32,28 +32,28 @@ PTXSORT_DEVICE u32 ownBin(u32 bins) {
 // AtomicRanker ranks in whatever order the atomics arrive. It is for keys alone.
 class AtomicRanker {
  public:
-  static constexpr u32 lanes = 32;  // that share a stretch of the tile
+  static constexpr u32 lanes = 32;  // that share a range of the tile
 
   PTXSORT_DEVICE static u32 bytes(u32 bins) { return 2 * (bins + 1) * sizeof(u32); }
-  PTXSORT_DEVICE AtomicRanker(u8* memory, u32 bins) : nextSlot(reinterpret_cast<u32*>(memory)), first(nextSlot + bins + 1) {}
+  PTXSORT_DEVICE AtomicRanker(u8* memory, u32 bins) : nextTag(reinterpret_cast<u32*>(memory)), first(nextTag + bins + 1) {}
 
   // clear is needed only for a chunk's first tile, and a barrier after it.
   PTXSORT_DEVICE void clear(u32 bins) const {
-    if (threadIdx.x < bins) nextSlot[threadIdx.x] = threadIdx.x;
-    if (threadIdx.x == 0) nextSlot[bins] = 0;
+    if (threadIdx.x < bins) nextTag[threadIdx.x] = threadIdx.x;
+    if (threadIdx.x == 0) nextTag[bins] = 0;
   }
 
-  PTXSORT_DEVICE Halves rank(u32 bin) const { return {atomicAdd(&nextSlot[bin], Halves::of(0, 1).bits)}; }
-  PTXSORT_DEVICE u32 count(u32 bin) const { return Halves{nextSlot[bin]}.high(); }
-  PTXSORT_DEVICE void start(u32 bin, Halves at) const { first[bin] = at.low(), nextSlot[bin] = bin; }
-  PTXSORT_DEVICE Halves position(Halves slot) const { return {first[slot.low()] + slot.high()}; }
+  PTXSORT_DEVICE Halves rank(u32 bin) const { return {atomicAdd(&nextTag[bin], Halves::of(0, 1).bits)}; }
+  PTXSORT_DEVICE u32 count(u32 bin) const { return Halves{nextTag[bin]}.high(); }
+  PTXSORT_DEVICE void start(u32 bin, Halves at) const { first[bin] = at.low(), nextTag[bin] = bin; }
+  PTXSORT_DEVICE Halves position(Halves tag) const { return {first[tag.low()] + tag.high()}; }
 
  private:
-  u32 *nextSlot, *first;
+  u32 *nextTag, *first;
 };
 
 // StableRanker ranks in the order of the tile's positions. Each half of a warp
-// ranks its own stretch, item by item, in a row of cells of its own.
+// ranks its own range, item by item, in a row of cells of its own.
 class StableRanker {
  public:
   static constexpr u32 lanes = 16;
@@ -94,7 +94,7 @@ class StableRanker {
     });
   }
 
-  PTXSORT_DEVICE Halves position(Halves slot) const { return {cell(slot.low(), ownRow) + slot.high() * inBoth}; }
+  PTXSORT_DEVICE Halves position(Halves tag) const { return {cell(tag.low(), ownRow) + tag.high() * inBoth}; }
 
  private:
   static constexpr u32 rows = partitionThreads / lanes, inBoth = 0x10001;

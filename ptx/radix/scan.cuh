@@ -1,15 +1,14 @@
-// The scan pass: one block finds where each of a segment's buckets will lie, one
-// thread for each bin, and plans what becomes of it. It reads only the table, so
-// it may run beside the scatter.
+// The scan pass: one block finds where each bin of a bucket will lie, with a
+// thread for each, and lists it for the finish or the next level.
+// It reads only the table, so it may run beside the scatter.
 #pragma once
-#include "../common/memory.cuh"
 #include "classify.cuh"
 
 namespace ptxsort::radix {
 
 struct ScanShared {
   BlockScan<u64> scan;
-  u64 start[partitionThreads + 1];  // of each bin, within the segment
+  u64 start[partitionThreads + 1];  // of each bin, within the bucket
   u16 hop[partitionThreads + 1];
   bool leads[partitionThreads];
 };
@@ -40,47 +39,46 @@ PTXSORT_DEVICE u32 joinBins(ScanShared& memory, u32 bins, u32 jobLimit) {
   return memory.leads[bin] ? end : bin;
 }
 
-// settle has the finish copy a stretch that is in order, from place to Output.
-// All lanes of a warp call it, each with a stretch of its own, empty for none.
-PTXSORT_DEVICE void settle(const Sort& sort, u64 begin, u64 count, Place place) {
+// listCopies has the finish copy a range that is in order, from place to Output.
+// All lanes of a warp call it, each with a range of its own, empty for none.
+PTXSORT_DEVICE void listCopies(const Sort& sort, u64 begin, u64 count, Place place) {
   if (place == Output) return;
-  const u32 first = count > 0 ? atomicAdd(&sort.progress->jobs, u32(divideUp<u64>(count, sort.jobLimit))) : 0;
-  for (u32 lanes = __ballot_sync(allLanes, count > 0); lanes != 0; lanes &= lanes - 1) {
-    const int lane = __ffs(lanes) - 1;
+  const u32 first = count > 0 ? atomicAdd(&sort.state->jobs, u32(divideUp<u64>(count, sort.jobLimit))) : 0;
+  eachLaneWhere(count > 0, [&](int lane) {
     const u64 from = __shfl_sync(allLanes, begin, lane), length = __shfl_sync(allLanes, count, lane);
     Job* job = sort.jobs + __shfl_sync(allLanes, first, lane) + laneIndex();
     for (u64 at = laneIndex() * sort.jobLimit; at < length; at += 32 * sort.jobLimit, job += 32)
       *job = {from + at, lesser<u64>(sort.jobLimit, length - at), place, true};
-  }
+  });
 }
 
-// scanSegment leaves shared memory free again after a further barrier.
-PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
+// scanBucket leaves shared memory free again after a further barrier.
+PTXSORT_DEVICE void scanBucket(const Sort& sort, u32 level, u32 index) {
   auto& memory = shared<ScanShared>();
-  const Segment segment = sort.segment(level, index);
+  const Bucket bucket = sort.bucket(level, index);
   const u32 bin = threadIdx.x;
-  auto settleWhole = [&](Place place) {
-    const u64 share = divideUp<u64>(segment.count, partitionThreads * sort.jobLimit) * sort.jobLimit;
-    const u64 earlier = lesser(bin * share, segment.count);
-    settle(sort, segment.begin + earlier, lesser(share, segment.count - earlier), place);
+  auto copyWhole = [&](Place place) {
+    const u64 each = divideUp<u64>(bucket.count, partitionThreads * sort.jobLimit) * sort.jobLimit;
+    const u64 earlier = lesser(bin * each, bucket.count);
+    listCopies(sort, bucket.begin + earlier, lesser(each, bucket.count - earlier), place);
   };
 
-  if (!segment.unsorted) return settleWhole(segment.place);
-  const Place place = next(segment.place);
-  if (segment.binsAreOrdinals()) return settleWhole(place);
+  if (!bucket.unsorted) return copyWhole(bucket.place);
+  const Place place = next(bucket.place);
+  if (bucket.binsAreOrdinals()) return copyWhole(place);
 
-  memory.start[bin] = memory.scan.exclusiveSum(Table(sort, segment).sum(bin).all);
-  if (bin == 0) memory.start[partitionThreads] = segment.count;
+  memory.start[bin] = memory.scan.exclusiveSum(Table(sort, bucket).sum(bin).all);
+  if (bin == 0) memory.start[partitionThreads] = bucket.count;
   __syncthreads();
-  const u32 end = joinBins(memory, segment.bins, sort.jobLimit);
-  const u64 begin = segment.begin + memory.start[bin], count = memory.start[end] - memory.start[bin];
-  Range<Ordinal> bounds = segment.bounds;
-  if (count > 0 && end == bin + 1) bounds = binBounds(sort, segment, bin);
+  const u32 end = joinBins(memory, bucket.bins, sort.jobLimit);
+  const u64 begin = bucket.begin + memory.start[bin], count = memory.start[end] - memory.start[bin];
+  Range<Ordinal> bounds = bucket.bounds;
+  if (count > 0 && end == bin + 1) bounds = binBounds(sort, bucket, bin);
   const bool equal = bounds.width() == 0;
 
-  settle(sort, begin, equal ? count : 0, place);
+  listCopies(sort, begin, equal ? count : 0, place);
   if (equal || count == 0) return;
-  Progress& listed = *sort.progress;
+  State& listed = *sort.state;
   const Job job{begin, count, place};
   if (count <= sort.jobLimit) {
     sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
@@ -91,7 +89,7 @@ PTXSORT_DEVICE void scanSegment(const Sort& sort, u32 level, u32 index) {
     for (u32 part = 0; part < parts; part++) sort.jobs[first + part] = {begin, count, place, false, part};
   } else {
     Level& deeper = listed.level[level + 1];
-    sort.segment(level + 1, atomicAdd(&deeper.segments, 1u)) = {begin, count, bounds, place};
+    sort.bucket(level + 1, atomicAdd(&deeper.buckets, 1u)) = {begin, count, bounds, place};
     atomicMax(&deeper.longest, count);
   }
 }

@@ -10,53 +10,53 @@ namespace ptxsort::radix {
 // Scatter is a block's shared memory, while it moves one chunk. What it knows of
 // the chunk is there too, because the tiles need all the registers.
 //
-// A roomy block has a large multiprocessor to itself. Its ranker and the stages of
-// both columns lie side by side, and it has the registers to load a tile's values
-// while it ranks, and the next keys while it stages. In any other stable block,
-// the ranker, the keys and the values take turns in the same memory.
-template <bool stable, bool wide, bool roomy = false>
+// A solo block's ranker and the stages of both columns lie side by side, and it has the
+// registers to load a tile's values while it ranks, and the next keys while it stages.
+// In any other stable block they are overlaid: ranker, keys and values use the same
+// memory one after another.
+template <bool stable, bool wide, bool solo = false>
 class Scatter {
  public:
-  // Alone is the same scatter, for a kernel that does nothing else.
-  using Alone = Scatter<stable, wide, PTXSORT_LARGE_SHARED>;
+  // Solo is the same scatter, for a kernel that does nothing else.
+  using Solo = Scatter<stable, wide, PTXSORT_LARGE_SHARED>;
 
   // move leaves shared memory free again after a further barrier.
   PTXSORT_DEVICE void move(const Sort& sort, const Chunk& chunk) {
-    if (!chunk.segment.unsorted) return;
-    if (roomy) prefetch(sort.keysAt(chunk.segment.place) + chunk.begin, lesser<u32>(chunk.count, nt * vt));
+    if (!chunk.bucket.unsorted) return;
+    if (solo) prefetch(sort.keysAt(chunk.bucket.place) + chunk.begin, lesser<u32>(chunk.count, nt * vt));
     prepare(sort, chunk);
     Items<Key> key;
     loadKeys(sort, 0, key);
     for (u32 at = 0; at < count; at += lengthAt(at)) moveTile(sort, at, key);
-    awaitCopies();
+    awaitBulkStores();
   }
 
  private:
   using Ranker = typename Choose<stable, StableRanker, AtomicRanker>::Type;
   using Value = Unsigned<wide ? 8 : 4>;  // what holds one in registers
 
-  static constexpr bool inTurns = stable && !roomy;
+  static constexpr bool overlaid = stable && !solo;
   static constexpr int nt = partitionThreads;
-  static constexpr int vt = !roomy ? wide ? wideScatterItems : scatterItems
-                                   : wide ? roomyWideItems : stable ? roomyScatterItems : roomyUnstableItems;
-  static constexpr u32 arenaBytes = roomy ? roomyScatterBytes : scatterBytes;
+  static constexpr int vt = !solo ? wide ? wideScatterItems : scatterItems
+                                  : wide ? soloWideItems : stable ? soloScatterItems : soloUnstableItems;
+  static constexpr u32 arenaBytes = solo ? soloScatterBytes : scatterBytes;
 
   // A thread's items go in batches, of which a short tile skips the last.
-  static constexpr int batch = roomy && !wide ? 8 : 4, batches = vt / batch;
+  static constexpr int batchItems = solo && !wide ? 8 : 4, batches = vt / batchItems;
   template <class T>
-  using Items = T[batches][batch];
-  using Batch = Tile<batch, Ranker::lanes>;
+  using Items = T[batches][batchItems];
+  using Batch = Tile<batchItems, Ranker::lanes>;
 
-  // The ranker, the stages, and from the end down the outlets. The fewer the
+  // The ranker, the stages, and from the end down the cursors. The fewer the
   // bins, the longer the tiles that fit.
   alignas(16) u8 arena[arenaBytes];
-  static_assert(StableRanker::bytes(maxBins) + maxBins * sizeof(Outlet) <= arenaBytes);
+  static_assert(StableRanker::bytes(maxBins) + maxBins * sizeof(Cursor) <= arenaBytes);
   union {
     BlockScan<u64> binScan;
-    BlockScan<u32> pieceScan;
+    BlockScan<u32> vectorScan;
   };
   Lookup lookup;
-  Segment segment;
+  Bucket bucket;
   u64 begin;
   u32 count;
   u32 length;  // of a whole tile
@@ -64,52 +64,52 @@ class Scatter {
   u8* target[2];       // the columns, in the next place
 
   PTXSORT_DEVICE static u32 sizeOf(const Sort& sort, Side side) { return side == Keys ? sizeof(Key) : wide ? 8 : stable ? sort.values.size : 0; }
-  PTXSORT_DEVICE u8* stage(Side side) { return arena + (inTurns ? 0 : stageOffset[side]); }
-  PTXSORT_DEVICE Outlet& outlet(u32 bin) { return *(reinterpret_cast<Outlet*>(arena + arenaBytes) - 1 - bin); }
+  PTXSORT_DEVICE u8* stage(Side side) { return arena + (overlaid ? 0 : stageOffset[side]); }
+  PTXSORT_DEVICE Cursor& cursor(u32 bin) { return *(reinterpret_cast<Cursor*>(arena + arenaBytes) - 1 - bin); }
 
   // prepare fills in the members. It holds barriers.
   PTXSORT_DEVICE void prepare(const Sort& sort, const Chunk& chunk) {
-    const u32 bin = ownBin(chunk.segment.bins);
+    const u32 bin = ownBin(chunk.bucket.bins);
     if (threadIdx.x == 0) {
-      segment = chunk.segment, begin = chunk.begin, count = chunk.count;
-      target[Keys] = static_cast<u8*>(sort.keys.at[next(segment.place)]);
-      target[Values] = static_cast<u8*>(sort.values.at[next(segment.place)]);
+      bucket = chunk.bucket, begin = chunk.begin, count = chunk.count;
+      target[Keys] = static_cast<u8*>(sort.keys.at[next(bucket.place)]);
+      target[Values] = static_cast<u8*>(sort.values.at[next(bucket.place)]);
       divideArena(sizeOf(sort, Values));
     }
-    if (!stable) Ranker(arena, chunk.segment.bins).clear(chunk.segment.bins);
-    lookup.load(sort, chunk.segment);
-    const BinCounts counts = Table(sort, chunk.segment).sum(bin, chunk.index);
-    const u64 first = chunk.segment.begin + binScan.exclusiveSum(counts.all) + counts.earlier;
-    if (bin != noBin) outlet(bin).open(first);
+    if (!stable) Ranker(arena, chunk.bucket.bins).clear(chunk.bucket.bins);
+    lookup.load(sort, chunk.bucket);
+    const BinCounts counts = Table(sort, chunk.bucket).sum(bin, chunk.index);
+    const u64 first = chunk.bucket.begin + binScan.exclusiveSum(counts.all) + counts.earlier;
+    if (bin != noBin) cursor(bin).open(first);
   }
 
   // divideArena sets the length of a tile, and the places of the stages.
   PTXSORT_DEVICE void divideArena(u32 valueSize) {
-    const u32 bins = segment.bins, keySize = sizeof(Key), larger = greater(keySize, valueSize);
-    auto wholePieces = [](u32 bytes) { return divideUp(bytes, pieceBytes) * pieceBytes; };
-    stageOffset[Keys] = inTurns ? 0 : wholePieces(Ranker::bytes(bins));
-    const u32 room = arenaBytes - stageOffset[Keys] - bins * sizeof(Outlet) - pieceBytes;
-    const u32 fits = inTurns ? (room - bins * stageSlack(1)) / larger
+    const u32 bins = bucket.bins, keySize = sizeof(Key), larger = greater(keySize, valueSize);
+    auto wholeVectors = [](u32 bytes) { return divideUp(bytes, vectorBytes) * vectorBytes; };
+    stageOffset[Keys] = overlaid ? 0 : wholeVectors(Ranker::bytes(bins));
+    const u32 room = arenaBytes - stageOffset[Keys] - bins * sizeof(Cursor) - vectorBytes;
+    const u32 fits = overlaid ? (room - bins * stageSlack(1)) / larger
                              : (room - bins * (stageSlack(keySize) + stageSlack(valueSize))) / (keySize + valueSize);
     length = lesser<u32>(nt * vt, fits - fits % lineItems);
-    stageOffset[Values] = stageOffset[Keys] + wholePieces(length * keySize + bins * stageSlack(keySize));
+    stageOffset[Values] = stageOffset[Keys] + wholeVectors(length * keySize + bins * stageSlack(keySize));
   }
 
-  // The tile from a position in the chunk; at its end, an empty one. It is shared
-  // out evenly, in stretches that are multiples of lineItems. tileAt gives this
-  // thread's first batch, and ends where its stretch does.
+  // The tile from a position in the chunk; at its end, an empty one. Each team of
+  // Ranker::lanes gets an equal range of it, a multiple of lineItems. tileAt gives this
+  // thread's first batch, and ends where its team's range does.
   PTXSORT_DEVICE u32 lengthAt(u32 at) const { return Chunk::tileLength(begin, count, at, length); }
   PTXSORT_DEVICE u32 itemsAt(u32 at) const { return divideUp<u32>(lengthAt(at), 2 * nt) * 2; }
   PTXSORT_DEVICE Batch tileAt(u32 at) const {
-    const u32 stretch = itemsAt(at) * Ranker::lanes, first = threadIdx.x / Ranker::lanes * stretch;
-    return {first + threadIdx.x % Ranker::lanes, lesser(lengthAt(at), first + stretch)};
+    const u32 range = itemsAt(at) * Ranker::lanes, first = threadIdx.x / Ranker::lanes * range;
+    return {first + threadIdx.x % Ranker::lanes, lesser(lengthAt(at), first + range)};
   }
-  PTXSORT_DEVICE const Key* keysAt(const Sort& sort, u32 at) const { return sort.keysAt(segment.place) + begin + at; }
+  PTXSORT_DEVICE const Key* keysAt(const Sort& sort, u32 at) const { return sort.keysAt(bucket.place) + begin + at; }
 
   PTXSORT_DEVICE void loadKeys(const Sort& sort, u32 at, Items<Key>& key) const {
     const Batch tile = tileAt(at);
     const Key* keys = keysAt(sort, at);
-    unrolled<batches>([&](int b) { tile.onward(b).load(key[b], keys); });
+    unrolled<batches>([&](int b) { tile.batch(b).load(key[b], keys); });
   }
 
   // withValue calls body with a zero of the values' type, if there are values.
@@ -119,107 +119,139 @@ class Scatter {
     else if (sizeOf(sort, Values) > 0) withElement<4>(sort.values.size, body);
   }
 
-  PTXSORT_DEVICE Run runOf(const Sort& sort, Side side, u32 bin) {
-    return bin == noBin ? Run() : Run(outlet(opaque(bin)), side, target[side], sizeOf(sort, side));
+  PTXSORT_DEVICE Burst burstOf(const Sort& sort, Side side, u32 bin) {
+    return bin == noBin ? Burst() : Burst(cursor(opaque(bin)), side, target[side], sizeOf(sort, side));
   }
 
-  // planRuns brings the outlets up to a ranked tile, and tells the ranker where
-  // its runs start. It holds a barrier.
-  PTXSORT_DEVICE void planRuns(const Sort& sort, const Ranker& ranker, u32 bin) {
-    if (bin != noBin) outlet(bin).advance(ranker.count(bin));
-    Run keys = runOf(sort, Keys, bin), values = stable ? runOf(sort, Values, bin) : Run();
-    const Halves piece{pieceScan.exclusiveSum(Halves::of(keys.pieces(), values.pieces()).bits)};
+  // planBursts brings the cursors up to a ranked tile, and tells the ranker where
+  // its bursts start. It holds a barrier.
+  PTXSORT_DEVICE void planBursts(const Sort& sort, const Ranker& ranker, u32 bin) {
+    if (bin != noBin) cursor(bin).advance(ranker.count(bin));
+    Burst keys = burstOf(sort, Keys, bin), values = stable ? burstOf(sort, Values, bin) : Burst();
+    const Halves vector{vectorScan.exclusiveSum(Halves::of(keys.vectors(), values.vectors()).bits)};
     if (bin == noBin) return;
-    keys.piece = outlet(bin).piece[Keys] = u16(piece.low());
-    values.piece = outlet(bin).piece[Values] = u16(piece.high());
+    keys.vector = cursor(bin).vector[Keys] = u16(vector.low());
+    values.vector = cursor(bin).vector[Values] = u16(vector.high());
     const u32 valueShift = __ffs(sizeOf(sort, Values) | 8) - 1;
     ranker.start(bin, Halves::of(keys.offset() / sizeof(Key), values.offset() >> valueShift));
   }
 
-  // place puts a batch in its stage, as elements of type T.
+  // stageBatch puts a batch in its stage, as elements of type T.
   template <class T, class Held>
-  PTXSORT_DEVICE void place(Side side, const Held (&element)[batch], const Halves (&position)[batch], Batch tile) {
+  PTXSORT_DEVICE void stageBatch(Side side, const Held (&element)[batchItems], const Halves (&position)[batchItems], Batch tile) {
     T* staged = reinterpret_cast<T*>(stage(side));
-    tile = tile.anew();
+    tile = tile.fresh();
     tile.each([&](int i) {
       if (tile.has(i)) staged[!stable ? position[i].bits : side == Keys ? position[i].low() : position[i].high()] = T(element[i]);
     });
   }
 
-  // moveTile takes a tile's keys, and leaves the next tile's in their place.
+  // InFlight is what a thread holds of the tile that it is moving.
+  struct InFlight {
+    const u32 at, bins, items;
+    const Ranker ranker;
+    const Batch first;
+    Items<Key>& key;
+    Items<Value>& value;
+    Items<Halves>& tag;  // from the ranker, until locate makes each a position in the stages
+
+    PTXSORT_DEVICE bool inUse(int b) const { return b == 0 || b * batchItems < items; }
+    PTXSORT_DEVICE void locate(int b) const { first.each([&](int i) { tag[b][i] = {opaque(ranker.position(tag[b][i]).bits)}; }); }
+
+    template <class Visit>
+    PTXSORT_DEVICE void eachBatch(Visit visit) const { unrolled<batches>([&](int b) { if (inUse(b)) visit(b); }); }
+  };
+
+  PTXSORT_DEVICE u32 after(const InFlight& tile) const { return tile.at + lengthAt(tile.at); }
+
+  template <class T>
+  PTXSORT_DEVICE void loadValues(const Sort& sort, const InFlight& tile, int b, T zero) const {
+    loadColumn(tile.value[b], sort.values, bucket.place, begin + tile.at, tile.first.batch(b), zero);
+  }
+
+  // moveTile takes a tile's keys, and leaves the next tile's in their place. Each of
+  // its steps holds barriers.
   PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Items<Key>& key) {
-    const u32 bins = segment.bins, items = itemsAt(at);
-    const Ranker ranker(arena, bins);
-    const Batch tile = tileAt(at);
-    const bool pairs = sizeOf(sort, Values) > 0;
-    Items<Halves> slot{};
+    Items<Halves> tag{};
     Items<Value> value;
-    auto following = [&] { return at + lengthAt(at); };
-    auto loadValues = [&](int b, auto zero) { loadColumn(value[b], sort.values, segment.place, begin + at, tile.onward(b), zero); };
-    auto inUse = [&](int b) { return b == 0 || b * batch < items; };
-    auto eachBatch = [&](auto visit) {
-      unrolled<batches>([&](int b) {
-        if (inUse(b)) visit(b);
-      });
-    };
+    const InFlight tile{at, bucket.bins, itemsAt(at), Ranker(arena, bucket.bins), tileAt(at), key, value, tag};
+    rankKeys(sort, tile);
+    const u32 own = ownBin(opaque(tile.bins));
+    planBursts(sort, tile.ranker, own);
 
-    if (inTurns) awaitCopySources(), __syncthreads();
-    if (stable) ranker.clear(bins);
-    const Classifier classifier{stable ? sort.order : sort.order.injective(), segment, lookup};
-    eachBatch([&](int b) {
-      const Batch part = tile.onward(b).anew();
-      u32 bin[batch];
-      classifier.each(key[b], [&](int i, u32 found) { bin[i] = part.has(i) ? found : bins; });
-      if (roomy) withValue(sort, [&](auto zero) { loadValues(b, zero); });
-      part.each([&](int i) { slot[b][i] = ranker.rank(bin[i]); });
-      part.each([&](int i) { slot[b][i].bits = opaque(slot[b][i].bits); });  // keeps them packed
-    });
-    if (roomy) prefetch(keysAt(sort, following()), lengthAt(following()));
-    __syncthreads();
-    const u32 own = ownBin(opaque(bins));
-    planRuns(sort, ranker, own);
-
-    auto lookUp = [&](int b) { tile.each([&](int i) { slot[b][i] = {opaque(ranker.position(slot[b][i]).bits)}; }); };
-    auto carryIn = [&](Side side) { runOf(sort, side, own).carryIn(stage(side)); };
-    auto write = [&](Side side) { runOf(sort, side, own).write(stage(side), following() == count); };
-    if constexpr (inTurns) {
-      __syncthreads();
-      eachBatch(lookUp);
-      __syncthreads();
-      carryIn(Keys);
-      eachBatch([&](int b) { place<Key>(Keys, key[b], slot[b], tile.onward(b)); });
-      offerToCopies(), __syncthreads();
-      // Each column's writes overlap the loads of the next.
-      if (!pairs) return loadKeys(sort, following(), key), write(Keys);
-      withValue(sort, [&](auto zero) { unrolled<batches>([&](int b) { loadValues(b, zero); }); });
+    const bool pairs = sizeOf(sort, Values) > 0;
+    auto write = [&](Side side) { burstOf(sort, side, own).write(stage(side), after(tile) == count); };
+    if constexpr (overlaid) {  // each column's writes overlap the loads of the next
+      stageKeys(sort, tile, own);
+      if (!pairs) return loadKeys(sort, after(tile), key), write(Keys);
+      withValue(sort, [&](auto zero) { unrolled<batches>([&](int b) { loadValues(sort, tile, b, zero); }); });
       write(Keys);
-      awaitCopySources(), __syncthreads();
-      carryIn(Values);
-      withValue(sort, [&](auto zero) { unrolled<batches>([&](int b) { place<decltype(zero)>(Values, value[b], slot[b], tile.onward(b)); }); });
-      offerToCopies(), __syncthreads();
-      loadKeys(sort, following(), key), write(Values);
+      stageValues(sort, tile, own);
+      loadKeys(sort, after(tile), key), write(Values);
     } else {
-      // A warp that waits for one load waits for all that it has started. So this
-      // barrier reads a value: the wait comes before the next keys' loads begin.
-      awaitCopySources();
-      if (stable) __syncthreads_or(pairs && value[0][0] == 0);
-      else __syncthreads();
-      carryIn(Keys);
-      if (pairs) carryIn(Values);
-      const Batch nextTile = tileAt(following());
-      const Key* nextKeys = keysAt(sort, following());
-      unrolled<batches>([&](int b) {
-        if (inUse(b)) {
-          lookUp(b);
-          place<Key>(Keys, key[b], slot[b], tile.onward(b));
-          withValue(sort, [&](auto zero) { place<decltype(zero)>(Values, value[b], slot[b], tile.onward(b)); });
-        }
-        nextTile.onward(b).load(key[b], nextKeys);
-      });
-      offerToCopies(), __syncthreads();
+      stageBoth(sort, tile, own, pairs);
       write(Keys);
       if (pairs) write(Values);
     }
+  }
+
+  // rankKeys finds each key's bin and its rank there. A solo block starts to load the
+  // values, and prefetches the next keys: lines fetched any earlier would be evicted.
+  PTXSORT_DEVICE void rankKeys(const Sort& sort, const InFlight& tile) {
+    if (overlaid) awaitBulkReads(), __syncthreads();
+    if (stable) tile.ranker.clear(tile.bins);
+    const Classifier classifier{stable ? sort.order : sort.order.injective<Key>(), bucket, lookup};
+    tile.eachBatch([&](int b) {
+      const Batch batch = tile.first.batch(b).fresh();
+      u32 bin[batchItems];
+      classifier.each(tile.key[b], [&](int i, u32 found) { bin[i] = batch.has(i) ? found : tile.bins; });
+      if (solo) withValue(sort, [&](auto zero) { loadValues(sort, tile, b, zero); });
+      batch.each([&](int i) { tile.tag[b][i] = tile.ranker.rank(bin[i]); });
+      batch.each([&](int i) { tile.tag[b][i].bits = opaque(tile.tag[b][i].bits); });  // keeps them packed
+    });
+    if (solo) prefetch(keysAt(sort, after(tile)), lengthAt(after(tile)));
+    __syncthreads();
+  }
+
+  // stageKeys overwrites the ranker, and stageValues the keys.
+  PTXSORT_DEVICE void stageKeys(const Sort& sort, const InFlight& tile, u32 own) {
+    __syncthreads();
+    tile.eachBatch([&](int b) { tile.locate(b); });
+    __syncthreads();
+    burstOf(sort, Keys, own).carryIn(stage(Keys));
+    tile.eachBatch([&](int b) { stageBatch<Key>(Keys, tile.key[b], tile.tag[b], tile.first.batch(b)); });
+    fenceForBulkStores(), __syncthreads();
+  }
+
+  PTXSORT_DEVICE void stageValues(const Sort& sort, const InFlight& tile, u32 own) {
+    awaitBulkReads(), __syncthreads();
+    burstOf(sort, Values, own).carryIn(stage(Values));
+    withValue(sort, [&](auto zero) {
+      unrolled<batches>([&](int b) { stageBatch<decltype(zero)>(Values, tile.value[b], tile.tag[b], tile.first.batch(b)); });
+    });
+    fenceForBulkStores(), __syncthreads();
+  }
+
+  // stageBoth also loads the next tile's keys, as each batch frees its registers.
+  PTXSORT_DEVICE void stageBoth(const Sort& sort, const InFlight& tile, u32 own, bool pairs) {
+    awaitBulkReads();
+    // A warp that waits for one load waits for all that it has started. This barrier reads
+    // a value, so that the wait for the values comes before the next keys' loads begin.
+    if (stable) __syncthreads_or(pairs && tile.value[0][0] == 0);
+    else __syncthreads();
+    burstOf(sort, Keys, own).carryIn(stage(Keys));
+    if (pairs) burstOf(sort, Values, own).carryIn(stage(Values));
+    const Batch nextTile = tileAt(after(tile));
+    const Key* nextKeys = keysAt(sort, after(tile));
+    unrolled<batches>([&](int b) {
+      if (tile.inUse(b)) {
+        tile.locate(b);
+        stageBatch<Key>(Keys, tile.key[b], tile.tag[b], tile.first.batch(b));
+        withValue(sort, [&](auto zero) { stageBatch<decltype(zero)>(Values, tile.value[b], tile.tag[b], tile.first.batch(b)); });
+      }
+      nextTile.batch(b).load(tile.key[b], nextKeys);
+    });
+    fenceForBulkStores(), __syncthreads();
   }
 };
 

@@ -1,14 +1,16 @@
 // What the passes of one sort share: their arguments, and the work lists that
 // each leaves in device memory for the next.
 //
-// A segment is a stretch of the array that holds the right keys, in the wrong
-// order, and too many for one block. A level partitions all its segments, each
-// into bins of its own, in four passes: sample, histogram, scan, scatter. A
-// bucket that comes out small enough becomes a job for the finish, which sorts
-// it in shared memory; any other becomes a segment of the next level.
+// A bucket is a range of the array that holds the right keys in the wrong order; the
+// first is the whole input. A level partitions all its buckets, each by bins of its
+// own, in four passes: sample, histogram, scan, scatter. Each bin's keys are then a
+// smaller bucket. One that fits a block becomes a job for the finish, which sorts it in
+// shared memory; any other is listed for the next level.
 #pragma once
+#include "../block/tile.cuh"
+#include "../common/integers.cuh"
+#include "../common/memory.cuh"
 #include "curve.cuh"
-#include "order.cuh"
 
 namespace ptxsort::radix {
 
@@ -25,6 +27,14 @@ struct Column {
   u32 size;     // of an element: 1, 2, 4 or 8 bytes; 0 if there is no such array
 };
 
+// loadColumn reads the tile that starts at element begin of a column, in one of its
+// places. Its elements may be of a narrower type than the registers that get them.
+template <class T, int vt, u32 stride, class Stored = T>
+PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile, Stored = 0) {
+  if (const Stored* from = static_cast<const Stored*>(column.at[place])) tile.load(element, from + begin);
+  else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
+}
+
 // Rule is what decides a key's bin. Each costs more than the one before, and suits more inputs.
 enum Rule : u16 {
   ByDigit,      // for even keys
@@ -32,7 +42,7 @@ enum Rule : u16 {
   BySplitters,  // for any
 };
 
-struct Segment {
+struct Bucket {
   u64 begin, count;
   Range<Ordinal> bounds;  // no key lies outside them
   Place place;
@@ -52,11 +62,11 @@ struct Segment {
   PTXSORT_DEVICE bool binsAreOrdinals() const { return rule == ByDigit && digit.scale == Digit::unitScale && digit.range.width() == bounds.width(); }
 };
 
-// Stretch is where a chunk lies.
-struct Stretch {
+// Extent is where a chunk lies.
+struct Extent {
   u64 begin;
   u32 count;
-  u32 segment;  // its index in the level's list
+  u32 bucket;  // its index in the level's list
 };
 
 // A bucket in Spare that is only a few times too large for a block needs no further
@@ -67,30 +77,30 @@ struct Job {
   u64 begin : 44;
   u64 count : 15;
   u64 place : 2;
-  u64 settled : 1;  // in order already, and only to be copied
+  u64 sorted : 1;  // in order already, and only to be copied
   u64 part : 2;
 };
 static_assert(maxParts * largeFinishThreads * finishItems < 1 << 15);
 
-// Tickets count the items of all the passes that the drain runs, end to end.
+// Tickets number the work items of all the passes that the drain runs, consecutively.
 struct Tickets {
   u32 taken, done;
 };
 
 struct Level {
-  u32 segments, chunks, tableWords;
-  u64 longest;  // of the segments
+  u32 buckets, chunks, tableWords;
+  u64 longest;  // of the buckets
 };
 
-// Samples are random, so no input defeats them but by luck. The levels past
-// these do without luck: each narrows a segment's bounds at least eightfold.
-// Bytes need no samples, since a level has a bin for each. A caller's segments skip
-// level 0, so that one never counts as narrowing them.
+// The first levels choose bins from random samples, and so may make little progress.
+// Each later one narrows a bucket's bounds at least eightfold, which limits the depth.
+// Keys of one byte need no samples, since a level has a bin for each value. They too
+// count one level more, because a segmented sort's buckets start at level 1.
 constexpr int sampledLevels = KEY_BITS == 8 ? 0 : KEY_BITS == 16 ? 2 : 5;
 constexpr int maxLevels = (sampledLevels > 0 ? sampledLevels : 1) + divideUp(KEY_BITS, 3);
 
-// Progress holds the lengths of the work lists, and the first level's curve.
-struct Progress {
+// State holds the lengths of the work lists, and the first level's curve.
+struct State {
   u32 jobs, oversizeJobs;
   Tickets tickets;
   Level level[maxLevels + 1];
@@ -109,25 +119,25 @@ struct Sort {
   u32 oversizeLimit;  // the same for a second list: a larger block costs far less than another level
   u32 parts;          // the most that a job may be cut into, or 0
   u32 runs;           // if not 0, the input is cut into this many jobs, and there are no levels
-  u32 bucket;         // the mean bucket to aim for, so that nearly all fit a job
-  u32 binLimit;       // the most bins of a segment
+  u32 meanBucket;     // the size to aim for, so that nearly all fit a job
+  u32 binLimit;       // the most bins of a bucket
   u32 granule;        // chunks are cut at multiples of this: the scatter's tile
   u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
   u32 censusLimit;    // the most slices that the census may count, or 0 for no census
   u32 seed;           // of the samples; it changes the speed, never the result
 
-  Progress* progress;
-  Segment* segments[2];  // of even and of odd levels
-  Stretch* stretches;    // by chunk
+  State* state;
+  Bucket* buckets[2];  // of even and of odd levels
+  Extent* extents;     // by chunk
   u64* tables;
   u8* census;
   Job *jobs, *oversizeJobs;
 
   // stable reports whether the order of ties can be seen.
   PTXSORT_DEVICE bool stable() const { return !injective || values.size > 0; }
-  PTXSORT_DEVICE Segment& segment(u32 level, u32 index) const { return segments[level % 2][index]; }
-  // Below the first level, small segments may be many, so they get few bins, which bounds the tables.
-  PTXSORT_DEVICE u64 affordableBins(const Segment& segment) const { return segment.count / oversizeLimit * minBins; }
+  PTXSORT_DEVICE Bucket& bucket(u32 level, u32 index) const { return buckets[level % 2][index]; }
+  // Below the first level, small buckets may be many, so they get few bins, which bounds the tables.
+  PTXSORT_DEVICE u64 affordableBins(const Bucket& bucket) const { return bucket.count / oversizeLimit * minBins; }
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
 };
 
@@ -135,16 +145,16 @@ struct Sort {
 // warp's loads do not straddle cache lines.
 constexpr u32 lineItems = 32;
 
-// Chunk is one block's share of a segment, in the histogram and in the scatter.
+// Chunk is the tiles of a bucket that one block takes, in the histogram and in the scatter.
 struct Chunk {
-  Segment& segment;
-  u32 index;  // within the segment
+  Bucket& bucket;
+  u32 index;  // within the bucket
   u64 begin;
   u32 count;
 
   PTXSORT_DEVICE Chunk(const Sort& sort, u32 level, u32 chunk)
-      : segment(sort.segment(level, sort.stretches[chunk].segment)), index(chunk - segment.firstChunk),
-        begin(sort.stretches[chunk].begin), count(sort.stretches[chunk].count) {}
+      : bucket(sort.bucket(level, sort.extents[chunk].bucket)), index(chunk - bucket.firstChunk),
+        begin(sort.extents[chunk].begin), count(sort.extents[chunk].count) {}
 
   // tileLength is the length of the tile at a position, given that of a whole one.
   PTXSORT_DEVICE static u32 tileLength(u64 begin, u32 count, u32 at, u32 whole) {

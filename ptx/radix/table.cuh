@@ -1,4 +1,4 @@
-// What the passes of a level record about one segment.
+// What the passes of a level record about one bucket.
 #pragma once
 #include "sort.cuh"
 
@@ -16,18 +16,18 @@ struct Table {
   u64* words;
   u32 bins, groups;
 
-  PTXSORT_DEVICE Table(const Sort& sort, const Segment& segment)
-      : words(sort.tables + segment.table), bins(segment.bins), groups(divideUp(segment.chunks, group)) {}
+  PTXSORT_DEVICE Table(const Sort& sort, const Bucket& bucket)
+      : words(sort.tables + bucket.table), bins(bucket.bins), groups(divideUp(bucket.chunks, group)) {}
 
-  // book reserves a segment's chunks and table, and stores it at index in its
+  // reserve allocates a bucket's chunks and table, and stores it at index in its
   // level's list. One thread calls it.
-  PTXSORT_DEVICE static const Segment& book(const Sort& sort, u32 level, u32 index, Segment& segment) {
-    Level& totals = sort.progress->level[level];
-    const u32 bytes = segment.bins * (8 * divideUp(segment.chunks, group) + sizeof(Ordinal) + 4 * segment.chunks);
-    segment.firstChunk = atomicAdd(&totals.chunks, segment.chunks);
-    segment.table = atomicAdd(&totals.tableWords, divideUp(bytes, 8u));
-    sort.segment(level, index) = segment;
-    return segment;
+  PTXSORT_DEVICE static const Bucket& reserve(const Sort& sort, u32 level, u32 index, Bucket& bucket) {
+    Level& totals = sort.state->level[level];
+    const u32 bytes = bucket.bins * (8 * divideUp(bucket.chunks, group) + sizeof(Ordinal) + 4 * bucket.chunks);
+    bucket.firstChunk = atomicAdd(&totals.chunks, bucket.chunks);
+    bucket.table = atomicAdd(&totals.tableWords, divideUp(bytes, 8u));
+    sort.bucket(level, index) = bucket;
+    return bucket;
   }
 
   PTXSORT_DEVICE u64* ofGroup(u32 index) const { return words + index * bins; }
@@ -35,7 +35,7 @@ struct Table {
   PTXSORT_DEVICE Ordinal* splitters() const { return reinterpret_cast<Ordinal*>(ofGroup(groups)); }
   PTXSORT_DEVICE u32* ofChunk(u32 index) const { return reinterpret_cast<u32*>(splitters() + bins) + index * bins; }
 
-  // sum counts a bin's keys: in the whole segment, and before a chunk.
+  // sum counts a bin's keys: in the whole bucket, and before a chunk.
   PTXSORT_DEVICE BinCounts sum(u32 bin, u32 chunk = 0) const {
     BinCounts counts{};
     if (bin >= bins) return counts;

@@ -2,11 +2,11 @@
 //
 // The check reads all offsets before any key moves, and cuts the segments into
 // tiles. A block then sorts each tile's short segments, and lists the others by
-// length: for a block of one of four sizes, or for the radix sort's levels,
+// length: for a block of one of four sizes, or as buckets for the radix sort's levels,
 // which start at level 1 and know nothing of offsets.
 #pragma once
+#include "../keys/offsets.cuh"
 #include "../radix/sort.cuh"
-#include "offsets.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::segments {
@@ -18,33 +18,33 @@ struct List {
   u32 limit;  // the most keys in a job; 0 if there is no such block
 };
 
-// Share is one tile's segments, and its keys up to the end of the last, or up to
-// the beginning if that one is not short.
-struct Share {
+// TileExtent is one tile's segments and their keys. The keys of the last segment are
+// left out unless it is short.
+struct TileExtent {
   u64 firstSegment, endSegment;
   u64 firstKey, endKey;
 };
 
-// All that it points to starts as zeros, bar the jobs. So does the sort's Progress.
+// All that it points to starts as zeros, bar the jobs. So does the sort's State.
 struct Batch {
   Offsets offsets;
-  Share* tiles;  // null if the offsets are only to be checked
+  TileExtent* tiles;  // null if the offsets are only to be checked
   u32* refused;  // whether any offset is invalid
   List narrow, wide;
 
   PTXSORT_DEVICE u64 segments() const { return greater<u64>(offsets.length, 1) - 1; }
 };
 
-// refer lists a segment that is not short: for the smallest block that holds it,
+// listSegment lists a segment that is not short: for the smallest block that holds it,
 // or else for a level.
-PTXSORT_DEVICE void refer(const Sort& sort, const Batch& batch, u64 begin, u64 count) {
-  Progress& listed = *sort.progress;
+PTXSORT_DEVICE void listSegment(const Sort& sort, const Batch& batch, u64 begin, u64 count) {
+  State& listed = *sort.state;
   const Job job{begin, count, sort.start, false};
   if (count <= batch.narrow.limit) batch.narrow.jobs[atomicAdd(batch.narrow.count, 1u)] = job;
   else if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
   else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
   else if (count <= batch.wide.limit) batch.wide.jobs[atomicAdd(batch.wide.count, 1u)] = job;
-  else sort.segment(1, atomicAdd(&listed.level[1].segments, 1u)) = {begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
+  else sort.bucket(1, atomicAdd(&listed.level[1].buckets, 1u)) = {begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
 }
 
 }  // namespace ptxsort::segments

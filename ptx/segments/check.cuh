@@ -1,13 +1,12 @@
 // The first kernel of a segmented sort. It reads only the offsets.
 #pragma once
-#include "../radix/tile.cuh"
 #include "batch.cuh"
 
 namespace ptxsort::segments {
 
 // noteEdges records a valid segment in the tiles that it begins or ends.
 PTXSORT_DEVICE void noteEdges(const Batch& batch, u64 segment, u64 begin, u64 end) {
-  Share *own = batch.tiles + (begin + segment) / tileSteps, *next = batch.tiles + (end + segment + 1) / tileSteps;
+  TileExtent *own = batch.tiles + (begin + segment) / tileSteps, *next = batch.tiles + (end + segment + 1) / tileSteps;
   const bool last = segment + 1 == batch.segments();
   if (segment == 0) own->firstKey = begin;
   if (own != next || last) own->endSegment = segment + 1, own->endKey = end - begin <= shortLength ? end : begin;
@@ -29,7 +28,7 @@ PTXSORT_DEVICE void checkBatch(const Batch& batch) {
     });
   });
   unrolled<checkItems>([&](int i) {
-    const bool valid = offsets.admit(begin[i], end[i]);
+    const bool valid = offsets.check(begin[i], end[i]);
     if (!batch.tiles) return;
     if (!valid) *batch.refused = 1;
     else if (const u64 segment = first + i * checkThreads; segment < last) noteEdges(batch, segment, begin[i], end[i]);

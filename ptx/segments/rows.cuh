@@ -3,7 +3,7 @@
 // One instance of these kernels serves every key whose ordinals have its width,
 // so a Key here may hold a narrower key, extended with zeros.
 #pragma once
-#include "../radix/tile.cuh"
+#include "../radix/sort.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::segments {
@@ -31,7 +31,7 @@ struct Rows {
   }
 
   PTXSORT_DEVICE void toOrdinals(Ordinal (&items)[vt]) const {
-    withOrdinal(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
+    withOrdinal<Key>(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
   }
 
   // store writes the rows to Output, given the ordinal that belongs at each of the
@@ -42,7 +42,7 @@ struct Rows {
     const bool decode = !stable || (sort.keepKeys && sort.injective);
     if (decode) {
       Key key[vt];
-      withOrdinal(sort.order.injective(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
+      withOrdinal<Key>(sort.order.injective<Key>(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
       withKey(sort, [&](auto zero) {
         decltype(zero) element[vt];
         tile.each([&](int i) { element[i] = key[i]; });
@@ -54,7 +54,7 @@ struct Rows {
       for (u32 c = sort.keepKeys && !decode ? 0 : 1; c < (sort.values.size > 0 ? 2 : 1); c++) {
         const Column& column = c == 0 ? sort.keys : sort.values;
         withElement(column.size, [&](auto zero) {
-          const auto here = tile.anew();
+          const auto here = tile.fresh();
           decltype(zero) element[vt];
           loadColumn(element, column, sort.start, begin, here);
           here.permute(element, sourceAt, stage);

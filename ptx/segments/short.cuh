@@ -1,14 +1,14 @@
 // A block sorts the short segments of one tile, which pass through shared memory
-// so that global accesses stay coalesced, and refers the others.
+// so that global accesses stay coalesced, and lists the others.
 #pragma once
+#include "../warp/network.cuh"
 #include "batch.cuh"
-#include "lanes.cuh"
 #include "rows.cuh"
 
 namespace ptxsort::segments {
 
-// numberOutside gives an index its own positions wherever no segment will. That is
-// everywhere if the offsets were refused, so that a gather stays within bounds.
+// numberOutside sets index[i] = i for an argsort's keys outside all segments. That is
+// all of them if the offsets were refused, so that a gather stays within bounds.
 PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
   if (sort.values.size == 0 || sort.values.at[Input]) return;
   const bool none = *batch.refused || batch.segments() == 0;
@@ -16,53 +16,49 @@ PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
 #pragma unroll 1
   for (u64 i = u64(blockIdx.x) * tileThreads + threadIdx.x; i < sort.count - inside; i += u64(gridDim.x) * tileThreads) {
     const u64 at = i < begin ? i : i + inside;
-    storeInteger(sort.values.at[Output], sort.values.size, at, at);
+    Integers{sort.values.at[Output], sort.values.size}.set(at, at);
   }
 }
 
 // ShortSort is the block's shared memory.
 template <bool stable>
 struct ShortSort {
+  using Item = Entry<Ordinal, stable>;
   static constexpr int nt = tileThreads, vt = tileItems, alone = singleItems(stable);
   static constexpr u32 capacity = nt * vt, slots = capacity + capacity / 32;
 
-  // A segment of class c takes a group of 2^c lanes. It fills more than half of them,
+  // A segment of class c takes a team of 2^c lanes. It fills more than half of them,
   // so a tile has at most 2 * nt >> c such segments. Class 0 needs no list.
   static constexpr int lastClass = 5;
   PTXSORT_DEVICE static constexpr u32 listOf(int c) { return 2 * nt >> c; }
 
   // These count from the tile's first key.
-  struct Extent {
-    u32 begin;
-    u64 length;
-  };
-  struct Span {
-    u16 begin, length;
-  };
+  struct Segment { u32 begin; u64 length; };
+  struct ShortSegment { u16 begin, length; };
 
   union {
     Ordinal ordinal[slots];
     u64 stage[stable ? capacity : 1];
   };
   u16 source[stable ? slots : 1];
-  Span list[listOf(0)];
+  ShortSegment list[listOf(0)];
   u32 listed[1 + lastClass];
 
   // run takes the tile that has the block's index.
   PTXSORT_DEVICE void run(const Sort& sort, const Batch& batch) {
-    const Share share = batch.tiles[blockIdx.x];
-    const u32 segments = u32(share.endSegment - share.firstSegment);
+    const TileExtent extent = batch.tiles[blockIdx.x];
+    const u32 segments = u32(extent.endSegment - extent.firstSegment);
     if (*batch.refused || segments == 0) return;
     auto segment = [&](u32 i) {
-      const u64 begin = batch.offsets[share.firstSegment + i];
-      return Extent{u32(begin - share.firstKey), batch.offsets[share.firstSegment + i + 1] - begin};
+      const u64 begin = batch.offsets[extent.firstSegment + i];
+      return Segment{u32(begin - extent.firstKey), batch.offsets[extent.firstSegment + i + 1] - begin};
     };
 
-    // The keys travel while the segments are listed. Longer segments between the
+    // The keys load while the segments are listed. Longer segments between the
     // short ones pass through unchanged. A tile has room for only a few of those.
     const bool anyShort = segments > tileSteps / shortLength ||
                           __any_sync(allLanes, laneIndex() < segments && segment(laneIndex()).length <= shortLength);
-    const Rows<nt, vt> rows{sort, share.firstKey, striped<nt, vt>(anyShort ? u32(share.endKey - share.firstKey) : 0)};
+    const Rows<nt, vt> rows{sort, extent.firstKey, striped<nt, vt>(anyShort ? u32(extent.endKey - extent.firstKey) : 0)};
     Ordinal items[vt] = {};
     if (rows.tile.count > 0) rows.load(items);
     if (threadIdx.x <= lastClass) listed[threadIdx.x] = 0;
@@ -71,8 +67,8 @@ struct ShortSort {
 #pragma unroll 1
     for (u32 i = threadIdx.x; i < segments; i += nt) {
       const auto [begin, length] = segment(i);
-      if (length > shortLength) refer(sort, batch, share.firstKey + begin, length);
-      else if (length > alone) enlist(begin, u32(length));
+      if (length > shortLength) listSegment(sort, batch, extent.firstKey + begin, length);
+      else if (length > alone) listShort(begin, u32(length));
       else singles |= length > 1;
     }
     if (rows.tile.count == 0) return;
@@ -90,61 +86,62 @@ struct ShortSort {
   PTXSORT_DEVICE static u32 slot(u32 position) { return position + position / 32; }
   PTXSORT_DEVICE static u32 stripedSlot(int item) { return slot(threadIdx.x) + item * slot(nt); }
 
-  PTXSORT_DEVICE Entry<stable> get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
+  PTXSORT_DEVICE Item get(u32 at) const { return {ordinal[at], stable ? source[at] : 0u}; }
 
-  PTXSORT_DEVICE void put(u32 at, Entry<stable> item) {
+  PTXSORT_DEVICE void put(u32 at, Item item) {
     ordinal[at] = item.ordinal;
     if constexpr (stable) source[at] = u16(item.source);
   }
 
-  PTXSORT_DEVICE void enlist(u32 begin, u32 length) {
+  PTXSORT_DEVICE void listShort(u32 begin, u32 length) {
     const int c = 32 - __clz((length - 1) / laneItems);
     list[listOf(c) + atomicAdd(&listed[c], 1u)] = {u16(begin), u16(length)};
   }
 
-  // sortAll deals out lanes: groups to the listed segments, the largest first, which
-  // aligns them all, and then one to each segment, in case that is enough.
+  // sortAll makes a row of tasks, one for a lane, which the block takes nt at a time. First
+  // come the teams of the listed segments, the largest first, which keeps each aligned.
+  // Then there is a task for every segment, which sorts it if one lane is enough.
   template <class SegmentAt>
   PTXSORT_DEVICE void sortAll(u32 segments, SegmentAt segment) {
-    u32 grouped = 0;
-    unrolled<lastClass>([&](int c) { grouped += listed[c + 1] << (c + 1); });
-    // A lane with more than laneItems cannot share a warp with a group.
-    const u32 firstSingle = alone > laneItems ? divideUp(grouped, 32u) * 32 : grouped;
+    u32 inTeams = 0;
+    unrolled<lastClass>([&](int c) { inTeams += listed[c + 1] << (c + 1); });
+    // A lane with more than laneItems cannot share a warp with a team.
+    const u32 firstSingle = alone > laneItems ? divideUp(inTeams, 32u) * 32 : inTeams;
 #pragma unroll 1
-    for (u32 lane = threadIdx.x; lane - laneIndex() < firstSingle + segments; lane += nt) {
-      u32 begin = 0, groupSize = 1;
+    for (u32 task = threadIdx.x; task - laneIndex() < firstSingle + segments; task += nt) {
+      u32 begin = 0, teamSize = 1;
       int length = 0;
-      if (lane < grouped) {
+      if (task < inTeams) {
         int c = lastClass;
-        u32 within = lane;
+        u32 within = task;
         for (; within >= listed[c] << c; c--) within -= listed[c] << c;
-        groupSize = 1u << c;
-        const Span span = list[listOf(c) + (within >> c)];
-        const int skip = (within & (groupSize - 1)) * laneItems;
-        begin = span.begin + skip, length = lesser(span.length - skip, laneItems);
-      } else if (lane - firstSingle < segments) {
-        if (const Extent whole = segment(lane - firstSingle); whole.length <= alone) begin = whole.begin, length = int(whole.length);
+        teamSize = 1u << c;
+        const ShortSegment whole = list[listOf(c) + (within >> c)];
+        const int skip = (within & (teamSize - 1)) * laneItems;
+        begin = whole.begin + skip, length = lesser(whole.length - skip, laneItems);
+      } else if (task - firstSingle < segments) {
+        if (const Segment whole = segment(task - firstSingle); whole.length <= alone) begin = whole.begin, length = int(whole.length);
       }
       // The warp takes the smallest network that holds all its lanes' items. A
-      // group's first lane is full, so groups always get the one that merges.
+      // team's first lane is full, so teams always get the one that merges.
       auto allFit = [&](int n) { return __all_sync(allLanes, length <= n); };
       if (allFit(laneItems / 2)) sortAlone<laneItems / 2>(begin, length);
       else if (allFit(laneItems * 3 / 4)) sortAlone<laneItems * 3 / 4>(begin, length);
-      else if (alone == laneItems || allFit(laneItems)) sortSpan<laneItems>(begin, length, [&](auto& items) { mergeLanes(items, groupSize); });
+      else if (alone == laneItems || allFit(laneItems)) sortItems<laneItems>(begin, length, [&](auto& items) { mergeLanes(items, teamSize); });
       else sortAlone<alone>(begin, length);
     }
   }
 
   template <int n>
   PTXSORT_DEVICE void sortAlone(u32 begin, int length) {
-    if (length > 1) sortSpan<n>(begin, length, [](auto&) {});
+    if (length > 1) sortItems<n>(begin, length, [](auto&) {});
   }
 
-  // sortSpan sorts up to n items in registers, and has merge work on them there.
+  // sortItems sorts up to n items in registers, and has merge work on them there.
   template <int n, class Merge>
-  PTXSORT_DEVICE void sortSpan(u32 begin, int length, Merge merge) {
-    Entry<stable> items[n];
-    unrolled<n>([&](int i) { items[i] = i < length ? get(slot(begin + i)) : Entry<stable>{~Ordinal(0), capacity}; });
+  PTXSORT_DEVICE void sortItems(u32 begin, int length, Merge merge) {
+    Item items[n];
+    unrolled<n>([&](int i) { items[i] = i < length ? get(slot(begin + i)) : Item{~Ordinal(0), capacity}; });
     sortNetwork(items);
     merge(items);
     begin = opaque(begin);

@@ -9,26 +9,26 @@ using namespace radix;
 constexpr int checkThreads = 256;
 constexpr int checkItems = 4;
 
-// A short segment is sorted in the registers of one lane, or of a group of them.
+// A short segment is sorted in the registers of one lane, or of a team of them.
 constexpr int laneItems = 16;
 constexpr int shortLength = 32 * laneItems;
 
-// A lane that sorts alone takes more, if they need only a register each. Two lanes
-// would be nearly half empty, and take 30% longer on an H100.
+// A lane that sorts a segment alone takes more items, if each needs only one register.
+// Two lanes would be nearly half empty, and take 30% longer on an H100.
 __host__ PTXSORT_DEVICE constexpr int singleItems(bool stable) { return stable || KEY_BITS == 64 ? laneItems : 20; }
 
-// A tile is the segments that begin within so many steps, of which each key and
-// each segment is one. That bounds both in a tile, whatever the lengths.
+// Each key and each segment counts as one step, and a tile is the segments that begin
+// within tileSteps. That bounds both its keys and its segments, whatever the lengths.
 constexpr int tileThreads = 256;
 constexpr int tileSteps = tileThreads * laneItems;
 constexpr int tileItems = (tileSteps + shortLength) / tileThreads;
 
 // Blocks for medium segments. In the large tuning they hold 1,024 keys and 8,192.
 constexpr int narrowThreads = 96;
-constexpr int wideThreads = choose(576, 288);
+constexpr int wideThreads = byTuning(576, 288);
 
 // These are how many blocks the registers must allow.
-constexpr int tileBlocks(bool stable) { return choose(stable && KEY_BITS == 64 ? 3 : stable || KEY_BITS == 64 ? 4 : 6, 1); }
-constexpr int mediumBlocks(int nt) { return choose(2 * wideThreads / nt, 1); }
+constexpr int tileBlocks(bool stable) { return byTuning(stable && KEY_BITS == 64 ? 3 : stable || KEY_BITS == 64 ? 4 : 6, 1); }
+constexpr int mediumBlocks(int nt) { return byTuning(2 * wideThreads / nt, 1); }
 
 }  // namespace ptxsort::segments

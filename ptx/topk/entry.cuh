@@ -17,8 +17,8 @@ struct Entry {
   }
 };
 
-// Stretch is where entries are read from: part of the caller's keys, or a list.
-struct Stretch {
+// Input is where entries are read from: part of the caller's keys, or a list.
+struct Input {
   const u8* keys;
   u32 narrowing;  // a key has sizeof(Ordinal) >> narrowing bytes
   u64 count;
@@ -47,7 +47,7 @@ struct List {
     if (at < room) ordinals[at] = entry.ordinal, positions[at] = entry.position;
   }
 
-  PTXSORT_DEVICE Stretch first(u32 count) const {
+  PTXSORT_DEVICE Input first(u32 count) const {
     Order unchanged{};
     unchanged.mask = ~Ordinal(0);
     return {reinterpret_cast<const u8*>(ordinals), 0, count, unchanged, 0, positions};
@@ -63,9 +63,9 @@ struct Shared {
 
 PTXSORT_DEVICE List blockList() { return {shared<Shared>().ordinals, shared<Shared>().positions, blockRoom}; }
 
-// foldLeast gives each of the first so many threads, a power of two, the least entry
-// of all that are a multiple of that apart from it. It holds barriers. The block's
-// list must be free, and is free again after the next.
+// foldLeast gives each thread t below `threads`, a power of two, the least entry of the
+// threads t, t + threads, t + 2 * threads and so on. It holds barriers. The block's
+// list must be free, and is free again after a further barrier.
 PTXSORT_DEVICE Entry foldLeast(Entry least, u32 threads) {
 #pragma unroll 1
   for (u32 half = nt / 2; half >= threads; half /= 2) {

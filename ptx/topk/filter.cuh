@@ -26,29 +26,28 @@ PTXSORT_DEVICE Ordinal pickWord(Vector (&vector)[tileVectors], u32 wanted) {
   return picked;
 }
 
-// filterStretch calls keep with each entry up to the threshold, on any thread and
-// in any order. The stretch's tiles are dealt round so many parts, of which the
-// block takes one, so neighbouring survivors do not fall to one block. It holds no
-// barrier.
+// filterInput calls keep with each entry up to the threshold, on any thread and
+// in any order. The caller is one of `blocks` blocks, which take the input's tiles
+// in turn, so that neighbouring survivors do not all fall to one. It holds no barrier.
 template <class Keep>
-PTXSORT_DEVICE void filterStretch(const Stretch& stretch, Entry threshold, u32 part, u32 parts, Keep keep) {
-  const u32 perWord = 1 << stretch.narrowing, perVector = Vector::words * perWord;
-  const u64 head = lesser(stretch.count, -u64(stretch.keys) % 16 * perWord / sizeof(Ordinal));
-  const u64 vectors = (stretch.count - head) / Vector::words >> stretch.narrowing;
-  const Vector* aligned = reinterpret_cast<const Vector*>(stretch.keys + -u64(stretch.keys) % 16);
+PTXSORT_DEVICE void filterInput(const Input& input, Entry threshold, u32 block, u32 blocks, Keep keep) {
+  const u32 perWord = 1 << input.narrowing, perVector = Vector::words * perWord;
+  const u64 head = lesser(input.count, -u64(input.keys) % 16 * perWord / sizeof(Ordinal));
+  const u64 vectors = (input.count - head) / Vector::words >> input.narrowing;
+  const Vector* aligned = reinterpret_cast<const Vector*>(input.keys + -u64(input.keys) % 16);
   auto offer = [&](Ordinal key, u64 i) {
-    Entry entry{0, stretch.position(i)};
-    withOrdinal(stretch.order, [&](auto ordinal) { entry.ordinal = ordinal(key); });
+    Entry entry{0, input.position(i)};
+    withOrdinal<Ordinal>(input.order, [&](auto ordinal) { entry.ordinal = ordinal(key); });
     if (!(threshold < entry)) keep(entry);
   };
-  const u64 loose = threadIdx.x < head ? threadIdx.x : threadIdx.x + vectors * perVector;
-  if (part == 0 && loose < stretch.count) offer(stretch.key(loose), loose);
+  const u64 unaligned = threadIdx.x < head ? threadIdx.x : threadIdx.x + vectors * perVector;
+  if (block == 0 && unaligned < input.count) offer(input.key(unaligned), unaligned);
 
 #pragma unroll 1
-  for (u64 first = u64(part) * nt * tileVectors + threadIdx.x; first < vectors; first += u64(parts) * nt * tileVectors) {
+  for (u64 first = u64(block) * nt * tileVectors + threadIdx.x; first < vectors; first += u64(blocks) * nt * tileVectors) {
     // Past the threshold's position, keys that tie with it are out.
     const u64 start = head + first * perVector;
-    const bool past = !stretch.positions && stretch.begin + start > threshold.position;
+    const bool past = !input.positions && input.begin + start > threshold.position;
     if (past && threshold.ordinal == 0) break;
     const Ordinal limit = threshold.ordinal - past;
 
@@ -61,7 +60,7 @@ PTXSORT_DEVICE void filterStretch(const Stretch& stretch, Entry threshold, u32 p
 #pragma unroll 1
     for (u32 turn = 0;;) {
       u32 hits = 0;
-      withOrdinal(stretch.order, [&](auto ordinal) {
+      withOrdinal<Ordinal>(input.order, [&](auto ordinal) {
         eachWord(vector, [&](Ordinal word, int i) {
           if (ordinal(word) <= limit) hits |= 1u << i;
         });
@@ -72,28 +71,28 @@ PTXSORT_DEVICE void filterStretch(const Stretch& stretch, Entry threshold, u32 p
         offer(pickWord(vector, hit), start + (hit / Vector::words * nt * perVector + hit % Vector::words * perWord + turn));
       }
       if (++turn == perWord) break;
-      eachWord(vector, [&](Ordinal& word, int) { word >>= KEY_BITS >> stretch.narrowing; });
+      eachWord(vector, [&](Ordinal& word, int) { word >>= KEY_BITS >> input.narrowing; });
     }
   }
 }
 
-// gather has one block fill a list with at least the first k entries of a stretch,
+// selectInBlock has one block fill a list with at least the first k entries of an input,
 // in any order, and returns how many. It draws thresholds until one has neither
 // too few survivors nor too many. The list has room for 2k, and for
 // unsampled. It may be the block's, which must be free. It ends with a barrier.
-PTXSORT_DEVICE u32 gather(const Stretch& stretch, u32 k, List list, float margin, u64 seed) {
+PTXSORT_DEVICE u32 selectInBlock(const Input& input, u32 k, List list, float margin, u64 seed) {
   u32& count = shared<Shared>().count;
-  const Aim aim{float(stretch.count), float(k), float(list.room), margin};
+  const Aim aim{float(input.count), float(k), float(list.room), margin};
 #pragma unroll 1
   for (;; seed++) {
     Entry threshold = Entry::last();
-    if (stretch.count > greater(2 * k, unsampled)) {
+    if (input.count > greater(2 * k, unsampled)) {
       const u32 group = aim.group();
-      threshold = rankMinima(drawMinimum(stretch, group, seed), aim.rank(group));
+      threshold = rankMinima(drawMinimum(input, group, seed), aim.rank(group));
     }
     if (threadIdx.x == 0) count = 0;
     __syncthreads();
-    filterStretch(stretch, threshold, 0, 1, [&](Entry entry) { list.put(atomicAdd(&count, 1u), entry); });
+    filterInput(input, threshold, 0, 1, [&](Entry entry) { list.put(atomicAdd(&count, 1u), entry); });
     __syncthreads();
     if (const u32 found = count; k <= found && found <= list.room) return found;
   }

@@ -1,18 +1,18 @@
 // Checking the segments' offsets, and finding those of their results. Each block
-// has an equal share of them. A grid has at most nt blocks.
+// takes an equal range of them. A grid has at most nt blocks.
 #pragma once
-#include "../common/block.cuh"
+#include "../block/scan.cuh"
 #include "selection.cuh"
 
 namespace ptxsort::topk {
 
-// badShare stands for the results of a share with a bad offset.
-constexpr u64 badShare = ~0ull;
+// badOffset stands in for a number of results, where an offset is invalid.
+constexpr u64 badOffset = ~0ull;
 
-// resultsBefore is the length of the result that ends at an offset, or badShare.
+// resultsBefore is the length of the result that ends at an offset, or badOffset.
 PTXSORT_DEVICE u64 resultsBefore(const Selection& s, u64 i) {
   const u64 begin = s.offsets[i - (i > 0)], end = s.offsets[i];
-  return s.offsets.admit(begin, end) ? lesser(s.k, end - begin) : badShare;
+  return s.offsets.check(begin, end) ? lesser(s.k, end - begin) : badOffset;
 }
 
 // sumOverBlock gives each thread the sum up to its own x, and all the total. It
@@ -20,49 +20,51 @@ PTXSORT_DEVICE u64 resultsBefore(const Selection& s, u64 i) {
 PTXSORT_DEVICE u64 sumOverBlock(u64 x, u64& total) {
   auto& scan = shared<BlockScan<u64>>();
   const u64 inclusive = scan.exclusiveSum(x) + x;
-  total = warpSum(laneIndex() < nt / 32 ? scan.warpTotal[laneIndex()] : 0);
+  total = scan.sumOfWarps(nt / 32);
   __syncthreads();
   return inclusive;
 }
 
-PTXSORT_DEVICE Segment ownShare(const Selection& s) {
-  const u64 begin = blockIdx.x * s.shareLength;
-  return {begin, lesser(s.shareLength, s.offsets.length - begin)};
-}
+// OwnOffsets is the range of offsets that this block takes.
+struct OwnOffsets {
+  u64 begin, count;
 
-// measureShare ends with a barrier.
-PTXSORT_DEVICE void measureShare(const Selection& s) {
-  const Segment share = ownShare(s);
+  PTXSORT_DEVICE OwnOffsets(const Selection& s) : begin(blockIdx.x * s.blockOffsets), count(lesser(s.blockOffsets, s.offsets.length - begin)) {}
+};
+
+// measureResults counts the results of the block's offsets. It ends with a barrier.
+PTXSORT_DEVICE void measureResults(const Selection& s) {
+  const OwnOffsets own(s);
   u64 mine = 0, total;
   bool bad = false;
 #pragma unroll 1
-  for (u64 i = threadIdx.x; i < share.count; i += nt) {
-    const u64 results = resultsBefore(s, share.begin + i);
-    mine += results, bad |= results == badShare;
+  for (u64 i = threadIdx.x; i < own.count; i += nt) {
+    const u64 results = resultsBefore(s, own.begin + i);
+    mine += results, bad |= results == badOffset;
   }
   sumOverBlock(mine, total);
-  if (__syncthreads_or(bad)) total = badShare;
-  if (threadIdx.x == 0) s.shares[blockIdx.x] = total;
+  if (__syncthreads_or(bad)) total = badOffset;
+  if (threadIdx.x == 0) s.blockResults[blockIdx.x] = total;
   __syncthreads();
 }
 
-// placeResults needs the shares measured by a grid like its own, unless that is a
+// placeResults follows measureResults in a grid of the same size, unless that is a
 // single block.
 PTXSORT_DEVICE void placeResults(const Selection& s) {
-  if (gridDim.x == 1) measureShare(s);
-  const u64 theirs = threadIdx.x < gridDim.x ? s.shares[threadIdx.x] : 0;
-  const bool refused = __syncthreads_or(theirs == badShare);
+  if (gridDim.x == 1) measureResults(s);
+  const u64 theirs = threadIdx.x < gridDim.x ? s.blockResults[threadIdx.x] : 0;
+  const bool refused = __syncthreads_or(theirs == badOffset);
   if (blockIdx.x == 0 && threadIdx.x == 0) *s.refused = refused;
   if (refused) return;
 
-  const Segment share = ownShare(s);
+  const OwnOffsets own(s);
   u64 start, total;
   sumOverBlock(threadIdx.x < blockIdx.x ? theirs : 0, start);
 #pragma unroll 1
-  for (u64 done = 0; done < share.count; done += nt, start += total) {
+  for (u64 done = 0; done < own.count; done += nt, start += total) {
     const u64 i = done + threadIdx.x;
-    const u64 end = start + sumOverBlock(i < share.count ? resultsBefore(s, share.begin + i) : 0, total);
-    if (i < share.count) s.topOffsets.set(share.begin + i, end);
+    const u64 end = start + sumOverBlock(i < own.count ? resultsBefore(s, own.begin + i) : 0, total);
+    if (i < own.count) s.topOffsets.set(own.begin + i, end);
   }
 }
 

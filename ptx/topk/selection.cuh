@@ -9,19 +9,10 @@
 // what is left. Settle has many blocks rank a whole input's candidates. If those are
 // too many, take copies the first k after the radix sort has ordered them, or all keys.
 #pragma once
-#include "../segments/offsets.cuh"
+#include "../keys/offsets.cuh"
 #include "entry.cuh"
 
 namespace ptxsort::topk {
-
-// Integers is an array of unsigned integers, of 1, 2, 4 or 8 bytes.
-struct Integers {
-  void* at;
-  u32 size;
-
-  PTXSORT_DEVICE u64 operator[](u64 i) const { return loadInteger(at, size, i); }
-  PTXSORT_DEVICE void set(u64 i, u64 value) const { storeInteger(at, size, i, value); }
-};
 
 struct Segment {
   u64 begin, count;
@@ -35,21 +26,21 @@ struct Selection {
   u64 segments;
 
   Integers top, index, topOffsets;
-  u64 shareLength;  // the offsets that each block of place takes
-  u64* shares;      // how many results those have
-  bool* refused;    // from place: whether the offsets are bad, so that nothing may be written
+  u64 blockOffsets;   // the offsets that each block of measure and place takes
+  u64* blockResults;  // how many results those have
+  bool* refused;      // from place: whether the offsets are bad, so that nothing may be written
 
   u32 seed;      // of the samples; it changes the speed, never the result
   float margin;  // of a long segment's threshold; see Aim
 
-  // The keys are cut into slots, a block for each. A long segment has the slots
+  // The keys are cut into chunks, a block for each. A long segment has the chunks
   // that begin inside it, and their room for candidates. Its minima and its tally
-  // are those of its first slot.
+  // are those of its first chunk.
   u64 longFrom;
-  u32 slotTiles, slotRoom;  // a slot has slotTiles * tileWords keys
-  Entry* minima;      // nt for each slot
-  u32* tallies;       // of the survivors
-  Ordinal* ordinals;  // of the candidates
+  u32 chunkTiles, chunkRoom;  // a chunk has chunkTiles * tileWords keys
+  Entry* minima;              // nt for each chunk
+  u32* tallies;               // of the survivors
+  Ordinal* ordinals;          // of the candidates
   u64* positions;
   u32 bucketRoom;  // the most that a block ranks at a time: at most blockRoom
 
@@ -64,21 +55,18 @@ struct Selection {
     return {begin, offsets[i + 1] - begin};
   }
 
-  PTXSORT_DEVICE Stretch keysOf(Segment segment) const {
+  PTXSORT_DEVICE Input keysOf(Segment segment) const {
     const u32 narrowing = KEY_BITS == 64 ? 0 : 2 - keys.size / 2;
     return {static_cast<const u8*>(keys.at) + segment.begin * keys.size, narrowing, segment.count, order, segment.begin, nullptr};
   }
 
   PTXSORT_DEVICE u64 resultOffset(u64 segment) const { return whole() ? segment * k : topOffsets[segment]; }
 
-  // slotFrom is the first slot that begins at or after a position.
-  PTXSORT_DEVICE u32 slotFrom(u64 position) const { return divideUp(u32(divideUp<u64>(position, tileWords)), slotTiles); }
+  // chunkFrom is the first chunk that begins at or after a position.
+  PTXSORT_DEVICE u32 chunkFrom(u64 position) const { return divideUp(u32(divideUp<u64>(position, tileWords)), chunkTiles); }
 
-  // A block that draws a bad threshold loses little, so it takes a narrower margin.
-  PTXSORT_DEVICE float blockMargin() const { return 0.6f * margin; }
-
-  // seedFor gives each slot's sample a seed, and those after the last to gather.
-  PTXSORT_DEVICE u64 seedFor(u32 slot) const { return u64(seed) << 24 | slot; }
+  // seedFor gives each chunk's sample a seed, and selectInBlock those from nt on.
+  PTXSORT_DEVICE u64 seedFor(u32 chunk) const { return u64(seed) << 24 | chunk; }
 
   PTXSORT_DEVICE void write(u64 at, u64 position) const {
     top.set(at, keys[position]);

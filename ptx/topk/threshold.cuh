@@ -1,4 +1,4 @@
-// Choosing a threshold: an entry that at least k of a stretch's entries reach, and
+// Choosing a threshold: an entry that at least k of an input's entries reach, and
 // not many more.
 //
 // A sample is nt groups of entries, drawn at random, and only the least of each
@@ -11,22 +11,16 @@
 namespace ptxsort::topk {
 
 // The odds need few digits, and exact roots and quotients take much code.
-PTXSORT_DEVICE float roughRoot(float x) {
 #ifdef __CUDA_ARCH__
+PTXSORT_DEVICE float roughRatio(float a, float b) { return __fdividef(a, b); }
+PTXSORT_DEVICE float roughRoot(float x) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
-#else
-  return sqrtf(x);
-#endif
 }
-
-PTXSORT_DEVICE float roughRatio(float a, float b) {
-#ifdef __CUDA_ARCH__
-  return __fdividef(a, b);
 #else
-  return a / b;
+PTXSORT_DEVICE float roughRatio(float a, float b) { return a / b; }
+PTXSORT_DEVICE float roughRoot(float x) { return sqrtf(x); }
 #endif
-}
 
 // Aim is what a threshold is for. k is at most half of count, and of room.
 struct Aim {
@@ -34,22 +28,22 @@ struct Aim {
   float room;    // for the survivors
   float margin;  // against too few and too many, in standard deviations
 
-  // group is how many entries a group should have. With a sample for every spacing
-  // entries, the survivors are fewer than (√k + (margin+2) √spacing)². Within that,
-  // it balances the cost of the sample with that of the surplus. A group must stay
-  // small enough to miss the first k more often than not.
+  // group is how many entries a group should have, with one drawn for every `spacing`.
+  // The survivors are fewer than (√k + (margin+2) √spacing)², which must fit the room.
   PTXSORT_DEVICE u32 group() const {
     const float slack = roughRatio(roughRoot(room) - roughRoot(k), margin + 2);
-    const float spacing = greater(lesser(roughRoot(count) / 8, slack * slack), k / (nt / 2));
-    return greater(1u, u32(roughRatio(count, spacing * nt)));
+    const float cheapest = roughRoot(count) / 8;  // balances the cost of the sample with that of surplus survivors
+    const float densest = k / (nt / 2);           // a group must miss the first k more often than not
+    return greater(1u, u32(roughRatio(count, greater(lesser(cheapest, slack * slack), densest) * nt)));
   }
 
   // rank is the threshold's place among the minima of groups of that size.
   PTXSORT_DEVICE u32 rank(u32 group) const {
-    const float share = roughRatio(k, count);
-    const float hit = roughRatio(share * group, 1 + share * (group - 1) / 2);  // at least 1 - (1 - share)^group
+    const float fraction = roughRatio(k, count);
+    const float hit = roughRatio(fraction * group, 1 + fraction * (group - 1) / 2);  // at least 1 - (1 - fraction)^group
     const float expected = nt * hit;
-    return u32(expected + margin * (roughRoot(expected * (1 - hit)) + 0.2f * margin));
+    constexpr float skew = 0.2f;  // the binomial law's upper tail is longer than the normal one's
+    return u32(expected + margin * (roughRoot(expected * (1 - hit)) + skew * margin));
   }
 };
 
@@ -62,17 +56,17 @@ PTXSORT_DEVICE u64 scramble(u64 x) {
 
 // drawMinimum returns the least of so many random entries. Each thread of each
 // seed draws its own.
-PTXSORT_DEVICE Entry drawMinimum(const Stretch& stretch, u32 draws, u64 seed) {
+PTXSORT_DEVICE Entry drawMinimum(const Input& input, u32 draws, u64 seed) {
   const u64 start = scramble(seed * nt + threadIdx.x);
   Entry least = Entry::last();
 #pragma unroll 1
   for (u32 done = 0; done < draws; done += drawsAtOnce) {
     Entry drawn[drawsAtOnce];
     unrolled<drawsAtOnce>([&](int i) {
-      const u64 at = __umul64hi(scramble(start + lesser(done + i, draws - 1)), stretch.count);
-      drawn[i] = {stretch.key(at), stretch.position(at)};
+      const u64 at = __umul64hi(scramble(start + lesser(done + i, draws - 1)), input.count);
+      drawn[i] = {input.key(at), input.position(at)};
     });
-    withOrdinal(stretch.order, [&](auto ordinal) {
+    withOrdinal<Ordinal>(input.order, [&](auto ordinal) {
       unrolled<drawsAtOnce>([&](int i) { least = lesser(least, Entry{ordinal(drawn[i].ordinal), drawn[i].position}); });
     });
   }

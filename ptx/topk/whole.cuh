@@ -81,16 +81,16 @@ PTXSORT_DEVICE void padCandidates(const Selection& s, List candidates, u32 count
 }
 
 // settleCandidates ranks them, or pads them if a sort follows. It takes any grid.
-// After bad luck, the first block does it all.
+// If the threshold let too few or too many through, the first block selects again, alone.
 PTXSORT_DEVICE void settleCandidates(const Selection& s) {
-  const LongSegment input(s, {0, s.count});
-  u32 count = *input.tally, blocks = gridDim.x;
-  if (!input.lucky(s.k)) {
+  const LongSegment all(s, {0, s.count});
+  u32 count = *all.tally, blocks = gridDim.x;
+  if (!all.holdsFirst(s.k)) {
     if (blockIdx.x > 0) return;
-    count = gather(s.keysOf(input), u32(s.k), input.candidates, s.blockMargin(), s.seedFor(nt)), blocks = 1;
+    count = selectInBlock(s.keysOf(all), u32(s.k), all.candidates, blockMarginRatio * s.margin, s.seedFor(nt)), blocks = 1;
   }
-  if (s.sorted.at) padCandidates(s, input.candidates, count, blocks);
-  else rankCandidates(s, input.candidates, count, blocks);
+  if (s.sorted.at) padCandidates(s, all.candidates, count, blocks);
+  else rankCandidates(s, all.candidates, count, blocks);
 }
 
 }  // namespace ptxsort::topk

@@ -2,13 +2,22 @@
 // group of bits, it wastes nothing on bits that do not vary, and the number of
 // bins need not be a power of two, so buckets can be sized to fill a block.
 #pragma once
-#include "../common/block.cuh"
-#include "tuning.cuh"
+#include "../common/base.cuh"
 
-namespace ptxsort::radix {
+namespace ptxsort {
 
+// Range is the closed interval [lo, hi]. The default one is empty.
+template <class T>
+struct Range {
+  T lo = ~T(0), hi = 0;
+
+  PTXSORT_DEVICE void include(T x) { lo = lesser(lo, x), hi = greater(hi, x); }
+  PTXSORT_DEVICE T width() const { return hi - lo; }
+};
+
+template <class Ordinal>
 struct Digit {
-  static constexpr u32 unitScale = ~0u;
+  static constexpr u32 unitScale = ~0u;  // gives each ordinal a bin of its own
 
   Range<Ordinal> range;
   u32 shift;  // brings the range's width down to 32 bits
@@ -34,8 +43,8 @@ struct Digit {
   // clamp moves an ordinal outside the range to its nearer end.
   PTXSORT_DEVICE Ordinal clamp(Ordinal x) const { return lesser(greater(x, range.lo), range.hi); }
 
-  // first is the least ordinal of a bin, past the first, that starts inside the range.
+  // first is the least ordinal of a bin. The bin must start inside the range, and not be bin 0.
   PTXSORT_DEVICE Ordinal first(u32 bin) const { return range.lo + (Ordinal(divideUp<u64>((u64(bin) << 32) - bias, scale)) << shift); }
 };
 
-}  // namespace ptxsort::radix
+}  // namespace ptxsort

@@ -1,10 +1,8 @@
-// How the threads of a block share out a tile of elements.
+// How the threads of a block divide a tile of elements, and blocks a list of work.
 #pragma once
-#include "../common/integers.cuh"
-#include "../common/memory.cuh"
-#include "sort.cuh"
+#include "../common/base.cuh"
 
-namespace ptxsort::radix {
+namespace ptxsort {
 
 // Tile gives a thread the vt positions first, first+stride, ... Those from count
 // on are padding. The kernels push padding through shared memory like any other
@@ -18,26 +16,26 @@ struct Tile {
   PTXSORT_DEVICE u32 position(int item) const { return first + item * stride; }
   PTXSORT_DEVICE bool has(int item) const { return full || int(item * stride) < int(count - first); }
 
-  // anew is the same tile. Bounds checked through it are checked again, which is
-  // cheaper than the registers that the compiler would keep the results in.
-  PTXSORT_DEVICE Tile anew() const { return {opaque(first), count, full}; }
+  // fresh is the same tile, but the compiler repeats bounds checks made through it. That
+  // is cheaper than the registers in which it would keep the earlier results.
+  PTXSORT_DEVICE Tile fresh() const { return {opaque(first), count, full}; }
 
-  // onward is the tile of this thread's items from n*vt on, as if it had more.
-  PTXSORT_DEVICE Tile onward(int n) const { return {position(n * vt), count, full}; }
+  // batch is for a thread with more than vt items: the tile of its items from n*vt on.
+  PTXSORT_DEVICE Tile batch(int n) const { return {position(n * vt), count, full}; }
 
   template <class Visit>
   PTXSORT_DEVICE void each(Visit visit) const { unrolled<vt>(visit); }
 
   template <class T, class Stored>
   PTXSORT_DEVICE void load(T (&items)[vt], const Stored* from, T padding = 0) const {
-    const Tile tile = anew();
+    const Tile tile = fresh();
     from += first;
     each([&](int i) { items[i] = tile.has(i) ? from[i * stride] : padding; });
   }
 
   template <class T>
   PTXSORT_DEVICE void store(T* to, const T (&items)[vt]) const {
-    const Tile tile = anew();
+    const Tile tile = fresh();
     to += first;
     each([&](int i) {
       if (tile.has(i)) to[i * stride] = items[i];
@@ -56,30 +54,19 @@ struct Tile {
   }
 };
 
-// striped gives each group of stride threads a stretch of its own, and deals
-// that round them: positions rise with the group, then the item, then the thread.
+// striped gives each group of stride threads a range of its own, in which they
+// alternate: positions rise with the group, then the item, then the thread.
 // A group is the whole block, or at most a warp.
 template <int stride, int vt>
 PTXSORT_DEVICE Tile<vt, stride> striped(u32 count, bool full = false) {
   return {opaque(stride > 32 ? threadIdx.x : threadIdx.x / stride * stride * vt + threadIdx.x % stride), count, full};
 }
 
-// loadColumn reads a tile that starts at element begin of a column, in place.
-// Its elements may be of a narrower type than the registers that get them.
-template <class T, int vt, u32 stride, class Stored = T>
-PTXSORT_DEVICE void loadColumn(T (&element)[vt], const Column& column, Place place, u64 begin, Tile<vt, stride> tile, Stored = 0) {
-  if (const Stored* from = static_cast<const Stored*>(column.at[place])) tile.load(element, from + begin);
-  else tile.each([&](int i) { element[i] = T(begin + tile.position(i)); });
+// strideOver has the blocks of any grid take a list's items in turn, with a barrier
+// after each. So the host can launch it without knowing the list's length.
+template <class Work>
+PTXSORT_DEVICE void strideOver(u32 items, Work work) {
+  for (u32 item = blockIdx.x; item < items; item += gridDim.x) work(item), __syncthreads();
 }
 
-// prefetch starts to bring elements into the L2 cache, where one instruction can.
-// Beside a scatter's writes they last there for only a few microseconds.
-template <class T>
-PTXSORT_DEVICE void prefetch([[maybe_unused]] const T* from, [[maybe_unused]] u32 count) {
-#if __CUDA_ARCH__ >= 900
-  const u64 lo = divideUp<u64>(u64(from), 16) * 16, hi = u64(from + count) / 16 * 16;
-  if (threadIdx.x == 0 && lo < hi) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"(lo), "r"(u32(hi - lo)));
-#endif
-}
-
-}  // namespace ptxsort::radix
+}  // namespace ptxsort

@@ -1,41 +1,28 @@
 // Searches for splits in global memory. All 32 lanes make each call together.
-//
-// They probe at multiples of a power of two, so that the searches of a pass share
-// many probes through the cache. Whatever less answers, a result lies inside the
-// runs and adds up to the rank. Two results may cross, though.
+// Whatever less answers, a result lies inside the runs and adds up to the rank. Two
+// results may cross, though.
 #pragma once
-#include "../common/warp.cuh"
-#include "copy.cuh"
+#include "../warp/merge_path.cuh"
 #include "group.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::merge {
 
-PTXSORT_DEVICE u32 bitLength(u64 x) { return 64 - __clzll(x); }
-
 // splitTwo returns how many of the first `rank` elements of the merge of two runs
-// come from the first. Each team of 1 << bits neighbouring lanes makes a search of its
-// own. With a probe for each lane, a trip to memory gains that many bits.
-template <class Key, class Less>
-PTXSORT_DEVICE u64 splitTwo(const Group<Key>& group, u64 rank, u32 bits, bool descending, Less less) {
-  u32 lanes = 1u << bits, member = laneIndex() & (lanes - 1), team = allLanes >> (32 - lanes) << (laneIndex() - member);
-  u64 lo = rank - lesser(rank, group.end.taken[1]), hi = lesser(rank, group.end.taken[0]), taken = 0;
-  for (u32 shift = divideUp(warpMax(bitLength(hi)), bits) * bits; shift > 0;) {
-    shift -= bits;
-    u64 i = taken + (u64(member + 1) << shift) - 1;
-    bool take = member + 1 < lanes && i < hi;
-    if (take && i >= lo) {
-      const Key *a = group.keys[0] + i, *b = group.keys[1] + (rank - 1 - i);
-      take = !less(*(descending ? a : b), *(descending ? b : a));
-    }
-    taken += u64(__popc(__ballot_sync(allLanes, take) & team)) << shift;
-  }
-  return taken;
+// come from the first. Each team of 1 << bits lanes makes a search of its own.
+template <class Order, class Key>
+PTXSORT_DEVICE u64 splitTwo(const Settings& settings, const Group<Key>& group, u64 rank, u32 bits) {
+  return Order::visit(settings.kind, [&](auto less) {
+    return teamMergePath(group.end.taken[0], group.end.taken[1], rank, bits, [&, descending = settings.descending](u64 j, u64 i) {
+      const Key *a = group.keys[0] + i, *b = group.keys[1] + j;
+      return less(*(descending ? a : b), *(descending ? b : a));
+    });
+  });
 }
 
-// Sample is a key as lanes pass it around: itself if it is narrow, else its address.
+// Probe is a key as lanes pass it around: itself if it is narrow, else its address.
 template <class Key>
-struct Sample {
+struct Probe {
   static constexpr bool narrow = sizeof(Key) <= maxDirectBytes;
   using Held = typename Choose<narrow, Key, const Key*>::Type;
   u32 word[divideUp<u32>(sizeof(Held), 4)] = {};
@@ -45,8 +32,8 @@ struct Sample {
     else *this = of(key);
   }
 
-  PTXSORT_DEVICE Sample inLane(u32 lane) const {
-    Sample other;
+  PTXSORT_DEVICE Probe inLane(u32 lane) const {
+    Probe other;
 #pragma unroll
     for (u32 i = 0; i < sizeof word / 4; i++) other.word[i] = __shfl_sync(allLanes, word[i], lane);
     return other;
@@ -60,18 +47,18 @@ struct Sample {
   }
 
  private:
-  PTXSORT_DEVICE static Sample of(Held held) {
-    Sample sample;
-    __builtin_memcpy(sample.word, &held, sizeof held);
-    return sample;
+  PTXSORT_DEVICE static Probe of(Held held) {
+    Probe probe;
+    __builtin_memcpy(probe.word, &held, sizeof held);
+    return probe;
   }
 };
 
 // splitFour returns the split after `rank` elements of the merge of four runs.
 //
 // Eight lanes keep a window of one run, in which the split lies. In each round
-// they cut it into eighths, and take the samples between those. A sample's place
-// among the other runs' samples bounds its rank; for all but about three, that
+// they cut it into eighths, and probe the keys between those. A probe's place
+// among the other runs' probes bounds its rank; for all but about three, that
 // decides whether it comes before the split. So a trip to memory gains two bits.
 template <class Key, class Less>
 PTXSORT_DEVICE Split splitFour(const Group<Key>& group, u64 rank, bool descending, Less less) {
@@ -86,28 +73,28 @@ PTXSORT_DEVICE Split splitFour(const Group<Key>& group, u64 rank, bool descendin
     u32 shift = bitLength((hi - lo) / 8);
     u64 first = lo + (u64(member) << shift), at = lesser(first + (1ull << shift) - 1, hi);
     bool real = at < hi;
-    u32 sampled = __ballot_sync(allLanes, real);
-    Sample<Key> mine;
+    u32 probed = __ballot_sync(allLanes, real);
+    Probe<Key> mine;
     if (real) mine.hold(keys + at);
-    Sample<Key> standIn = mine.inLane(__ffs(sampled) - 1);  // less must see only real keys
-    if (!real) mine = standIn;
+    Probe<Key> filler = mine.inLane(__ffs(probed) - 1);  // less must see only real keys
+    if (!real) mine = filler;
 
     u64 least = at, most = at;
 #pragma unroll
     for (u32 other = 1; other < maxWays; other++) {
-      u32 lane = (run ^ other) * 8;  // ends at the first sample after mine
+      u32 lane = (run ^ other) * 8;  // ends at the first probe after mine
       bool earlier = (run ^ other) < run, swap = earlier != descending;
 #pragma unroll
       for (u32 step = 4; step > 0; step /= 2) {
-        Sample<Key> theirs = mine.inLane(lane + step - 1), a = swap ? mine : theirs, b = swap ? theirs : mine;
-        if ((less(a.key(), b.key()) != earlier) & (sampled >> (lane + step - 1) & 1)) lane += step;
+        Probe<Key> theirs = mine.inLane(lane + step - 1), a = swap ? mine : theirs, b = swap ? theirs : mine;
+        if ((less(a.key(), b.key()) != earlier) & (probed >> (lane + step - 1) & 1)) lane += step;
       }
       least += __shfl_sync(allLanes, first, lane), most += __shfl_sync(allLanes, at, lane);
     }
 
     u32 before = __ballot_sync(allLanes, real && most < rank), after = __ballot_sync(allLanes, real && least >= rank);
     if ((before | after) == 0) break;
-    if (after & team) hi = lo + (u64(__popc(sampled & ~after & team) + 1) << shift) - 1;
+    if (after & team) hi = lo + (u64(__popc(probed & ~after & team) + 1) << shift) - 1;
     lo += u64(__popc(before & team)) << shift;
   }
 

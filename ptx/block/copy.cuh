@@ -1,11 +1,11 @@
 // Copies between global and shared memory. All nt threads of the block make each
 // call together, with the same arguments.
 #pragma once
-#include "../common/memory.cuh"
+#include "../common/async.cuh"
 
-namespace ptxsort::merge {
+namespace ptxsort {
 
-// Bytes is raw memory that moves as words, however its owner divides it up.
+// Bytes holds an element of any type, and moves it as whole words, not field by field.
 template <int size>
 struct alignas(size % 16 == 0 ? 16 : size & -size) Bytes {
   using Word = Unsigned<size % 4 == 0 ? 4 : size & -size>;
@@ -19,49 +19,8 @@ struct alignas(size % 16 == 0 ? 16 : size & -size) Bytes {
   }
 };
 
-// sharedAddress and sharedAt convert between pointers into shared memory and its
-// 32-bit addresses, on which a loop needs fewer instructions.
-PTXSORT_DEVICE u32 sharedAddress(const void* pointer) {
-#ifdef __CUDACC__
-  return u32(__cvta_generic_to_shared(pointer));
-#else
-  return u32(static_cast<const u8*>(pointer) - &shared<u8>());
-#endif
-}
-
-template <class T>
-PTXSORT_DEVICE T* sharedAt(u32 address) {
-#ifdef __CUDACC__
-  return static_cast<T*>(__cvta_shared_to_generic(address));
-#else
-  return reinterpret_cast<T*>(&shared<u8>() + address);
-#endif
-}
-
-// loadWord starts to copy a word from global to shared memory. Having the L2 cache
-// fetch whole lines makes a large merge 1% faster on an H100.
-template <class Word>
-PTXSORT_DEVICE void loadWord(void* to, const void* from) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(Word) == 16)
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(sharedAddress(to)), "l"(from) : "memory");
-  else if constexpr (sizeof(Word) >= 4)
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(sharedAddress(to)), "l"(from), "n"(sizeof(Word)) : "memory");
-  else
-#endif
-    *static_cast<Word*>(to) = *static_cast<const Word*>(from);
-}
-
-// awaitLoads waits for all that the block has started to load. It is a barrier.
-PTXSORT_DEVICE void awaitLoads() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  __syncthreads();
-}
-
-// Copy divides a copy into a body of 16-byte words, and the edges around it. There
-// is a body only if both addresses leave the same remainder.
+// Copy divides a copy into a body of 16-byte vectors, and the edges around it. There
+// is a body only if both addresses are equal modulo 16.
 template <int nt, int alignment>
 struct Copy {
   using Narrow = Bytes<alignment>;
@@ -78,21 +37,16 @@ struct Copy {
 
   // load starts a copy from global to shared memory.
   PTXSORT_DEVICE void load() {
-    forBody([&](u32 at) { loadWord<Wide>(to + at, from + at); });
-    forEdges([&](u32 at) { loadWord<Narrow>(to + at, from + at); });
+    forBody([&](u32 at) { startLoad<Wide>(to + at, from + at); });
+    forEdges([&](u32 at) { startLoad<Narrow>(to + at, from + at); });
   }
 
   // store copies from shared to global memory. It begins with a barrier.
   PTXSORT_DEVICE void store() {
+    fenceForBulkStores(), __syncthreads();
 #if __CUDA_ARCH__ >= 900
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncthreads();
-    if (threadIdx.x == nt - 1 && body > 0)
-      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-                   "cp.async.bulk.commit_group;"
-                   "cp.async.bulk.wait_group.read 0;" ::"l"(to + head), "r"(sharedAddress(from + head)), "r"(body) : "memory");
+    if (threadIdx.x == nt - 1 && body > 0) startBulkStore(to + head, from + head, body), awaitBulkReads();
 #else
-    __syncthreads();
     forBody([&](u32 at) { *reinterpret_cast<Wide*>(to + at) = *reinterpret_cast<const Wide*>(from + at); });
 #endif
     forEdges([&](u32 at) { *reinterpret_cast<Narrow*>(to + at) = *reinterpret_cast<const Narrow*>(from + at); });
@@ -146,4 +100,4 @@ PTXSORT_DEVICE void copyRows(u32 rows, u32 bytes, u64 addresses, To to, From fro
   else copyRowsAs<nt, u8>(rows, bytes, to, from);
 }
 
-}  // namespace ptxsort::merge
+}  // namespace ptxsort

@@ -2,7 +2,8 @@
 // call together. Each call holds one barrier, and its storage may be used again
 // only after another.
 #pragma once
-#include "warp.cuh"
+#include "../keys/digit.cuh"
+#include "../warp/scan.cuh"
 
 namespace ptxsort {
 
@@ -13,25 +14,13 @@ struct BlockScan {
   // exclusiveSum gives each thread the sum over the threads below it.
   PTXSORT_DEVICE T exclusiveSum(T x) {
     T inclusive = warpInclusiveSum(x);
-    return inclusive - x + sumOfEarlierWarps(inclusive);
-  }
-
-  // sumOfEarlierWarps takes each warp's total from its last lane, and gives each
-  // thread the sum over the warps below its own.
-  PTXSORT_DEVICE T sumOfEarlierWarps(T total) {
-    if (laneIndex() == 31) warpTotal[warpIndex()] = total;
+    if (laneIndex() == 31) warpTotal[warpIndex()] = inclusive;
     __syncthreads();
-    return warpSum(laneIndex() < warpIndex() ? warpTotal[laneIndex()] : T(0));
+    return inclusive - x + sumOfWarps(warpIndex());
   }
-};
 
-// Range is the closed interval [lo, hi]. The default one is empty.
-template <class T>
-struct Range {
-  T lo = ~T(0), hi = 0;
-
-  PTXSORT_DEVICE void include(T x) { lo = lesser(lo, x), hi = greater(hi, x); }
-  PTXSORT_DEVICE T width() const { return hi - lo; }
+  // sumOfWarps is the sum over the first n warps, in the last exclusiveSum. It holds no barrier.
+  PTXSORT_DEVICE T sumOfWarps(u32 n) const { return warpSum(laneIndex() < n ? warpTotal[laneIndex()] : T(0)); }
 };
 
 template <class T, int nt>

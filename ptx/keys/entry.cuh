@@ -1,15 +1,13 @@
 // What a block or a warp sorts in place of each key.
 #pragma once
-#include "tuning.cuh"
+#include "../common/network.cuh"
 
-namespace ptxsort::radix {
+namespace ptxsort {
 
-// A stable Entry also knows where among the block's keys it came from, which
-// breaks ties.
-template <bool stable>
+template <class Ordinal, bool stable>
 struct Entry {
   Ordinal ordinal;
-  u32 source;
+  u32 source;  // if stable, its position in the tile before the sort, which breaks ties
 
   PTXSORT_DEVICE bool operator<(Entry other) const {
     using Wide = typename Choose<sizeof(Ordinal) == 4, u64, unsigned __int128>::Type;
@@ -18,4 +16,6 @@ struct Entry {
   }
 };
 
-}  // namespace ptxsort::radix
+template <class Ordinal, bool stable> constexpr int comparedBytes<Entry<Ordinal, stable>> = sizeof(Ordinal);
+
+}  // namespace ptxsort

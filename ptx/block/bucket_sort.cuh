@@ -4,21 +4,26 @@
 // bins are divided and counted again. Merging repairs what is left out of order,
 // and only that.
 #pragma once
-#include "entry.cuh"
-#include "network.cuh"
+#include "../common/merge_path.cuh"
+#include "../keys/entry.cuh"
+#include "../keys/order.cuh"
+#include "scan.cuh"
 #include "tile.cuh"
 
-namespace ptxsort::radix {
+namespace ptxsort {
 
 __host__ PTXSORT_DEVICE constexpr int bitsFor(u32 x) { return x > 0 ? 1 + bitsFor(x / 2) : 0; }
 
-template <int nt, int vt, bool stable>
+template <class Key, int nt, int vt, bool stable>
 struct BucketSort {
   static_assert(vt % 2 == 1, "windows of odd length are free of bank conflicts");
   static constexpr u32 capacity = nt * vt;
   static constexpr int lowerHalf = (vt + 1) / 2;
   static constexpr u32 slots = capacity + lowerHalf;  // the last shifted window overhangs
-  static constexpr u32 stride = stable ? 32 : nt;  // of its tiles; ties can then be kept in order
+  static constexpr u32 stride = stable ? 32 : nt;  // of its tiles: with a range for each warp, ties can be kept in order
+  using Ordinal = OrdinalOf<Key>;
+  using Digit = ptxsort::Digit<Ordinal>;
+  template <bool sourced> using Entry = ptxsort::Entry<Ordinal, sourced>;
   using Window = Entry<stable>[vt];
 
   union {
@@ -32,7 +37,7 @@ struct BucketSort {
   u16 source[stable ? slots : 1];
   BlockRange<Ordinal, nt> range;
   BlockScan<u32> scan;
-  Digit digit;  // read from here after the first count, or the compiler keeps its every result
+  Digit digit;  // read back after the first count, lest the compiler keep its results in registers
 
   // sort takes a striped tile of ordinals, whose padding repeats one of them,
   // and leaves them sorted in ordinal and source, with the padding last. The
@@ -42,23 +47,23 @@ struct BucketSort {
     tile.each([&](int i) { all.include(items[i]), bin[tile.position(i)] = 0; });
     if (threadIdx.x < lowerHalf) put(capacity + threadIdx.x, Entry<stable>{~Ordinal(0), capacity});
     u32 slot[vt];
-    claim(items, tile, Digit::over(range.unite(all), tile.count), slot);
+    assignSlots(items, tile, Digit::over(range.unite(all), tile.count), slot);
 
     all = digit.range;
     bool sorted;
-    if (stable && (KEY_BITS <= 16 || all.width() <= ~Ordinal(0) >> sourceBits)) {
+    if (stable && (sizeof(Key) <= 2 || all.width() <= ~Ordinal(0) >> sourceBits)) {
       // There is room for the source in the ordinal's word, which halves the work.
-      tile = tile.anew();
+      tile = tile.fresh();
       tile.each([&](int i) { ordinal[slot[i]] = (tile.has(i) ? items[i] - all.lo : all.width()) << sourceBits | tile.position(i); });
       __syncthreads();
-      sorted = tidy<false>([&](Entry<false> word) {
+      sorted = sortWindows<false>([&](Entry<false> word) {
         return Entry<stable>{all.lo + (word.ordinal >> sourceBits), u32(word.ordinal) % (1 << sourceBits)};
       });
     } else {
-      tile = tile.anew();
+      tile = tile.fresh();
       tile.each([&](int i) { put(slot[i], Entry<stable>{tile.has(i) ? items[i] : ~Ordinal(0), tile.position(i)}); });
       __syncthreads();
-      sorted = (!stable && all.width() < tile.count) || tidy<stable>([](auto same) { return same; });
+      sorted = (!stable && all.width() < tile.count) || sortWindows<stable>([](auto same) { return same; });
     }
     if (!sorted) merge(tile.count);
   }
@@ -100,20 +105,20 @@ struct BucketSort {
     unrolled<n>([&](int i) { put(first + i, window[i]); });
   }
 
-  // claim gives each item a slot among those of its bin. It takes bins of zero, and
+  // assignSlots gives each item a slot among those of its bin. It takes bins of zero, and
   // holds barriers.
-  PTXSORT_DEVICE void claim(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit first, u32 (&slot)[vt]) {
+  PTXSORT_DEVICE void assignSlots(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit first, u32 (&slot)[vt]) {
     if (threadIdx.x == 0) digit = first;
     // Padding has the bins past the keys' to itself, and so stays where it is.
-    tile = tile.anew();
+    tile = tile.fresh();
     Counter counter[vt];
     tile.each([&](int i) { counter[i] = counterOf(tile.has(i) ? first(items[i]) : tile.position(i)); });
     const bool crowded = count(counter, stable ? lowerHalf : vt);
-    if (crowded && digit.range.width() >= tile.count) divide(items, tile.anew(), counter);
+    if (crowded && digit.range.width() >= tile.count) subdivide(items, tile.fresh(), counter);
     if constexpr (stable) {
-      // Ties that take their slots in order need no merging. So warps take turns,
-      // and a warp's items do. Within one atomic, lanes go in order on an H100; on a
-      // GPU where they did not, tidy would notice.
+      // Ties that take their slots in input order need no merging, so warps go one
+      // after another, item by item. Within one atomic, lanes go in order on an H100.
+      // Where they do not, sortWindows reports it, and merge repairs it.
       if (crowded) {
 #pragma unroll 1
         for (u32 turn = 0; turn < nt / 32; turn++) {
@@ -126,7 +131,8 @@ struct BucketSort {
     tile.each([&](int i) { slot[i] = atomicAdd(&at(counter[i]), 1u); });
   }
 
-  // A Counter names a bin. Pointers spare registers, but turns overwrite indices in place.
+  // A Counter names a bin. A pointer spares registers, but an index can be overwritten
+  // with the slot, as a stable sort does.
   using Counter = typename Choose<stable, u32, u32*>::Type;
 
   PTXSORT_DEVICE Counter counterOf(u32 index) {
@@ -144,13 +150,14 @@ struct BucketSort {
     return __syncthreads_or(accumulate() > limit);
   }
 
-  // divide cuts each bin into as many as it has keys, and counts again. That
-  // leaves ties together, but nearly always alone. It ends with a barrier.
-  PTXSORT_DEVICE void divide(const Ordinal (&items)[vt], Tile<vt, stride> tile, Counter (&counter)[vt]) {
+  // subdivide cuts each bin into as many as it has keys, and counts again. Equal
+  // keys still share a bin, but seldom with others. It ends with a barrier.
+  PTXSORT_DEVICE void subdivide(const Ordinal (&items)[vt], Tile<vt, stride> tile, Counter (&counter)[vt]) {
     const Digit first = digit;
     tile.each([&](int i) { fraction[tile.position(i)] = u32(first.position(items[i])); });
-    // A second round pays for large bins, if one can still hold several ordinals.
-    int rounds = first.range.width() < 3 * vt * tile.count ? 1 : 2;
+    // A second round pays if a bin is still large, and bins are wide enough to hold distinct ordinals.
+    constexpr u32 largeBin = 2 * vt, wideBin = 3 * vt;
+    int rounds = first.range.width() < wideBin * tile.count ? 1 : 2;
 #pragma unroll 1
     do {
       tile.each([&](int i) {
@@ -161,14 +168,14 @@ struct BucketSort {
       __syncthreads();
       tile.each([&](int i) { bin[tile.position(i)] = 0; });
       __syncthreads();
-    } while (count(counter, 2 * vt) && --rounds > 0);
+    } while (count(counter, largeBin) && --rounds > 0);
   }
 
-  // tidy sorts each thread's window, then the windows half a length further on, and
+  // sortWindows sorts each thread's window, then the windows half a length further on, and
   // leaves the entries that unpack makes of them. That orders any bin of up to lowerHalf
   // entries. It reports whether all are in order now, and ends with a barrier.
   template <bool sourced, class Unpack>
-  PTXSORT_DEVICE bool tidy(Unpack unpack) {
+  PTXSORT_DEVICE bool sortWindows(Unpack unpack) {
     const u32 first = threadIdx.x * vt, shiftedFirst = first + lowerHalf;
     Entry<sourced> window[vt], shifted[vt];
     get(first, window);
@@ -187,7 +194,7 @@ struct BucketSort {
     return !__syncthreads_or(unpack(shifted[0]) < get(shiftedFirst - 1));
   }
 
-  // merge is a merge sort of the first count entries, as tidy left them. A thread
+  // merge is a merge sort of the first count entries, as sortWindows left them. A thread
   // sits out every round that would not change its window. It ends with a barrier.
   PTXSORT_DEVICE void merge(u32 count) {
     const u32 first = threadIdx.x * vt;
@@ -210,16 +217,16 @@ struct BucketSort {
   // mergeWindow gives the window that starts skip entries into the merge of the
   // runs [left, right) and [right, end).
   PTXSORT_DEVICE void mergeWindow(Window& window, u32 left, u32 right, u32 end, u32 skip) const {
-    u32 lo = skip - lesser(skip, end - right), hi = lesser(skip, right - left);  // how many skipped come from the left
-    while (lo < hi) {
-      u32 middle = (lo + hi) / 2;
-      if (get(right + skip - 1 - middle) < get(left + middle)) hi = middle;
-      else lo = middle + 1;
-    }
-    u32 a = left + lo, b = right + skip - lo;
+    struct Run {
+      const BucketSort* sorter;
+      u32 first;
+      PTXSORT_DEVICE Entry<stable> operator[](u32 i) const { return sorter->get(first + i); }
+    };
+    const u32 taken = mergePath(Run{this, left}, right - left, Run{this, right}, end - right, skip, [](auto x, auto y) { return x < y; });
+    u32 a = left + taken, b = right + skip - taken;
     Entry<stable> x = get(a), y = get(b);
 #pragma unroll
-    for (int i = 0; i < vt; i++) {
+    for (int i = 0; i < vt; i++) {  // serialMerge, which has no branches, would make the finish spill registers
       bool fromRight = b < end && (a == right || y < x);
       window[i] = fromRight ? y : x;
       Entry<stable> following = get(fromRight ? ++b : ++a);
@@ -229,4 +236,4 @@ struct BucketSort {
   }
 };
 
-}  // namespace ptxsort::radix
+}  // namespace ptxsort

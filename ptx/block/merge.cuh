@@ -1,10 +1,10 @@
 // Merging and sorting in shared memory, by nt threads with vt items each.
 #pragma once
-#include "../common/warp.cuh"
-#include "pass.cuh"
-#include "thread.cuh"
+#include "../common/merge_path.cuh"
+#include "../common/network.cuh"
+#include "../warp/scan.cuh"
 
-namespace ptxsort::merge {
+namespace ptxsort {
 
 // Span is `count` items from byte `at` of a BlockMerge's memory.
 struct Span {
@@ -15,20 +15,20 @@ struct Span {
 // start with a thread of its own. An odd vt keeps the threads' stores in
 // different banks.
 //
-// Every run must be followed by `fence` items that are copies of real ones, so that
-// less never sees anything else.
+// Every run must be followed by `padding` copies of a real item, because a merge
+// compares past the ends, and less must see nothing but real items.
 //
-// All threads make each call together, after a barrier; each order ends with one,
-// and leaves its result at byte 0. A false result in any thread means that the
-// order was inconsistent, and that memory may now hold some items twice.
+// All threads make each call together, after a barrier; order ends with one too, and
+// leaves its result at byte 0. If it returns false in any thread, less was
+// inconsistent, and memory may now hold some items twice.
 template <class Item, int nt, int vt>
 struct BlockMerge {
   static_assert(nt >= 2 * vt);
-  static constexpr u32 size = sizeof(Item), fence = vt + 1;
-  static constexpr u32 roomToAlign = 32;
+  static constexpr u32 size = sizeof(Item), padding = vt + 1;
+  static constexpr u32 maxRuns = 4, roomToAlign = 32;
 
-  alignas(16) u8 memory[greater(nt * vt * size, nt * (vt - 1) * size + maxWays * (fence * size + roomToAlign))];
-  u32 start[nt];
+  alignas(16) u8 memory[greater(nt * vt * size, nt * (vt - 1) * size + maxRuns * (padding * size + roomToAlign))];
+  u32 start[nt];  // where each thread began in the first run of its merge
 
   PTXSORT_DEVICE Item* items(u32 at = 0) { return reinterpret_cast<Item*>(memory + at); }
 
@@ -40,15 +40,15 @@ struct BlockMerge {
   PTXSORT_DEVICE bool order(const Span (&runs)[4], Less less) {
     u32 low = runs[0].count + runs[1].count, high = runs[2].count + runs[3].count;
     u32 lowThreads = divideUp<u32>(low, vt);
-    bool isHigh = threadIdx.x >= lowThreads, sound = true;
+    bool isHigh = threadIdx.x >= lowThreads, consistent = true;
     Span a = isHigh ? runs[2] : runs[0], b = isHigh ? runs[3] : runs[1];
     u32 thread = threadIdx.x - (isHigh ? lowThreads : 0);
 #pragma unroll 1
     for (int steps = 2; steps > 0; steps--) {
-      sound &= step(a, b, thread, less);
+      consistent &= step(a, b, thread, less);
       a = {0, low}, b = {lowThreads * vt * size, high}, thread = threadIdx.x;
     }
-    return sound;
+    return consistent;
   }
 
   template <class Less>
@@ -59,20 +59,19 @@ struct BlockMerge {
       return Span{first * size, lesser(threads * vt, count - first)};
     };
     Item mine[vt];
-#pragma unroll
-    for (int k = 0; k < vt; k++) mine[k] = items()[threadIdx.x * vt + k];
-    if ((warpIndex() + 1) * 32 * vt <= count) threadSort(mine, vt, less);  // a constant count folds the bounds away
-    else threadSort(mine, span(threadIdx.x, 1).count, less);
+    unrolled<vt>([&](int k) { mine[k] = items()[threadIdx.x * vt + k]; });
+    if ((warpIndex() + 1) * 32 * vt <= count) transpositionSort(mine, vt, less);  // a constant count folds the bounds away
+    else transpositionSort(mine, span(threadIdx.x, 1).count, less);
     put(mine);
     __syncthreads();
 
-    bool sound = true;
+    bool consistent = true;
 #pragma unroll 1
     for (u32 threads = 1; threads * vt < count; threads *= 2) {
       u32 first = threadIdx.x & ~(2 * threads - 1);
-      sound &= step(span(first, threads), span(first + threads, threads), threadIdx.x - first, less);
+      consistent &= step(span(first, threads), span(first + threads, threads), threadIdx.x - first, less);
     }
-    return sound;
+    return consistent;
   }
 
   // reverse turns a span around. It holds no barrier.
@@ -88,12 +87,11 @@ struct BlockMerge {
 
  private:
   PTXSORT_DEVICE void put(const Item (&mine)[vt]) {
-#pragma unroll
-    for (int k = 0; k < vt; k++) items()[threadIdx.x * vt + k] = mine[k];
+    unrolled<vt>([&](int k) { items()[threadIdx.x * vt + k] = mine[k]; });
   }
 
   // step makes the caller the given thread of a merge of a and b, and puts its
-  // share at threadIdx.x * vt. Every item is taken exactly once if each thread
+  // vt items at threadIdx.x * vt. Every item is taken exactly once if each thread
   // stops where the next one started.
   template <class Less>
   PTXSORT_DEVICE bool step(Span a, Span b, u32 thread, Less less) {
@@ -106,10 +104,10 @@ struct BlockMerge {
                            bAt + (rank - taken) * size, bAt + b.count * size, less);
     __syncthreads();
     put(mine);
-    bool sound = rank + vt >= count || stop == start[threadIdx.x + 1];
+    bool consistent = rank + vt >= count || stop == start[threadIdx.x + 1];
     __syncthreads();
-    return sound;
+    return consistent;
   }
 };
 
-}  // namespace ptxsort::merge
+}  // namespace ptxsort
