@@ -104,7 +104,7 @@ func TestImagesFitTheirBudget(t *testing.T) {
 func TestPTXSuitsTheDocumentedDriver(t *testing.T) {
 	docs, err := os.ReadFile("../docs/kernels.md")
 	require.NoError(t, err)
-	require.Contains(t, string(docs), "PTX 8.7 needs driver 570")
+	require.Contains(t, string(docs), "driver 525, for CUDA 12.0. So does the library's PTX 8.0")
 
 	paths, err := filepath.Glob("images/*.ptx.zst")
 	require.NoError(t, err)
@@ -113,6 +113,6 @@ func TestPTXSuitsTheDocumentedDriver(t *testing.T) {
 		text, err := read(".", path)
 		require.NoError(t, err)
 		header, _, _ := strings.Cut(string(text), ".address_size")
-		assert.Contains(t, header, "\n.version 8.7\n.target sm_75\n", path)
+		assert.Contains(t, header, "\n.version 8.0\n.target sm_75\n", path)
 	}
 }

@@ -144,13 +144,23 @@ func TestFamilyKeepsItsCubinAfterPassingFailure(t *testing.T) {
 	}
 }
 
-func TestFamilyPTXTooNew(t *testing.T) {
-	l := newLoader(t, standin.Config{Version: 12020}, engine.Config{})
-	l.requireLoads(t, "sm_90", largeTile) // a cubin needs only the same major version
+func TestFamilyLoadsOnTheOldestDriver(t *testing.T) {
+	l := newLoader(t, standin.Config{Version: 12000}, engine.Config{})
+	l.requireLoads(t, "sm_90", largeTile)
 
-	l = newLoader(t, standin.Config{Version: 12020}, engine.Config{})
+	l = newLoader(t, standin.Config{Version: 12000}, engine.Config{})
 	l.StandIn.Fail(standin.Failure{Call: loadCall, Code: driver.NoBinaryForGPU})
-	_, err := l.load()
+	l.requireLoads(t, "ptx", portableTile)
+}
+
+func TestFamilyPTXTooNew(t *testing.T) {
+	const frozenDir = "../frozen" // its PTX has nvcc's own version
+	source, err := os.ReadFile(filepath.Join(frozenDir, "ztiles_ptx.go"))
+	require.NoError(t, err)
+	l := newLoader(t, standin.Config{Version: 12020}, engine.Config{})
+	l.family = engine.NewFamily(os.DirFS(frozenDir), strings.Split(string(source), "`")[1])
+	l.StandIn.Fail(standin.Failure{Call: loadCall, Code: driver.NoBinaryForGPU})
+	_, err = l.load()
 	assert.ErrorIs(t, err, driver.UnsupportedPTXVersion)
 	for _, text := range []string{"PTX version 8.7", "CUDA 12.2", "CUDA 12.8 or later", "unsupported .version", "NO_BINARY_FOR_GPU"} {
 		assert.ErrorContains(t, err, text)

@@ -17,7 +17,7 @@ const Format = 1
 type Manifest struct {
 	Format  int            `json:"format"`
 	Path    string         `json:"path"`    // of the images, up to their suffix; its last element names the family
-	CUDA    int            `json:"cuda"`    // the compiler's version, as the driver counts: 12080
+	CUDA    int            `json:"cuda"`    // the version that its PTX needs of the driver, as that counts: 12000
 	Kernels map[string]int `json:"kernels"` // the bytes of each one's packed parameters
 	Tunings []Tuning       `json:"tunings"`
 }

@@ -29,13 +29,28 @@ type family struct {
 type unit struct {
 	tuning     tuning
 	capability int
-	ptx        []byte
-	images     map[string][]byte // by path
+	ptx        []byte // as nvcc wrote it
+	ptxImage   []byte // or nil
+	cubin      []byte // or nil
+}
+
+// images returns the family's images, by path.
+func (f *family) images() map[string][]byte {
+	images := map[string][]byte{}
+	for _, u := range f.units {
+		if u.ptxImage != nil {
+			images[f.manifest.PTXPath()] = u.ptxImage
+		}
+		if u.cubin != nil {
+			images[f.manifest.CubinPath(u.capability)] = u.cubin
+		}
+	}
+	return images
 }
 
 // buildFamilies compiles every instance of the job. An image's marker holds a hash
 // of what the compiler found, so there are two rounds: from C++ to PTX, which is
-// read and stamped, and from there to cubins.
+// read and stamped, and from there to the images.
 func buildFamilies(c *nvcc) ([]*family, error) {
 	families := planFamilies(c)
 	var tasks []task
@@ -62,11 +77,14 @@ func buildFamilies(c *nvcc) ([]*family, error) {
 		}
 		for _, u := range f.units {
 			if u.capability == u.tuning.ptx {
-				u.images[f.manifest.PTXPath()] = u.ptx
+				tasks = append(tasks, func(ctx context.Context) error {
+					u.ptxImage, f.manifest.CUDA = c.backdate(ctx, u.ptx, u.capability)
+					return nil
+				})
 			}
 			if slices.Contains(u.tuning.cubins, u.capability) {
 				tasks = append(tasks, func(ctx context.Context) (err error) {
-					u.images[f.manifest.CubinPath(u.capability)], err = c.assemble(ctx, u.ptx, u.capability)
+					u.cubin, err = c.assemble(ctx, u.ptx, u.capability)
 					return err
 				})
 			}
@@ -86,14 +104,14 @@ func planFamilies(c *nvcc) []*family {
 		families = []*family{{}}
 	}
 	for _, f := range families {
-		f.manifest = manifest.Manifest{Format: manifest.Format, Path: path.Join(j.imageDir(), j.stem()), CUDA: c.cuda}
+		f.manifest = manifest.Manifest{Format: manifest.Format, Path: path.Join(j.imageDir(), j.stem())}
 		if f.define != "" {
 			f.manifest.Path += fmt.Sprint(f.value)
 		}
 		for _, t := range j.tunings() {
 			for _, capability := range slices.Compact(append([]int{t.ptx}, t.cubins...)) {
 				if capability != 0 {
-					f.units = append(f.units, &unit{tuning: t, capability: capability, images: map[string][]byte{}})
+					f.units = append(f.units, &unit{tuning: t, capability: capability})
 				}
 			}
 		}

@@ -30,10 +30,8 @@ func generate(j job) error {
 	}
 	images := map[string][]byte{}
 	for _, f := range families {
-		for _, u := range f.units {
-			for name, image := range u.images {
-				images[j.path(name)] = image
-			}
+		for name, image := range f.images() {
+			images[j.path(name)] = image
 		}
 	}
 	sums, err := sumFiles(compiler, images)

@@ -93,6 +93,7 @@ func TestUserWorkflow(t *testing.T) {
 	}, slices.Sorted(maps.Keys(first)))
 	assert.Contains(t, first["zmyscale_ptx.go"], `"sub folder/factor.cuh"`)
 	assert.Contains(t, first["zmyscale_ptx.go"], `"<ptxsort>/common/export.cuh"`)
+	assert.Contains(t, first["zmyscale_ptx.go"], `"cuda": 12000`)
 
 	t.Run("another folder, saved on Windows, gives the same bytes", func(t *testing.T) {
 		other := newPackage(func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") })

@@ -82,9 +82,7 @@ func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte
 			name += fmt.Sprint(f.value)
 		}
 		file.Families = append(file.Families, goFamily{names.declare(name + "Family"), indent(f.manifest), f.value})
-		for _, u := range f.units {
-			file.ImagePaths = append(file.ImagePaths, slices.Sorted(maps.Keys(u.images))...)
-		}
+		file.ImagePaths = append(file.ImagePaths, slices.Sorted(maps.Keys(f.images()))...)
 	}
 	if !j.familyOnly {
 		if err := file.addLaunchers(j, families, &names); err != nil {

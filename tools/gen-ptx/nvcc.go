@@ -125,8 +125,8 @@ func (c *nvcc) compile(ctx context.Context, mode []string, flags ...string) ([]b
 }
 
 // assemble turns PTX into a cubin.
-func (c *nvcc) assemble(ctx context.Context, text []byte, capability int) ([]byte, error) {
-	flags := slices.Concat([]string{"-cubin", fmt.Sprint("-arch=sm_", capability)}, c.job.nvccFlags)
+func (c *nvcc) assemble(ctx context.Context, text []byte, capability int, flags ...string) ([]byte, error) {
+	flags = slices.Concat([]string{"-cubin", fmt.Sprint("-arch=sm_", capability)}, flags, c.job.nvccFlags)
 	return c.cached(flags, text, func(scratch, output string) error {
 		input := filepath.Join(scratch, "input.ptx")
 		if err := os.WriteFile(input, text, 0o666); err != nil {

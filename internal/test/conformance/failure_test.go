@@ -126,14 +126,10 @@ func TestAWriteBackThatCannotFinishNeverFallsBack(t *testing.T) {
 	assert.Zero(t, b.Engine.Stats().CPUCalls)
 }
 
-func TestPTXTooNewNamesBothVersions(t *testing.T) {
-	err := sortThree(t, testkit.StandIn(t, standin.Config{Version: 12020}, engine.Config{ForcePTX: true}).Engine)
-	assert.ErrorIs(t, err, driver.UnsupportedPTXVersion)
-	for _, part := range []string{"12.2", "12.8", "unsupported .version 8.7"} {
-		assert.ErrorContains(t, err, part)
+func TestTheOldestDriverRunsCubinsAndPTX(t *testing.T) {
+	for _, forcePTX := range []bool{false, true} {
+		assert.NoError(t, sortThree(t, testkit.StandIn(t, standin.Config{Version: 12000}, engine.Config{ForcePTX: forcePTX}).Engine))
 	}
-	// The oldest driver is served by the cubins.
-	assert.NoError(t, sortThree(t, testkit.StandIn(t, standin.Config{Version: 12000}, engine.Config{}).Engine))
 }
 
 func TestEveryCapabilityFromTheMinimumOnSorts(t *testing.T) {
