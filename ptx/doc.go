@@ -25,6 +25,7 @@ func Headers() fs.FS { return headers }
 // Images returns the library's Zstandard-compressed cubins and PTX, in the folder
 // "images": the files that module.KernelDir replaces. They differ from version to
 // version. There are none with the build tag nocuda, or on platforms without CUDA.
+// A program that calls it links them all, not just those that it can launch.
 func Images() fs.FS { return images }
 
 //go:embed *.cuh */*.cuh

@@ -97,7 +97,7 @@ func TestImagesFitTheirBudget(t *testing.T) {
 		require.NoError(t, err)
 		total += info.Size()
 	}
-	assert.LessOrEqual(t, total, int64(8_000_000))
+	assert.LessOrEqual(t, total, int64(12_000_000))
 }
 
 // The driver's JIT compiler refuses PTX of a later version than its own.

@@ -42,18 +42,18 @@ func generate(j job) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.source, err)
 	}
-	if err := checkReplaceable(j.goDir(), goFiles); err != nil {
+	if err := checkReplaceable(j.dir, goFiles); err != nil {
 		return err
 	}
 
-	previous, _ := os.ReadFile(filepath.Join(j.goDir(), j.goFile(""))) // none, the first time
+	previous, _ := os.ReadFile(j.path(j.launcherFile())) // none, the first time
 	for name, image := range images {
 		if err := writeImage(name, image); err != nil {
 			return err
 		}
 	}
 	for name, text := range goFiles {
-		if err := writeFile(filepath.Join(j.goDir(), name), text); err != nil {
+		if err := writeFile(j.path(name), text); err != nil {
 			return err
 		}
 	}
@@ -78,7 +78,7 @@ func removeLeftovers(j *job, previous []manifest.Sum, images map[string][]byte) 
 // to the machine rather than the project, and are left out.
 func sumFiles(c *nvcc, images map[string][]byte) ([]manifest.Sum, error) {
 	sums := map[string]manifest.Sum{}
-	goDir, err := filepath.Abs(c.job.goDir())
+	goDir, err := filepath.Abs(c.job.launcherDir())
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func (j *job) complete() error {
 		j.name = lowerCamel(strings.TrimSuffix(filepath.Base(j.source), ".cu"))
 	}
 	if j.builtin {
-		if _, err := os.Stat(j.goDir()); err != nil {
+		if _, err := os.Stat(j.launcherDir()); err != nil {
 			return errors.New("-builtin works only in ptxsort's own ptx folder")
 		}
 		j.name, j.pkg = camel(j.name), "kernels"
@@ -127,12 +127,15 @@ func (j *job) path(name string) string {
 // stem begins the names of the job's files.
 func (j *job) stem() string { return strings.ToLower(j.name) }
 
-func (j *job) goDir() string {
+// launcherFile is relative to the package's folder, which embeds the images.
+func (j *job) launcherFile() string {
 	if j.builtin {
-		return j.path("../internal/gpu/kernels")
+		return filepath.Join("../internal/gpu/kernels", j.goFile(""))
 	}
-	return j.dir
+	return j.goFile("")
 }
+
+func (j *job) launcherDir() string { return filepath.Dir(j.path(j.launcherFile())) }
 
 // imageDir is relative to the package that embeds the images.
 func (j *job) imageDir() string {

@@ -63,7 +63,7 @@ type goParam struct {
 	IsBuffer   bool
 }
 
-// writeGo returns the job's Go files, by name.
+// writeGo returns the job's Go files, by their paths from its folder.
 func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte, error) {
 	var names scope
 	file := &goFile{
@@ -71,7 +71,7 @@ func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte
 		Runtime: "module", Images: names.declare(mapFirst(j.name, unicode.ToLower) + "Images"),
 	}
 	if j.builtin {
-		file.Runtime, file.Images, file.List = "engine", "ptx.Images()", names.declare(j.name+"Families")
+		file.Runtime, file.List = "engine", names.declare(j.name+"Families")
 	}
 	for _, f := range families {
 		name := mapFirst(j.name, unicode.ToLower)
@@ -90,12 +90,12 @@ func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte
 		}
 	}
 
-	parts := map[string]string{"launchers": "", "images": "_images", "nocuda": "_nocuda"}
-	if j.builtin {
-		parts = map[string]string{"launchers": ""}
+	parts := map[string]string{"launchers": j.launcherFile(), "images": j.goFile("_images")}
+	if !j.builtin {
+		parts["nocuda"] = j.goFile("_nocuda")
 	}
 	texts := map[string][]byte{}
-	for part, suffix := range parts {
+	for part, name := range parts {
 		var source bytes.Buffer
 		if err := templates.ExecuteTemplate(&source, part, file); err != nil {
 			return nil, err
@@ -104,7 +104,7 @@ func writeGo(j *job, families []*family, sums []manifest.Sum) (map[string][]byte
 		if err != nil {
 			return nil, err
 		}
-		texts[j.goFile(suffix)] = text
+		texts[name] = text
 	}
 	return texts, nil
 }
