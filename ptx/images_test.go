@@ -76,13 +76,23 @@ func TestEverySourceAndImageIsAccountedFor(t *testing.T) {
 	}
 }
 
-func TestEveryArchitectureIsBuilt(t *testing.T) {
+// Fixtures have only the images that tests load: the stand-in's cubin, and the PTX for
+// other GPUs. The sample has all, because the tests of choosing an image load them.
+func TestEachFamilyHasItsArchitectures(t *testing.T) {
 	for file, sums := range generatedFiles(t) {
+		want := []string{"100", "120", "75", "80", "90"}
+		if dir := filepath.Dir(file); strings.Contains(dir, "internal") && !slices.Contains([]string{"kernels", "sample"}, filepath.Base(dir)) {
+			want = []string{"90"}
+		}
 		for _, sum := range sums {
 			if family, ok := strings.CutSuffix(sum.Path, ".ptx.zst"); ok {
-				for _, arch := range []string{"75", "80", "90", "100", "120"} {
-					assert.FileExists(t, filepath.Join(filepath.Dir(file), family+".sm_"+arch+".cubin.zst"), regenerate)
+				prefix := filepath.Join(filepath.Dir(file), family) + ".sm_"
+				built, err := filepath.Glob(prefix + "*")
+				require.NoError(t, err)
+				for i, name := range built {
+					built[i] = strings.TrimSuffix(strings.TrimPrefix(name, prefix), ".cubin.zst")
 				}
+				assert.Equal(t, want, built, "%s: %s", prefix, regenerate)
 			}
 		}
 	}

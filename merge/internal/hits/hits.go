@@ -5,7 +5,7 @@ import "cmp"
 
 // In your own module, write "go tool gen-ptx" for "go run ../../../tools/gen-ptx".
 //
-//go:generate go run ../../../tools/gen-ptx -compare ByScore
+//go:generate go run ../../../tools/gen-ptx -arch 90 -compare ByScore
 
 // A Hit is a search result.
 type Hit struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/ptxsort/ptxsort/merge"
 )
 
-//go:generate go run ../../../../tools/gen-ptx -each ROW_BYTES=3,16,1024 order.cu
-//go:generate go run ../../../../tools/gen-ptx -name Inside inside.cu
+//go:generate go run ../../../../tools/gen-ptx -arch 90 -each ROW_BYTES=3,16,1024 order.cu
+//go:generate go run ../../../../tools/gen-ptx -arch 90 -name Inside inside.cu
 
 // Small is a row of an odd size.
 type Small [3]byte
