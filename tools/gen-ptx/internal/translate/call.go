@@ -111,11 +111,23 @@ func (t *translator) callLibrary(e *ast.CallExpr, name string) value {
 	switch {
 	case strings.HasPrefix(name, "bytes."):
 		t.size += inlineLimit // it loops
-		return apply(cxx, t.byteSlice(e.Args[0]), t.byteSlice(e.Args[len(e.Args)-1]))
+		return value{apply(cxx, t.byteSlice(e.Args[0]), t.byteSlice(e.Args[len(e.Args)-1])).code, anyConstant(e)}
 	case len(e.Args) == 0: // cmp.Or[T]()
-		return value{code: t.cxxType(e, t.typeOf(e)) + "{}"}
+		return value{t.cxxType(e, t.typeOf(e)) + "{}", zeroValue(e)}
+	case name == "cmp.Or":
+		return t.withArguments(e, func(args []value) value { return apply(cxx, args...) })
 	}
-	return t.withArguments(e, func(args []value) value { return apply(cxx, args...) })
+	return t.compute(e, cxx)
+}
+
+// compute calls a C++ function that may return any of its arguments, but is constant
+// only if they all are.
+func (t *translator) compute(e *ast.CallExpr, function string) value {
+	return t.withArguments(e, func(args []value) value {
+		v, r := apply(function, args...), t.resultOf(e, args...)
+		t.flow(r, v.from...)
+		return value{v.code, []origin{r}}
+	})
 }
 
 func (t *translator) refuseLibrary(e *ast.CallExpr, name string) {
@@ -142,12 +154,12 @@ func (t *translator) byteSlice(arg ast.Expr) value {
 func (t *translator) builtin(e *ast.CallExpr, name string) value {
 	switch name {
 	case "min":
-		return t.withArguments(e, func(args []value) value { return apply("builtinMin", args...) })
+		return t.compute(e, "builtinMin")
 	case "max":
-		return t.withArguments(e, func(args []value) value { return apply("builtinMax", args...) })
+		return t.compute(e, "builtinMax")
 	case "len", "cap": // of an array, yet not constant: its operand holds a call or a type parameter
 		array := t.expr(e.Args[0])
-		return value{code: fmt.Sprintf("(void(%s), i64(%d))", array.code, t.structureOf(e.Args[0]).(*types.Array).Len())}
+		return value{fmt.Sprintf("(void(%s), i64(%d))", array.code, t.structureOf(e.Args[0]).(*types.Array).Len()), anyConstant(e)}
 	case "panic":
 		t.refuse(e, "a GPU cannot panic; return an order for this case too")
 	}
@@ -166,5 +178,7 @@ func (t *translator) conversion(e *ast.CallExpr) value {
 	if is(from, types.IsFloat) && is(to, types.IsInteger) && t.info.Types[e.Args[0]].Value == nil {
 		t.checkInRange(e, arg)
 	}
-	return value{code: fmt.Sprintf("%s(%s)", t.cxxType(e, to), arg.code)}
+	r := t.resultOf(e, arg)
+	r.same = is(to, types.IsFloat)
+	return value{fmt.Sprintf("%s(%s)", t.cxxType(e, to), arg.code), []origin{r}}
 }

@@ -78,9 +78,10 @@ func (t *translator) ifStatement(s *ast.IfStmt) {
 func (t *translator) switchStatement(s *ast.SwitchStmt, label string) {
 	leave := t.enter(label, false)
 	t.statement(s.Init, "")
-	test := ""
+	test, tag := "", value{}
 	if s.Tag != nil {
-		test = t.hold(t.expr(s.Tag).code) + " == "
+		tag = t.expr(s.Tag)
+		test = t.hold(tag.code) + " == "
 	}
 	entries := make([]string, len(s.Body.List)+1) // labels of the clauses that are fallen into
 	var order, defaults []int
@@ -101,6 +102,9 @@ func (t *translator) switchStatement(s *ast.SwitchStmt, label string) {
 		var tests []string
 		for _, v := range t.exprs(clause.List) {
 			tests = append(tests, test+v.code)
+			if s.Tag != nil {
+				t.noteComparison(t.structureOf(s.Tag), tag, v)
+			}
 		}
 		t.line("%s (%s) {", opening, cmp.Or(strings.Join(tests, " || "), "true"))
 		opening = "} else if"
@@ -157,10 +161,10 @@ func (t *translator) rangeStatement(s *ast.RangeStmt, label string) {
 		if s.Value != nil && !isBlank(s.Value) || t.holdsCall(s.X) {
 			x.code = t.hold(x.code)
 		}
-		values = []value{{code: i}, {fmt.Sprintf("%s.at[%s]", x.code, i), x.from}}
+		values = []value{{i, anyConstant(s)}, {fmt.Sprintf("%s.at[%s]", x.code, i), x.from}}
 	} else {
 		indexType, limit = t.cxxType(s.X, t.typeOf(s.X)), t.hold(x.code)
-		values = []value{{code: i}}
+		values = []value{{i, anyConstant(s)}}
 	}
 	t.line("for (%s %s = 0; %[2]s < %s && run.turn(); %[2]s++) {", indexType, i, limit)
 	switch {

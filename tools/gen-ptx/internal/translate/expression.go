@@ -16,7 +16,7 @@ import (
 type value struct {
 	// code has exactly the C++ type for the Go type, and needs no parentheses as an operand.
 	code string
-	// from is where a float in it may come from without having been rounded.
+	// from is where a number in it may come from unchanged: see fusion.
 	from []origin
 }
 
@@ -95,7 +95,7 @@ func (t *translator) constant(at place, typ types.Type, c constant.Value) value 
 			text += "ull"
 		}
 	}
-	return value{code: fmt.Sprintf("%s(%s)", t.cxxType(at, typ), text)}
+	return value{fmt.Sprintf("%s(%s)", t.cxxType(at, typ), text), literalOf(at, c)}
 }
 
 // rounded returns the constant c as a value of a float type. No constant is -0.
@@ -147,7 +147,7 @@ func (t *translator) selector(e *ast.SelectorExpr) value {
 // field selects the field i of v, a struct of type typ.
 func (t *translator) field(v value, typ types.Type, i int) (value, types.Type) {
 	s := typ.Underlying().(*types.Struct)
-	return value{v.code + "." + member(s, i), v.from}, t.substitute(s.Field(i).Type())
+	return value{v.code + "." + member(s, i), append(slices.Clip(v.from), s.Field(i).Origin())}, t.substitute(s.Field(i).Type())
 }
 
 func isTuple(typ types.Type) bool {
@@ -181,17 +181,19 @@ func (t *translator) literal(e *ast.CompositeLit) value {
 		parts[i] = t.expr(part)
 		i++
 	}
+	from := list(parts).from
+	if array, _ := t.structureOf(e).(*types.Array); s != nil && len(e.Elts) < s.NumFields() || s == nil && int64(len(e.Elts)) < array.Len() {
+		from = append(from, zeroValue(e)...) // for what it leaves out
+	}
 	if s == nil {
-		v := list(parts)
-		return value{"(" + name + "{{" + v.code + "}})", v.from}
+		return value{"(" + name + "{{" + list(parts).code + "}})", from}
 	}
 	for i := range slices.Backward(parts) {
 		if Sizes.Sizeof(s.Field(i).Type()) == 0 {
 			parts = slices.Delete(parts, i, i+1)
 		}
 	}
-	v := list(parts)
-	return value{"(" + name + "{" + v.code + "})", v.from}
+	return value{"(" + name + "{" + list(parts).code + "})", from}
 }
 
 // position returns the field of s that a literal's key names or, if s is nil, the index.
@@ -208,9 +210,12 @@ func (t *translator) unary(e *ast.UnaryExpr) value {
 	x := t.expr(e.X)                 // refuses <-x
 	switch e.Op {
 	case token.SUB:
+		if is(t.structureOf(e), types.IsInteger) {
+			x.from = anyConstant(e) // as in n + -n
+		}
 		return apply("neg", x)
 	case token.XOR:
-		return value{code: fmt.Sprintf("%s(~%s)", typ, x.code)}
+		return value{fmt.Sprintf("%s(~%s)", typ, x.code), anyConstant(e)}
 	case token.NOT:
 		return value{code: "(!" + x.code + ")"}
 	}
@@ -221,16 +226,20 @@ func (t *translator) unary(e *ast.UnaryExpr) value {
 func (t *translator) binary(at ast.Node, left ast.Expr, op token.Token, right ast.Expr) value {
 	x := t.expr(left)
 	if op == token.SHL || op == token.SHR {
-		return value{code: fmt.Sprintf(operators[op], x.code, t.count(right))}
+		return value{fmt.Sprintf(operators[op], x.code, t.count(right)), anyConstant(at)}
 	}
 	y, typ := t.expr(right), t.structureOf(left)
+	code := fmt.Sprintf(operators[op], x.code, y.code)
 	switch op {
 	case token.AND, token.OR, token.XOR, token.AND_NOT:
-		return value{code: t.cxxType(left, typ) + fmt.Sprintf(operators[op], x.code, y.code)}
+		code = t.cxxType(left, typ) + code
 	case token.ADD, token.SUB:
 		t.noteSum(at, typ, x, y)
+	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ, token.LAND, token.LOR:
+		t.noteComparison(typ, x, y)
+		return value{code: code}
 	}
-	return value{fmt.Sprintf(operators[op], x.code, y.code), t.productOf(at, left, op, right)}
+	return value{code, append(t.arithmetic(at, typ, x, op, y, right), t.productOf(at, left, op, right, y)...)}
 }
 
 // operators holds the C++ for Go's binary operators. Structs and arrays define only ==.

@@ -74,7 +74,7 @@ func (t *translator) define(decl *ast.FuncDecl) {
 	}
 	for v := range results.Variables() {
 		if v.Name() != "" {
-			t.declare(v, "{}")
+			t.declareZero(v)
 		}
 	}
 	result := t.resultType()
@@ -116,6 +116,11 @@ func (t *translator) newVariable(v types.Object) string {
 // declare declares the local variable v with an initial value.
 func (t *translator) declare(v types.Object, value string) {
 	t.line("%s %s = %s;", t.cxxType(v, v.Type()), t.newVariable(v), value)
+}
+
+func (t *translator) declareZero(v types.Object) {
+	t.declare(v, "{}")
+	t.flow(v, zeroValue(v)...)
 }
 
 // hold evaluates a value now, and returns a name for the copy.

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"math"
 	"path/filepath"
 )
 
@@ -16,15 +15,20 @@ import (
 type fusion struct {
 	inputs map[origin][]origin // what is stored in each variable, or returned by each function
 	sums   []sum
+
+	results     []*result
+	comparisons [][2]value
 }
 
-// An origin is a *product, a variable, or a function that stands for its results.
+// An origin is a *product, *literal or *result, a variable or field, or a function
+// that stands for its results.
 type origin = place
 
-// A product is a float multiplication.
+// A product is a float multiplication, or a division that may become one.
 type product struct {
 	ast.Node
 	rounded string // its portable spelling
+	divisor *value // or nil
 }
 
 // A sum is a float addition or subtraction.
@@ -45,19 +49,10 @@ func (t *translator) noteSum(at ast.Node, typ types.Type, operands ...value) {
 	}
 }
 
-// productOf returns the origin of "left op right" if that is a float product.
-// So is a division by a constant power of two, which the compiler makes into one.
-func (t *translator) productOf(at ast.Node, left ast.Expr, op token.Token, right ast.Expr) []origin {
-	typ := t.structureOf(left)
-	if !is(typ, types.IsFloat) {
-		return nil
-	}
-	multiplies := op == token.MUL
-	if c := t.info.Types[right].Value; op == token.QUO && c != nil {
-		fraction, _ := math.Frexp(rounded(c, typ))
-		multiplies = math.Abs(fraction) == 0.5
-	}
-	if !multiplies {
+// productOf returns the origin of "left op right" if that is a float product or
+// quotient. y is the value of right.
+func (t *translator) productOf(at ast.Node, left ast.Expr, op token.Token, right ast.Expr, y value) []origin {
+	if !is(t.structureOf(left), types.IsFloat) || op != token.MUL && op != token.QUO {
 		return nil
 	}
 	if _, assigns := at.(*ast.AssignStmt); assigns {
@@ -66,18 +61,25 @@ func (t *translator) productOf(at ast.Node, left ast.Expr, op token.Token, right
 		}
 	}
 	spelling := types.ExprString(&ast.BinaryExpr{X: left, Op: op, Y: right})
-	return []origin{&product{at, fmt.Sprintf("%s(%s)", t.show(t.info.TypeOf(left)), spelling)}}
+	p := &product{Node: at, rounded: fmt.Sprintf("%s(%s)", t.show(t.info.TypeOf(left)), spelling)}
+	if op == token.QUO {
+		p.divisor = &y
+	}
+	return []origin{p}
 }
 
 // checkFusion refuses the first product that can reach a sum.
 func (t *translator) checkFusion() {
-	seen := map[origin]bool{}
+	seen, known := map[origin]bool{}, t.fusion.fold()
 	for _, s := range t.fusion.sums {
 		for queue := s.operands; len(queue) > 0; queue = queue[1:] {
-			if p, ok := queue[0].(*product); ok {
-				at := t.Position(s)
-				t.refuse(p, "Go may fuse this product into the sum at %s:%d on some processors, which changes the result; round it first, as %s",
-					filepath.Base(at.Filename), at.Line, p.rounded)
+			if p, ok := queue[0].(*product); ok && (p.divisor == nil || known.of(p.divisor.from) == powerOfTwo) {
+				at, risk := t.Position(s), "Go may fuse this product"
+				if p.divisor != nil {
+					risk = "Go may find this divisor to be a constant power of two, multiply instead, and fuse the product"
+				}
+				t.refuse(p, "%s into the sum at %s:%d on some processors, which changes the result; round it first, as %s",
+					risk, filepath.Base(at.Filename), at.Line, p.rounded)
 			}
 			if !seen[queue[0]] {
 				seen[queue[0]] = true

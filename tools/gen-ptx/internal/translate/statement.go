@@ -38,6 +38,7 @@ func (t *translator) statement(s ast.Stmt, label string) {
 			op = "sub"
 		}
 		t.noteSum(s, typ, x)
+		t.flow(t.variableOf(s.X), t.resultOf(s, x))
 		t.line("%s = %s;", x.code, apply(op, x, t.constant(s, typ, constant.MakeInt64(1))).code)
 	case *ast.ReturnStmt:
 		t.returnStatement(s)
@@ -68,7 +69,7 @@ func (t *translator) declaration(decl *ast.GenDecl) {
 		values := t.values(spec.Values)
 		for i, name := range spec.Names {
 			if values == nil {
-				t.declare(t.info.Defs[name], "{}")
+				t.declareZero(t.info.Defs[name])
 			} else {
 				t.assign([]ast.Expr{name}, values[i:i+1])
 			}

@@ -59,6 +59,13 @@ func TestProductsThatReachNoSumAreAccepted(t *testing.T) {
 	assert.Contains(t, c.Source, "PTXSORT_DEVICE i64 compare(", "a small comparator is inlined")
 }
 
+func TestDivisionsThatStayDivisionsAreAccepted(t *testing.T) {
+	for _, name := range []string{"byRatio", "byMean"} {
+		_, err := refused(t).Translate(name)
+		assert.NoError(t, err, name)
+	}
+}
+
 func TestCallsReachIntoOtherPackages(t *testing.T) {
 	c, err := refused(t).Translate("byDistance")
 	require.NoError(t, err)

@@ -169,6 +169,81 @@ func FusedThroughRange(a, b T) int {
 	return 0
 }
 
+func DivisorInVariable(a, b T) int {
+	d := 4.0
+	return cmp.Compare(a.X/d+a.Y, 0) // want Go may find this divisor to be a constant power of two, multiply instead, and fuse
+}
+
+func divide(x, d float64) float64 { return x / d } // want round it first, as float64(x / d)
+
+func DivisorThroughCall(a, b T) int { return cmp.Compare(divide(a.X, 4)+a.Y, 0) }
+
+func four() float64 { return 4 }
+
+func DivisorReturned(a, b T) int { return cmp.Compare(a.Y-a.X/four(), 0) } // want as float64(a.X / four())
+
+func quarter[F ~float32 | ~float64](x, z F) F { return x/F(4) + z } // want as F(x / F(4))
+
+func DivisorOfTypeParameter(a, b T) int { return cmp.Compare(quarter(a.X, a.Y), 0) }
+
+func DivisorComputed(a, b T) int {
+	d := 3.0
+	a.X /= -(d + 5) // want this divisor
+	return cmp.Compare(a.X+a.Y, 0)
+}
+
+func DivisorFromZero(a, b T) int {
+	var d float64
+	d++
+	d++
+	return cmp.Compare(a.X/d+a.Y, 0) // want this divisor
+}
+
+func DivisorFromOmittedField(a, b T) int { return cmp.Compare(a.X/(T{N: a.N}.Y+2)+a.Y, 0) } // want this divisor
+
+func DivisorStoredInElement(a, b T) int {
+	b.Y = 0.5
+	return cmp.Compare(a.X/b.Y+a.Y, 0) // want this divisor
+}
+
+func DivisorInArray(a, b T) int { return cmp.Compare(a.X/[2]float64{3, 8}[1]+a.Y, 0) } // want this divisor
+
+func DivisorFromLibrary(a, b T) int { return cmp.Compare(a.X/math.Floor(4.5)+a.Y, 0) } // want this divisor
+
+func DivisorNarrowed(a, b T) int {
+	d := 4.000000001
+	return cmp.Compare(a.F/float32(d)+b.F, 0) // want this divisor
+}
+
+func DivisorFromInteger(a, b T) int {
+	n := 3
+	return cmp.Compare(a.X/float64(int(1)<<n)+a.Y, 0) // want this divisor
+}
+
+func DivisorCancels(a, b T) int { return cmp.Compare(a.X/float64(a.N-a.N+4)+a.Y, 0) } // want this divisor
+
+func DivisorTested(a, b T) int {
+	if n := a.N; n > 3 && n < 5 {
+		return cmp.Compare(a.X/float64(a.N)+a.Y, 0) // want this divisor
+	}
+	return 0
+}
+
+func DivisorSwitchedOn(a, b T) int {
+	switch a.N {
+	case 4:
+		return cmp.Compare(a.X/float64(a.N)+a.Y, 0) // want this divisor
+	}
+	return 0
+}
+
+func DivisorCounted(a, b T) int {
+	for i := range 1 {
+		a.Y += a.X / float64(i+2) // want this divisor
+	}
+	return cmp.Compare(a.Y, 0)
+}
+
 func Truncated(a, b T) int { return int(a.X - b.X) } // want compare math.Trunc(float64(a.X - b.X)) instead
 
 func Clamped(a, b T) int { return int(uint8(max(0, min(a.X, 255)))) } // want is NaN or out of range
@@ -219,5 +294,22 @@ func byArea(a, b T) int {
 	left, right := a.X*a.Y, b.X*b.Y*2
 	return cmp.Or(cmp.Compare(left, right), cmp.Compare(float64(left)+a.X/3, 0))
 }
+
+func ratio[F ~float32 | ~float64](x, y F) F { return x/y + x/F(3) }
+
+func byRatio(a, b T) int {
+	three, half := 3.0, 0.5
+	var total float64
+	for _, x := range [2]float64{b.X, b.Y} {
+		total += x
+	}
+	sum := a.X/a.Y + a.X/three + a.X/(a.Y*2) + a.X/max(a.Y, 1) + a.X/math.Sqrt(b.Y) + a.X/total + float64(a.X/half)
+	if a.N != 0 && a.ID[0] == 4 {
+		sum += a.X / float64(a.N)
+	}
+	return cmp.Or(cmp.Compare(sum, ratio(b.X, b.Y)), cmp.Compare(a.X/half, b.X/half))
+}
+
+func byMean(a, b T) int { return cmp.Compare(a.X/float64(a.N+1)+a.Y, b.X/float64(max(a.N+b.N, 1))+b.Y) }
 
 func byDistance(a, b geo.Point) int { return cmp.Compare(a.Manhattan(), b.Manhattan()) }
