@@ -7,9 +7,9 @@ package main
 import "embed"
 
 //go:embed ptximages/ascending.ptx.zst
+//go:embed ptximages/ascending.sm_100.cubin.zst
+//go:embed ptximages/ascending.sm_120.cubin.zst
 //go:embed ptximages/ascending.sm_75.cubin.zst
 //go:embed ptximages/ascending.sm_80.cubin.zst
-//go:embed ptximages/ascending.sm_120.cubin.zst
 //go:embed ptximages/ascending.sm_90.cubin.zst
-//go:embed ptximages/ascending.sm_100.cubin.zst
 var ascendingImages embed.FS

@@ -7,9 +7,9 @@ package main
 import "embed"
 
 //go:embed ptximages/byscore.ptx.zst
+//go:embed ptximages/byscore.sm_100.cubin.zst
+//go:embed ptximages/byscore.sm_120.cubin.zst
 //go:embed ptximages/byscore.sm_75.cubin.zst
 //go:embed ptximages/byscore.sm_80.cubin.zst
-//go:embed ptximages/byscore.sm_120.cubin.zst
 //go:embed ptximages/byscore.sm_90.cubin.zst
-//go:embed ptximages/byscore.sm_100.cubin.zst
 var byScoreImages embed.FS

@@ -115,7 +115,7 @@ func (k *sortsKernels) ThreadInt8Threads() int {
 var sortsFamily = module.NewFamily(sortsImages, `{
 	"format": 1,
 	"path": "ptximages/sorts",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"block_int32": 20,
 		"block_int8": 20,
@@ -160,14 +160,14 @@ var sortsFamily = module.NewFamily(sortsImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
+//	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
-//	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
-//	f1d4f3622c808412 "<ptxsort>/sort.cuh"
-//	0025e02b5440de76 "ptximages/sorts.ptx.zst"
+//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	8156fe7b866ec2ce "<ptxsort>/sort.cuh"
+//	242490972ded0cf0 "ptximages/sorts.ptx.zst"
 //	aca52ab7e6c2d40d "ptximages/sorts.sm_100.cubin.zst"
 //	99fb8ab46adc8f99 "ptximages/sorts.sm_120.cubin.zst"
 //	5eaba9985f98eee6 "ptximages/sorts.sm_75.cubin.zst"

@@ -7,9 +7,9 @@ package main
 import "embed"
 
 //go:embed ptximages/sorts.ptx.zst
+//go:embed ptximages/sorts.sm_100.cubin.zst
+//go:embed ptximages/sorts.sm_120.cubin.zst
 //go:embed ptximages/sorts.sm_75.cubin.zst
 //go:embed ptximages/sorts.sm_80.cubin.zst
-//go:embed ptximages/sorts.sm_120.cubin.zst
 //go:embed ptximages/sorts.sm_90.cubin.zst
-//go:embed ptximages/sorts.sm_100.cubin.zst
 var sortsImages embed.FS

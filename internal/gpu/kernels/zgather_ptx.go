@@ -3,12 +3,13 @@
 package kernels
 
 import (
+	"embed"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds gatherImages
 )
 
 // Gather is the kernels of "gather.cu", as loaded on one engine.
@@ -47,10 +48,16 @@ func (k *Gather) GatherThreads() int { return (*engine.Kernels)(k).Constant("gat
 // GatherFamilies lists the instances, for [engine.WarmWith].
 var GatherFamilies = []*engine.Family{gatherFamily}
 
-var gatherFamily = engine.NewBuiltinFamily(ptx.Images(), `{
+// gatherImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname gatherImages github.com/ptxsort/ptxsort/ptx.gatherImages
+var gatherImages embed.FS
+
+var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 	"format": 1,
 	"path": "images/gather",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"gather": 48
 	},
@@ -86,9 +93,9 @@ var gatherFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	110423c3a720a841 "../../../ptx/gather.cu"
-//	db34da606ddcdf2f "../../../ptx/images/gather.ptx.zst"
+//	3d4d6037a5a9029e "../../../ptx/images/gather.ptx.zst"
 //	f737fae55e1300ab "../../../ptx/images/gather.sm_100.cubin.zst"
 //	5ff2ae9db204f552 "../../../ptx/images/gather.sm_120.cubin.zst"
 //	5546fedc622b3043 "../../../ptx/images/gather.sm_75.cubin.zst"

@@ -3,13 +3,14 @@
 package kernels
 
 import (
+	"embed"
 	"fmt"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds mergeImages
 )
 
 // Merge is the kernels of "merge.cu", as loaded on one engine.
@@ -115,34 +116,34 @@ func (k *Merge) SplitTwoThreads() int { return (*engine.Kernels)(k).Constant("sp
 // SplitTwoTiles returns split_two_tiles, in the tuning that was loaded.
 func (k *Merge) SplitTwoTiles() int { return (*engine.Kernels)(k).Constant("split_two_tiles") }
 
-// MergeKind is the enum Kind.
-type MergeKind uint8
+// MergeKeyKind is the enum KeyKind.
+type MergeKeyKind uint8
 
-// The values of MergeKind.
+// The values of MergeKeyKind.
 const (
-	MergeKindUnsigned MergeKind = 0
-	MergeKindSigned   MergeKind = 1
-	MergeKindFloat    MergeKind = 2
+	MergeKeyKindUnsigned MergeKeyKind = 0
+	MergeKeyKindSigned   MergeKeyKind = 1
+	MergeKeyKindFloat    MergeKeyKind = 2
 )
 
-// MergeJob has the layout of the struct Job.
-type MergeJob struct {
+// MergeSettings has the layout of the struct Settings.
+type MergeSettings struct {
 	_          structs.HostLayout
 	KeysOut    driver.DevicePtr
 	ValuesOut  driver.DevicePtr
 	ValueBytes uint32
 	TileShift  uint8
-	Kind       MergeKind
+	Kind       MergeKeyKind
 	Descending bool
 	_          [1]byte
 }
 
-var _ [24]byte = [unsafe.Sizeof(MergeJob{})]byte{}
+var _ [24]byte = [unsafe.Sizeof(MergeSettings{})]byte{}
 
 // MergePass has the layout of the struct Pass.
 type MergePass struct {
 	_        structs.HostLayout
-	Job      MergeJob
+	Settings MergeSettings
 	Splits   driver.DevicePtr
 	Tiles    uint32
 	RunShift uint32
@@ -156,7 +157,7 @@ var _ [816]byte = [unsafe.Sizeof(MergePass{})]byte{}
 // MergePair has the layout of the struct Pair.
 type MergePair struct {
 	_          structs.HostLayout
-	Job        MergeJob
+	Settings   MergeSettings
 	Keys       [2]driver.DevicePtr
 	Values     [2]driver.DevicePtr
 	Length     [2]uint64
@@ -170,10 +171,16 @@ var _ [88]byte = [unsafe.Sizeof(MergePair{})]byte{}
 // MergeFamilies lists the instances, for [engine.WarmWith].
 var MergeFamilies = []*engine.Family{merge8Family, merge16Family, merge32Family, merge64Family}
 
-var merge8Family = engine.NewBuiltinFamily(ptx.Images(), `{
+// mergeImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname mergeImages github.com/ptxsort/ptxsort/ptx.mergeImages
+var mergeImages embed.FS
+
+var merge8Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"format": 1,
 	"path": "images/merge8",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -183,7 +190,7 @@ var merge8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "9ad9471477eeed46",
+			"hash": "dc617f2d78c149ac",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -209,7 +216,7 @@ var merge8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "0566d93eca6f9394",
+			"hash": "a41dbba2faff54b0",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -234,10 +241,10 @@ var merge8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	]
 }`)
 
-var merge16Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var merge16Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"format": 1,
 	"path": "images/merge16",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -247,7 +254,7 @@ var merge16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "30bb77897b51caf2",
+			"hash": "10784f12b3a7659e",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -273,7 +280,7 @@ var merge16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "1e9c8817d5d50bf7",
+			"hash": "ee495228cb8e6fc0",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -298,10 +305,10 @@ var merge16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	]
 }`)
 
-var merge32Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var merge32Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"format": 1,
 	"path": "images/merge32",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -311,7 +318,7 @@ var merge32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "cf27e0e3ef96bfb4",
+			"hash": "2dc9c3da2afe58d0",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -337,7 +344,7 @@ var merge32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "4d08e55487432922",
+			"hash": "00f4c59891696752",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -362,10 +369,10 @@ var merge32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	]
 }`)
 
-var merge64Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var merge64Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"format": 1,
 	"path": "images/merge64",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -375,7 +382,7 @@ var merge64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "042b11d175a5c389",
+			"hash": "da9ef1706764ac75",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -401,7 +408,7 @@ var merge64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "3f2136517ea7c528",
+			"hash": "17628f2d19e8e248",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -428,43 +435,47 @@ var merge64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
-//	6465e922babb21cd "../../../ptx/common/export.cuh"
-//	1174bd13084a9cf2 "../../../ptx/common/memory.cuh"
-//	7c9f91b3ab3cb15a "../../../ptx/common/warp.cuh"
-//	6793705f5b53de26 "../../../ptx/images/merge16.ptx.zst"
-//	6abc5142f5106c37 "../../../ptx/images/merge16.sm_100.cubin.zst"
-//	49e636ba50224017 "../../../ptx/images/merge16.sm_120.cubin.zst"
-//	71eae76c5f76b8b0 "../../../ptx/images/merge16.sm_75.cubin.zst"
-//	1016267a07498a79 "../../../ptx/images/merge16.sm_80.cubin.zst"
-//	08662cad5ae5a8cd "../../../ptx/images/merge16.sm_90.cubin.zst"
-//	9bdef19eb8c28dec "../../../ptx/images/merge32.ptx.zst"
-//	16d690476d947b42 "../../../ptx/images/merge32.sm_100.cubin.zst"
-//	e766c67ce47ce4f9 "../../../ptx/images/merge32.sm_120.cubin.zst"
-//	f8f7e6ff2aa22c4f "../../../ptx/images/merge32.sm_75.cubin.zst"
-//	db16d843fe9a33de "../../../ptx/images/merge32.sm_80.cubin.zst"
-//	121183c2fb2b39d9 "../../../ptx/images/merge32.sm_90.cubin.zst"
-//	4cb8b59060e9007d "../../../ptx/images/merge64.ptx.zst"
-//	820d7860ecee0a8d "../../../ptx/images/merge64.sm_100.cubin.zst"
-//	3c1d12c09e3c4ee5 "../../../ptx/images/merge64.sm_120.cubin.zst"
-//	43436ba24500b542 "../../../ptx/images/merge64.sm_75.cubin.zst"
-//	e615d79c37ecfa5f "../../../ptx/images/merge64.sm_80.cubin.zst"
-//	eec171d04f7b0c3f "../../../ptx/images/merge64.sm_90.cubin.zst"
-//	8f259e920416fb0b "../../../ptx/images/merge8.ptx.zst"
-//	731b622090cfe520 "../../../ptx/images/merge8.sm_100.cubin.zst"
-//	a757d514f7178643 "../../../ptx/images/merge8.sm_120.cubin.zst"
-//	5c6cd1f5542ad811 "../../../ptx/images/merge8.sm_75.cubin.zst"
-//	e671ac135205087e "../../../ptx/images/merge8.sm_80.cubin.zst"
-//	bfe5f06d6feeb2b7 "../../../ptx/images/merge8.sm_90.cubin.zst"
-//	464565ac8488674c "../../../ptx/merge.cu"
-//	005e07b0e52028e2 "../../../ptx/merge/agent.cuh"
-//	4347cb4a96a26ac1 "../../../ptx/merge/block.cuh"
-//	583f156ca81e0a26 "../../../ptx/merge/copy.cuh"
-//	81c55db99ba8ffa9 "../../../ptx/merge/group.cuh"
-//	901bf788930761ec "../../../ptx/merge/kernels.cuh"
-//	eeb170a08c417d00 "../../../ptx/merge/pass.cuh"
-//	1a51d218e57b1d2b "../../../ptx/merge/thread.cuh"
-//	1b68356a57a42cf5 "../../../ptx/merge/tile.cuh"
-//	091fb571d26880b7 "../../../ptx/merge/tile_merge.cuh"
-//	e2d45796a5012184 "../../../ptx/merge/tuning.cuh"
-//	b67201cafc3b3227 "../../../ptx/merge/warp.cuh"
+//	fb4f6a43d04d68ac "../../../ptx/block/copy.cuh"
+//	de96d97333b0e7ec "../../../ptx/block/merge.cuh"
+//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
+//	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
+//	6e78b061c9acd963 "../../../ptx/common/network.cuh"
+//	49c4639287e24855 "../../../ptx/images/merge16.ptx.zst"
+//	2e59150771610aab "../../../ptx/images/merge16.sm_100.cubin.zst"
+//	d11f253c2741c956 "../../../ptx/images/merge16.sm_120.cubin.zst"
+//	b8dca2a2c6166a10 "../../../ptx/images/merge16.sm_75.cubin.zst"
+//	4ba799e1b65a24c8 "../../../ptx/images/merge16.sm_80.cubin.zst"
+//	0cbbd4f95abfb7f2 "../../../ptx/images/merge16.sm_90.cubin.zst"
+//	f2f2c0329d0fe156 "../../../ptx/images/merge32.ptx.zst"
+//	4f709e27dad69e4b "../../../ptx/images/merge32.sm_100.cubin.zst"
+//	5b2f316b23ce679b "../../../ptx/images/merge32.sm_120.cubin.zst"
+//	f32be97e2cdf6b57 "../../../ptx/images/merge32.sm_75.cubin.zst"
+//	7d8782e9b57ec118 "../../../ptx/images/merge32.sm_80.cubin.zst"
+//	2477bb80fb68e345 "../../../ptx/images/merge32.sm_90.cubin.zst"
+//	e063c90db292404c "../../../ptx/images/merge64.ptx.zst"
+//	6a867ec3bddbd9b7 "../../../ptx/images/merge64.sm_100.cubin.zst"
+//	644fe9da59a66fd0 "../../../ptx/images/merge64.sm_120.cubin.zst"
+//	73e7f6dc8998543e "../../../ptx/images/merge64.sm_75.cubin.zst"
+//	540397b33eac98e9 "../../../ptx/images/merge64.sm_80.cubin.zst"
+//	917f00e623954a39 "../../../ptx/images/merge64.sm_90.cubin.zst"
+//	37a3fe9024208fe4 "../../../ptx/images/merge8.ptx.zst"
+//	bc5bc051530f4a87 "../../../ptx/images/merge8.sm_100.cubin.zst"
+//	4a80e89a1a3026c0 "../../../ptx/images/merge8.sm_120.cubin.zst"
+//	810c5503e616edc4 "../../../ptx/images/merge8.sm_75.cubin.zst"
+//	838d82cbcef4402b "../../../ptx/images/merge8.sm_80.cubin.zst"
+//	723e798fc967811e "../../../ptx/images/merge8.sm_90.cubin.zst"
+//	99cb9027797b5a8f "../../../ptx/keys/compare.cuh"
+//	080cc17b8793e0b9 "../../../ptx/merge.cu"
+//	b857f76326c8f6a7 "../../../ptx/merge/agent.cuh"
+//	6b4a35a3c2c2d301 "../../../ptx/merge/group.cuh"
+//	cc777a365634f14a "../../../ptx/merge/kernels.cuh"
+//	72de1852c7cd5cab "../../../ptx/merge/pass.cuh"
+//	91d025a8f0a2735c "../../../ptx/merge/search.cuh"
+//	896813e0cd96be2e "../../../ptx/merge/tile.cuh"
+//	6849a26469695eb5 "../../../ptx/merge/tile_merge.cuh"
+//	c10b0c3a4d41b1c9 "../../../ptx/merge/tuning.cuh"
+//	b8b6da393866cadb "../../../ptx/warp/merge_path.cuh"
+//	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -3,13 +3,14 @@
 package kernels
 
 import (
+	"embed"
 	"fmt"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds radixImages
 )
 
 // Radix is the kernels of "radix.cu", as loaded on one engine.
@@ -188,6 +189,9 @@ func (k *Radix) ScatterWide(stream *engine.Stream, blocks int, sort RadixSort, l
 	return (*engine.Kernels)(k).Launch(stream, "scatter_wide", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
 }
 
+// BucketBytes returns bucket_bytes, in the tuning that was loaded.
+func (k *Radix) BucketBytes() int { return (*engine.Kernels)(k).Constant("bucket_bytes") }
+
 // CensusCells returns census_cells, in the tuning that was loaded.
 func (k *Radix) CensusCells() int { return (*engine.Kernels)(k).Constant("census_cells") }
 
@@ -205,6 +209,9 @@ func (k *Radix) DrainShared() int { return (*engine.Kernels)(k).Constant("drain_
 
 // DrainThreads returns drain_threads, in the tuning that was loaded.
 func (k *Radix) DrainThreads() int { return (*engine.Kernels)(k).Constant("drain_threads") }
+
+// ExtentBytes returns extent_bytes, in the tuning that was loaded.
+func (k *Radix) ExtentBytes() int { return (*engine.Kernels)(k).Constant("extent_bytes") }
 
 // FinishLargeStableShared returns finish_large_stable_shared, in the tuning that was loaded.
 func (k *Radix) FinishLargeStableShared() int {
@@ -285,9 +292,6 @@ func (k *Radix) MinBins() int { return (*engine.Kernels)(k).Constant("min_bins")
 // PartitionBlocks returns partition_blocks, in the tuning that was loaded.
 func (k *Radix) PartitionBlocks() int { return (*engine.Kernels)(k).Constant("partition_blocks") }
 
-// ProgressBytes returns progress_bytes, in the tuning that was loaded.
-func (k *Radix) ProgressBytes() int { return (*engine.Kernels)(k).Constant("progress_bytes") }
-
 // SampleShared returns sample_shared, in the tuning that was loaded.
 func (k *Radix) SampleShared() int { return (*engine.Kernels)(k).Constant("sample_shared") }
 
@@ -331,14 +335,11 @@ func (k *Radix) ScatterWideThreads() int {
 	return (*engine.Kernels)(k).Constant("scatter_wide_threads")
 }
 
-// SegmentBytes returns segment_bytes, in the tuning that was loaded.
-func (k *Radix) SegmentBytes() int { return (*engine.Kernels)(k).Constant("segment_bytes") }
-
 // SmallJob returns small_job, in the tuning that was loaded.
 func (k *Radix) SmallJob() int { return (*engine.Kernels)(k).Constant("small_job") }
 
-// StretchBytes returns stretch_bytes, in the tuning that was loaded.
-func (k *Radix) StretchBytes() int { return (*engine.Kernels)(k).Constant("stretch_bytes") }
+// StateBytes returns state_bytes, in the tuning that was loaded.
+func (k *Radix) StateBytes() int { return (*engine.Kernels)(k).Constant("state_bytes") }
 
 // WideScatterTile returns wide_scatter_tile, in the tuning that was loaded.
 func (k *Radix) WideScatterTile() int { return (*engine.Kernels)(k).Constant("wide_scatter_tile") }
@@ -391,15 +392,15 @@ type RadixSort struct {
 	OversizeLimit uint32
 	Parts         uint32
 	Runs          uint32
-	Bucket        uint32
+	MeanBucket    uint32
 	BinLimit      uint32
 	Granule       uint32
 	Chunks        [3]uint32
 	CensusLimit   uint32
 	Seed          uint32
-	Progress      driver.DevicePtr
-	Segments      [2]driver.DevicePtr
-	Stretches     driver.DevicePtr
+	State         driver.DevicePtr
+	Buckets       [2]driver.DevicePtr
+	Extents       driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
@@ -411,10 +412,16 @@ var _ [216]byte = [unsafe.Sizeof(RadixSort{})]byte{}
 // RadixFamilies lists the instances, for [engine.WarmWith].
 var RadixFamilies = []*engine.Family{radix8Family, radix16Family, radix32Family, radix64Family}
 
-var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
+// radixImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname radixImages github.com/ptxsort/ptxsort/ptx.radixImages
+var radixImages embed.FS
+
+var radix8Family = engine.NewBuiltinFamily(&radixImages, `{
 	"format": 1,
 	"path": "images/radix8",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"census": 220,
 		"drain": 220,
@@ -433,7 +440,7 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "f74bdba4fdd770f0",
+			"hash": "d3846a8499baee73",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -442,12 +449,14 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			],
 			"ptx": 75,
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 57344,
 				"census_shared": 60420,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 63872,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
 				"finish_large_unstable_shared": 31000,
@@ -469,7 +478,6 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2184,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -481,27 +489,28 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 1920,
-				"stretch_bytes": 16,
+				"state_bytes": 2184,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "0b4585ca9ed42985",
+			"hash": "07099c508655154e",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 108544,
 				"census_shared": 112644,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 113024,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
 				"finish_large_unstable_shared": 61784,
@@ -523,7 +532,6 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2184,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -535,19 +543,18 @@ var radix8Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 3840,
-				"stretch_bytes": 16,
+				"state_bytes": 2184,
 				"wide_scatter_tile": 6144
 			}
 		}
 	]
 }`)
 
-var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var radix16Family = engine.NewBuiltinFamily(&radixImages, `{
 	"format": 1,
 	"path": "images/radix16",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"census": 220,
 		"drain": 220,
@@ -566,7 +573,7 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "725bc8d3a2940f8f",
+			"hash": "6cfc12e0cee901db",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -575,12 +582,14 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			],
 			"ptx": 75,
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 57344,
 				"census_shared": 60420,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 63872,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
 				"finish_large_unstable_shared": 31000,
@@ -602,7 +611,6 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2280,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -614,27 +622,28 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 1920,
-				"stretch_bytes": 16,
+				"state_bytes": 2280,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "670b43959d0405f5",
+			"hash": "5b7d65ca4eba87e1",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 108544,
 				"census_shared": 112644,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 113024,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
 				"finish_large_unstable_shared": 61784,
@@ -656,7 +665,6 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2280,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -668,19 +676,18 @@ var radix16Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 3840,
-				"stretch_bytes": 16,
+				"state_bytes": 2280,
 				"wide_scatter_tile": 6144
 			}
 		}
 	]
 }`)
 
-var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var radix32Family = engine.NewBuiltinFamily(&radixImages, `{
 	"format": 1,
 	"path": "images/radix32",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"census": 220,
 		"drain": 220,
@@ -699,7 +706,7 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "2c44fc8ef0f0cb15",
+			"hash": "b2e64c7805d38d84",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -708,12 +715,14 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			],
 			"ptx": 75,
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 57344,
 				"census_shared": 60420,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 63872,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 38696,
 				"finish_large_stable_threads": 256,
 				"finish_large_unstable_shared": 31000,
@@ -735,7 +744,6 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2472,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -747,27 +755,28 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 63856,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 1920,
-				"stretch_bytes": 16,
+				"state_bytes": 2472,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "e4f9cbcce0327917",
+			"hash": "18a8d2d354c39cc2",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"bucket_bytes": 72,
 				"census_cells": 108544,
 				"census_shared": 112644,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 113024,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 77160,
 				"finish_large_stable_threads": 512,
 				"finish_large_unstable_shared": 61784,
@@ -789,7 +798,6 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2472,
 				"sample_shared": 32904,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -801,19 +809,18 @@ var radix32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 229744,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 72,
 				"small_job": 3840,
-				"stretch_bytes": 16,
+				"state_bytes": 2472,
 				"wide_scatter_tile": 6144
 			}
 		}
 	]
 }`)
 
-var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 	"format": 1,
 	"path": "images/radix64",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"census": 220,
 		"drain": 220,
@@ -832,7 +839,7 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "53f58d4a28132af9",
+			"hash": "ec2272545b86fc62",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -841,12 +848,14 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			],
 			"ptx": 75,
 			"constants": {
+				"bucket_bytes": 96,
 				"census_cells": 57344,
 				"census_shared": 60424,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 63904,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 54160,
 				"finish_large_stable_threads": 256,
 				"finish_large_unstable_shared": 46472,
@@ -868,7 +877,6 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"progress_bytes": 2736,
 				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -880,27 +888,28 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 63888,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 96,
 				"small_job": 1920,
-				"stretch_bytes": 16,
+				"state_bytes": 2736,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "c57fed10ce694a4d",
+			"hash": "d6b09e004bff7ef9",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
+				"bucket_bytes": 96,
 				"census_cells": 108544,
 				"census_shared": 114696,
 				"census_threads": 512,
 				"chunk_group": 16,
 				"drain_shared": 115104,
 				"drain_threads": 512,
+				"extent_bytes": 16,
 				"finish_large_stable_shared": 108048,
 				"finish_large_stable_threads": 512,
 				"finish_large_unstable_shared": 92680,
@@ -922,7 +931,6 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"progress_bytes": 2736,
 				"sample_shared": 38376,
 				"sample_threads": 512,
 				"scan_shared": 5904,
@@ -934,9 +942,8 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 231824,
 				"scatter_wide_threads": 512,
-				"segment_bytes": 96,
 				"small_job": 3840,
-				"stretch_bytes": 16,
+				"state_bytes": 2736,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -945,56 +952,59 @@ var radix64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
-//	4d0a60d7de3152fd "../../../ptx/common/block.cuh"
-//	6c95acf16583bfd9 "../../../ptx/common/bulk.cuh"
-//	6465e922babb21cd "../../../ptx/common/export.cuh"
-//	ed7c02a945ac2455 "../../../ptx/common/integers.cuh"
-//	1174bd13084a9cf2 "../../../ptx/common/memory.cuh"
-//	7c9f91b3ab3cb15a "../../../ptx/common/warp.cuh"
-//	63e5f7ef8c4355fa "../../../ptx/images/radix16.ptx.zst"
-//	a2379996c50fa4c2 "../../../ptx/images/radix16.sm_100.cubin.zst"
-//	baee31b8ce0c2257 "../../../ptx/images/radix16.sm_120.cubin.zst"
-//	eb5c27cd91ccb5a0 "../../../ptx/images/radix16.sm_75.cubin.zst"
-//	8849591f2b455f0e "../../../ptx/images/radix16.sm_80.cubin.zst"
-//	9a86713d97d6e04c "../../../ptx/images/radix16.sm_90.cubin.zst"
-//	8c552733be9aa5b0 "../../../ptx/images/radix32.ptx.zst"
-//	67cf1a9ae56b3955 "../../../ptx/images/radix32.sm_100.cubin.zst"
-//	331253f89c112a08 "../../../ptx/images/radix32.sm_120.cubin.zst"
-//	83384bca9680c2b1 "../../../ptx/images/radix32.sm_75.cubin.zst"
-//	b7f109a4f5f86ae4 "../../../ptx/images/radix32.sm_80.cubin.zst"
-//	0fdcf6203b562c18 "../../../ptx/images/radix32.sm_90.cubin.zst"
-//	c7e224ef2adec0e0 "../../../ptx/images/radix64.ptx.zst"
-//	68c0d97367d4fb5e "../../../ptx/images/radix64.sm_100.cubin.zst"
-//	c87f8617abd54deb "../../../ptx/images/radix64.sm_120.cubin.zst"
-//	518aa4199dc906b1 "../../../ptx/images/radix64.sm_75.cubin.zst"
-//	6d1960943fe8bbe7 "../../../ptx/images/radix64.sm_80.cubin.zst"
-//	098472369e539b9a "../../../ptx/images/radix64.sm_90.cubin.zst"
-//	510aaf9a96d5fef6 "../../../ptx/images/radix8.ptx.zst"
-//	38346353e6117507 "../../../ptx/images/radix8.sm_100.cubin.zst"
-//	e55f5b27a4c16135 "../../../ptx/images/radix8.sm_120.cubin.zst"
-//	506fae2a3b5512f3 "../../../ptx/images/radix8.sm_75.cubin.zst"
-//	2dd6f4e801cfca07 "../../../ptx/images/radix8.sm_80.cubin.zst"
-//	14cabe917e9a9f61 "../../../ptx/images/radix8.sm_90.cubin.zst"
-//	5261b907a7293c06 "../../../ptx/radix.cu"
-//	046cbc5c1e92d1c1 "../../../ptx/radix/bucket.cuh"
-//	49028c888a087e0f "../../../ptx/radix/census.cuh"
-//	393ad86af48d108a "../../../ptx/radix/classify.cuh"
-//	ce9eb7e1b129f3d3 "../../../ptx/radix/combine.cuh"
-//	bb02fe96e0978f5f "../../../ptx/radix/curve.cuh"
-//	d066f4f51c5e84ff "../../../ptx/radix/digit.cuh"
-//	d5317bfadad926ad "../../../ptx/radix/drain.cuh"
-//	315a1d46f3383678 "../../../ptx/radix/entry.cuh"
-//	997c8f67e41f0d82 "../../../ptx/radix/finish.cuh"
-//	36f1703d0def522f "../../../ptx/radix/histogram.cuh"
-//	f3e598eec432d1d2 "../../../ptx/radix/interleave.cuh"
-//	4c9ea394a8e8730c "../../../ptx/radix/network.cuh"
-//	3f280bf512d27053 "../../../ptx/radix/order.cuh"
-//	9f99279b556d2a80 "../../../ptx/radix/rank.cuh"
-//	cef4a5d7df4bd719 "../../../ptx/radix/sample.cuh"
-//	a0f4483426b0c443 "../../../ptx/radix/scan.cuh"
-//	9f89be6ef9b29749 "../../../ptx/radix/scatter.cuh"
-//	13f44b524e5ed80e "../../../ptx/radix/sort.cuh"
-//	3c794ecb35bc4069 "../../../ptx/radix/table.cuh"
-//	8c51d7165e2d18ce "../../../ptx/radix/tile.cuh"
-//	f8f7189081afac14 "../../../ptx/radix/tuning.cuh"
+//	2b2682588739db5c "../../../ptx/block/bucket_sort.cuh"
+//	e77a9130488fe0fd "../../../ptx/block/network.cuh"
+//	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
+//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
+//	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
+//	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
+//	6e78b061c9acd963 "../../../ptx/common/network.cuh"
+//	345279fee244cf30 "../../../ptx/images/radix16.ptx.zst"
+//	c7f0a09343642e83 "../../../ptx/images/radix16.sm_100.cubin.zst"
+//	8c68e0ebd477e65a "../../../ptx/images/radix16.sm_120.cubin.zst"
+//	c68cce3fe97be4f4 "../../../ptx/images/radix16.sm_75.cubin.zst"
+//	fbce1daef8cb1135 "../../../ptx/images/radix16.sm_80.cubin.zst"
+//	efc0ecd15b02452d "../../../ptx/images/radix16.sm_90.cubin.zst"
+//	cff1ff1a157d6445 "../../../ptx/images/radix32.ptx.zst"
+//	432516bea1338d97 "../../../ptx/images/radix32.sm_100.cubin.zst"
+//	2e202ee87ce9187d "../../../ptx/images/radix32.sm_120.cubin.zst"
+//	2e8df6c1bf69d869 "../../../ptx/images/radix32.sm_75.cubin.zst"
+//	e69ce4c4ab22bcc8 "../../../ptx/images/radix32.sm_80.cubin.zst"
+//	2a3839a43c1da4cb "../../../ptx/images/radix32.sm_90.cubin.zst"
+//	90fd32e80e0ac985 "../../../ptx/images/radix64.ptx.zst"
+//	ffef3df2c66494d8 "../../../ptx/images/radix64.sm_100.cubin.zst"
+//	07f5401e4473e97c "../../../ptx/images/radix64.sm_120.cubin.zst"
+//	4fb5b69fab44e18d "../../../ptx/images/radix64.sm_75.cubin.zst"
+//	c6e935a331d3ab13 "../../../ptx/images/radix64.sm_80.cubin.zst"
+//	8317836387907b72 "../../../ptx/images/radix64.sm_90.cubin.zst"
+//	cd94146596061208 "../../../ptx/images/radix8.ptx.zst"
+//	cfeda1884a66d1b4 "../../../ptx/images/radix8.sm_100.cubin.zst"
+//	0cae54881583fd1b "../../../ptx/images/radix8.sm_120.cubin.zst"
+//	4de29ef98c46651a "../../../ptx/images/radix8.sm_75.cubin.zst"
+//	dabfee7aadc48b5c "../../../ptx/images/radix8.sm_80.cubin.zst"
+//	d56ac840548ca74c "../../../ptx/images/radix8.sm_90.cubin.zst"
+//	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
+//	bfe01388605e690b "../../../ptx/keys/entry.cuh"
+//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	e4710d8e1d3a31a3 "../../../ptx/radix.cu"
+//	6c86a0b819b304dc "../../../ptx/radix/census.cuh"
+//	296755c1fef428bf "../../../ptx/radix/classify.cuh"
+//	269fb25cf15ec361 "../../../ptx/radix/combine.cuh"
+//	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
+//	01948b066bb7bd5d "../../../ptx/radix/drain.cuh"
+//	225158f9417b403e "../../../ptx/radix/finish.cuh"
+//	b76d6e4e08644c96 "../../../ptx/radix/histogram.cuh"
+//	c40ebb703edb0baf "../../../ptx/radix/interleave.cuh"
+//	e033c9cfc48f5dc1 "../../../ptx/radix/rank.cuh"
+//	36fa9fad3fed8427 "../../../ptx/radix/sample.cuh"
+//	3c6d8b460a624f01 "../../../ptx/radix/scan.cuh"
+//	bdb6120c85d1b8b9 "../../../ptx/radix/scatter.cuh"
+//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
+//	5e9e0189015e6ecc "../../../ptx/radix/table.cuh"
+//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
+//	37fd5c413f0e3eba "../../../ptx/warp/copy.cuh"
+//	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -3,13 +3,14 @@
 package kernels
 
 import (
+	"embed"
 	"fmt"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds segmentsImages
 )
 
 // Segments is the kernels of "segments.cu", as loaded on one engine.
@@ -70,8 +71,8 @@ func (k *Segments) CheckItems() int { return (*engine.Kernels)(k).Constant("chec
 // CheckThreads returns check_threads, in the tuning that was loaded.
 func (k *Segments) CheckThreads() int { return (*engine.Kernels)(k).Constant("check_threads") }
 
-// ShareBytes returns share_bytes, in the tuning that was loaded.
-func (k *Segments) ShareBytes() int { return (*engine.Kernels)(k).Constant("share_bytes") }
+// ExtentBytes returns extent_bytes, in the tuning that was loaded.
+func (k *Segments) ExtentBytes() int { return (*engine.Kernels)(k).Constant("extent_bytes") }
 
 // ShortLength returns short_length, in the tuning that was loaded.
 func (k *Segments) ShortLength() int { return (*engine.Kernels)(k).Constant("short_length") }
@@ -101,13 +102,13 @@ func (k *Segments) TileSteps() int { return (*engine.Kernels)(k).Constant("tile_
 
 // SegmentsOffsets has the layout of the struct Offsets.
 type SegmentsOffsets struct {
-	_      structs.HostLayout
-	At     driver.DevicePtr
-	Length uint64
-	Limit  uint64
-	Size   uint32
-	_      [4]byte
-	Alarm  driver.DevicePtr
+	_         structs.HostLayout
+	At        driver.DevicePtr
+	Length    uint64
+	Limit     uint64
+	Size      uint32
+	_         [4]byte
+	ErrorFlag driver.DevicePtr
 }
 
 var _ [40]byte = [unsafe.Sizeof(SegmentsOffsets{})]byte{}
@@ -183,15 +184,15 @@ type SegmentsSort struct {
 	OversizeLimit uint32
 	Parts         uint32
 	Runs          uint32
-	Bucket        uint32
+	MeanBucket    uint32
 	BinLimit      uint32
 	Granule       uint32
 	Chunks        [3]uint32
 	CensusLimit   uint32
 	Seed          uint32
-	Progress      driver.DevicePtr
-	Segments      [2]driver.DevicePtr
-	Stretches     driver.DevicePtr
+	State         driver.DevicePtr
+	Buckets       [2]driver.DevicePtr
+	Extents       driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
@@ -203,10 +204,16 @@ var _ [216]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
 // SegmentsFamilies lists the instances, for [engine.WarmWith].
 var SegmentsFamilies = []*engine.Family{segments32Family, segments64Family}
 
-var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
+// segmentsImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname segmentsImages github.com/ptxsort/ptxsort/ptx.segmentsImages
+var segmentsImages embed.FS
+
+var segments32Family = engine.NewBuiltinFamily(&segmentsImages, `{
 	"format": 1,
 	"path": "images/segments32",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"check": 104,
 		"short_stable": 320,
@@ -215,7 +222,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "1d6afb542edfeb17",
+			"hash": "028cfdfbe1a68b97",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -226,7 +233,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
-				"share_bytes": 32,
+				"extent_bytes": 32,
 				"short_length": 512,
 				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
@@ -237,7 +244,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "1d6afb542edfeb17",
+			"hash": "028cfdfbe1a68b97",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -246,7 +253,7 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
-				"share_bytes": 32,
+				"extent_bytes": 32,
 				"short_length": 512,
 				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
@@ -258,10 +265,10 @@ var segments32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	]
 }`)
 
-var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 	"format": 1,
 	"path": "images/segments64",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"check": 104,
 		"short_stable": 320,
@@ -270,7 +277,7 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "abf440a408d66724",
+			"hash": "6bd27bb957930a3a",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -281,7 +288,7 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
-				"share_bytes": 32,
+				"extent_bytes": 32,
 				"short_length": 512,
 				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
@@ -292,7 +299,7 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "abf440a408d66724",
+			"hash": "6bd27bb957930a3a",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -301,7 +308,7 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
-				"share_bytes": 32,
+				"extent_bytes": 32,
 				"short_length": 512,
 				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
@@ -315,37 +322,37 @@ var segments64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
-//	4d0a60d7de3152fd "../../../ptx/common/block.cuh"
-//	6465e922babb21cd "../../../ptx/common/export.cuh"
-//	ed7c02a945ac2455 "../../../ptx/common/integers.cuh"
-//	1174bd13084a9cf2 "../../../ptx/common/memory.cuh"
-//	7c9f91b3ab3cb15a "../../../ptx/common/warp.cuh"
-//	bba9d99df202412b "../../../ptx/images/segments32.ptx.zst"
-//	0bf8c9a50b0ce1e6 "../../../ptx/images/segments32.sm_100.cubin.zst"
-//	3bfb77b349f9efa2 "../../../ptx/images/segments32.sm_120.cubin.zst"
-//	0b6f37fbed35aa7d "../../../ptx/images/segments32.sm_75.cubin.zst"
-//	10774d73978cf6d7 "../../../ptx/images/segments32.sm_80.cubin.zst"
-//	82607445fbd9c78c "../../../ptx/images/segments32.sm_90.cubin.zst"
-//	1e397eae1c7e6001 "../../../ptx/images/segments64.ptx.zst"
-//	32c28c4c4fd8906a "../../../ptx/images/segments64.sm_100.cubin.zst"
-//	f5bfff0f2ce06fd8 "../../../ptx/images/segments64.sm_120.cubin.zst"
-//	93a1bff64d0cf09c "../../../ptx/images/segments64.sm_75.cubin.zst"
-//	4ed8de60f90521fd "../../../ptx/images/segments64.sm_80.cubin.zst"
-//	25f228bf7676b51f "../../../ptx/images/segments64.sm_90.cubin.zst"
-//	bb02fe96e0978f5f "../../../ptx/radix/curve.cuh"
-//	d066f4f51c5e84ff "../../../ptx/radix/digit.cuh"
-//	315a1d46f3383678 "../../../ptx/radix/entry.cuh"
-//	4c9ea394a8e8730c "../../../ptx/radix/network.cuh"
-//	3f280bf512d27053 "../../../ptx/radix/order.cuh"
-//	13f44b524e5ed80e "../../../ptx/radix/sort.cuh"
-//	8c51d7165e2d18ce "../../../ptx/radix/tile.cuh"
-//	f8f7189081afac14 "../../../ptx/radix/tuning.cuh"
-//	61e2e41c7f598495 "../../../ptx/segments.cu"
-//	962eec584c3e2c63 "../../../ptx/segments/batch.cuh"
-//	5c91add96d316159 "../../../ptx/segments/check.cuh"
-//	a370629207514d61 "../../../ptx/segments/lanes.cuh"
-//	6a8bcbcc16d60afb "../../../ptx/segments/offsets.cuh"
-//	bc2745682e3fd65d "../../../ptx/segments/rows.cuh"
-//	399316f7ccbd6f1a "../../../ptx/segments/short.cuh"
-//	32cd0a3da6744871 "../../../ptx/segments/tuning.cuh"
+//	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
+//	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
+//	6e78b061c9acd963 "../../../ptx/common/network.cuh"
+//	31994d7db61fc845 "../../../ptx/images/segments32.ptx.zst"
+//	2cf2bcb1041a2b0b "../../../ptx/images/segments32.sm_100.cubin.zst"
+//	16bb0efe89c58244 "../../../ptx/images/segments32.sm_120.cubin.zst"
+//	806d423697728759 "../../../ptx/images/segments32.sm_75.cubin.zst"
+//	868e8757039daa1c "../../../ptx/images/segments32.sm_80.cubin.zst"
+//	3f13e9433211d6fb "../../../ptx/images/segments32.sm_90.cubin.zst"
+//	84095cd6fc7020c7 "../../../ptx/images/segments64.ptx.zst"
+//	5b165908eff2576e "../../../ptx/images/segments64.sm_100.cubin.zst"
+//	6265be8f4cdf2912 "../../../ptx/images/segments64.sm_120.cubin.zst"
+//	4be26c8afea67d2b "../../../ptx/images/segments64.sm_75.cubin.zst"
+//	ef8a8c4df072495e "../../../ptx/images/segments64.sm_80.cubin.zst"
+//	03870082a65f8672 "../../../ptx/images/segments64.sm_90.cubin.zst"
+//	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
+//	bfe01388605e690b "../../../ptx/keys/entry.cuh"
+//	0c8e7eb8dc2e51ce "../../../ptx/keys/offsets.cuh"
+//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
+//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
+//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
+//	c4299cb259fc50ec "../../../ptx/segments.cu"
+//	c04a6d3a3ef53a1a "../../../ptx/segments/batch.cuh"
+//	a882a496c6afd0ca "../../../ptx/segments/check.cuh"
+//	d62be2de82cdf82d "../../../ptx/segments/rows.cuh"
+//	2400e1795e328afc "../../../ptx/segments/short.cuh"
+//	ce39805a8681b135 "../../../ptx/segments/tuning.cuh"
+//	3522ec0309a3d8ea "../../../ptx/warp/network.cuh"
+//	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -3,12 +3,13 @@
 package kernels
 
 import (
+	"embed"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds segmentsMediumImages
 )
 
 // SegmentsMedium is the kernels of "segments_medium.cu", as loaded on one engine.
@@ -170,15 +171,15 @@ type SegmentsMediumSort struct {
 	OversizeLimit uint32
 	Parts         uint32
 	Runs          uint32
-	Bucket        uint32
+	MeanBucket    uint32
 	BinLimit      uint32
 	Granule       uint32
 	Chunks        [3]uint32
 	CensusLimit   uint32
 	Seed          uint32
-	Progress      driver.DevicePtr
-	Segments      [2]driver.DevicePtr
-	Stretches     driver.DevicePtr
+	State         driver.DevicePtr
+	Buckets       [2]driver.DevicePtr
+	Extents       driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
@@ -190,10 +191,16 @@ var _ [216]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
 // SegmentsMediumFamilies lists the instances, for [engine.WarmWith].
 var SegmentsMediumFamilies = []*engine.Family{segmentsMediumFamily}
 
-var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
+// segmentsMediumImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname segmentsMediumImages github.com/ptxsort/ptxsort/ptx.segmentsMediumImages
+var segmentsMediumImages embed.FS
+
+var segmentsMediumFamily = engine.NewBuiltinFamily(&segmentsMediumImages, `{
 	"format": 1,
 	"path": "images/segmentsmedium",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"narrow_stable": 232,
 		"narrow_unstable": 232,
@@ -203,7 +210,7 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "80fb3d67be08e471",
+			"hash": "cae4a38138d18c4e",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -226,7 +233,7 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "7145d7301652c79c",
+			"hash": "36a07bf9b4ed4c17",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -250,27 +257,28 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
-//	4d0a60d7de3152fd "../../../ptx/common/block.cuh"
-//	6465e922babb21cd "../../../ptx/common/export.cuh"
-//	ed7c02a945ac2455 "../../../ptx/common/integers.cuh"
-//	1174bd13084a9cf2 "../../../ptx/common/memory.cuh"
-//	7c9f91b3ab3cb15a "../../../ptx/common/warp.cuh"
-//	de302614fcacd6b5 "../../../ptx/images/segmentsmedium.ptx.zst"
-//	3b6e42069585df06 "../../../ptx/images/segmentsmedium.sm_100.cubin.zst"
-//	2d6ca43056be1874 "../../../ptx/images/segmentsmedium.sm_120.cubin.zst"
-//	6dd639c73532ab89 "../../../ptx/images/segmentsmedium.sm_75.cubin.zst"
-//	9f9debfa31670665 "../../../ptx/images/segmentsmedium.sm_80.cubin.zst"
-//	be0c346ee67f4e3b "../../../ptx/images/segmentsmedium.sm_90.cubin.zst"
-//	046cbc5c1e92d1c1 "../../../ptx/radix/bucket.cuh"
-//	bb02fe96e0978f5f "../../../ptx/radix/curve.cuh"
-//	d066f4f51c5e84ff "../../../ptx/radix/digit.cuh"
-//	315a1d46f3383678 "../../../ptx/radix/entry.cuh"
-//	4c9ea394a8e8730c "../../../ptx/radix/network.cuh"
-//	3f280bf512d27053 "../../../ptx/radix/order.cuh"
-//	13f44b524e5ed80e "../../../ptx/radix/sort.cuh"
-//	8c51d7165e2d18ce "../../../ptx/radix/tile.cuh"
-//	f8f7189081afac14 "../../../ptx/radix/tuning.cuh"
-//	bc2745682e3fd65d "../../../ptx/segments/rows.cuh"
-//	32cd0a3da6744871 "../../../ptx/segments/tuning.cuh"
-//	3267d729db053207 "../../../ptx/segments_medium.cu"
+//	2b2682588739db5c "../../../ptx/block/bucket_sort.cuh"
+//	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
+//	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
+//	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
+//	6e78b061c9acd963 "../../../ptx/common/network.cuh"
+//	9fb1f72dad9e8b75 "../../../ptx/images/segmentsmedium.ptx.zst"
+//	3652bb51ce4fe429 "../../../ptx/images/segmentsmedium.sm_100.cubin.zst"
+//	5f6479982e1e16d9 "../../../ptx/images/segmentsmedium.sm_120.cubin.zst"
+//	23a28c76ef55e946 "../../../ptx/images/segmentsmedium.sm_75.cubin.zst"
+//	c029fced6132a7bb "../../../ptx/images/segmentsmedium.sm_80.cubin.zst"
+//	2a54931870cc07b6 "../../../ptx/images/segmentsmedium.sm_90.cubin.zst"
+//	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
+//	bfe01388605e690b "../../../ptx/keys/entry.cuh"
+//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
+//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
+//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
+//	d62be2de82cdf82d "../../../ptx/segments/rows.cuh"
+//	ce39805a8681b135 "../../../ptx/segments/tuning.cuh"
+//	09199d78997b347c "../../../ptx/segments_medium.cu"
+//	105b774efe400d75 "../../../ptx/warp/scan.cuh"

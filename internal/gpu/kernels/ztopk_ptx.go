@@ -3,13 +3,14 @@
 package kernels
 
 import (
+	"embed"
 	"fmt"
 	"structs"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/engine"
-	"github.com/ptxsort/ptxsort/ptx"
+	_ "github.com/ptxsort/ptxsort/ptx" // embeds topkImages
 )
 
 // Topk is the kernels of "topk.cu", as loaded on one engine.
@@ -185,44 +186,44 @@ var _ [24]byte = [unsafe.Sizeof(TopkOrder{})]byte{}
 
 // TopkOffsets has the layout of the struct Offsets.
 type TopkOffsets struct {
-	_      structs.HostLayout
-	At     driver.DevicePtr
-	Length uint64
-	Limit  uint64
-	Size   uint32
-	_      [4]byte
-	Alarm  driver.DevicePtr
+	_         structs.HostLayout
+	At        driver.DevicePtr
+	Length    uint64
+	Limit     uint64
+	Size      uint32
+	_         [4]byte
+	ErrorFlag driver.DevicePtr
 }
 
 var _ [40]byte = [unsafe.Sizeof(TopkOffsets{})]byte{}
 
 // TopkSelection has the layout of the struct Selection.
 type TopkSelection struct {
-	_           structs.HostLayout
-	Keys        TopkIntegers
-	Count       uint64
-	K           uint64
-	Order       TopkOrder
-	Offsets     TopkOffsets
-	Segments    uint64
-	Top         TopkIntegers
-	Index       TopkIntegers
-	TopOffsets  TopkIntegers
-	ShareLength uint64
-	Shares      driver.DevicePtr
-	Refused     driver.DevicePtr
-	Seed        uint32
-	Margin      float32
-	LongFrom    uint64
-	SlotTiles   uint32
-	SlotRoom    uint32
-	Minima      driver.DevicePtr
-	Tallies     driver.DevicePtr
-	Ordinals    driver.DevicePtr
-	Positions   driver.DevicePtr
-	BucketRoom  uint32
-	_           [4]byte
-	Sorted      TopkIntegers
+	_            structs.HostLayout
+	Keys         TopkIntegers
+	Count        uint64
+	K            uint64
+	Order        TopkOrder
+	Offsets      TopkOffsets
+	Segments     uint64
+	Top          TopkIntegers
+	Index        TopkIntegers
+	TopOffsets   TopkIntegers
+	BlockOffsets uint64
+	BlockResults driver.DevicePtr
+	Refused      driver.DevicePtr
+	Seed         uint32
+	Margin       float32
+	LongFrom     uint64
+	ChunkTiles   uint32
+	ChunkRoom    uint32
+	Minima       driver.DevicePtr
+	Tallies      driver.DevicePtr
+	Ordinals     driver.DevicePtr
+	Positions    driver.DevicePtr
+	BucketRoom   uint32
+	_            [4]byte
+	Sorted       TopkIntegers
 }
 
 var _ [256]byte = [unsafe.Sizeof(TopkSelection{})]byte{}
@@ -230,10 +231,16 @@ var _ [256]byte = [unsafe.Sizeof(TopkSelection{})]byte{}
 // TopkFamilies lists the instances, for [engine.WarmWith].
 var TopkFamilies = []*engine.Family{topk32Family, topk64Family}
 
-var topk32Family = engine.NewBuiltinFamily(ptx.Images(), `{
+// topkImages is the variable that package ptx embeds but does not export. It is empty
+// in a build without CUDA. The linker drops it if nothing uses these kernels.
+//
+//go:linkname topkImages github.com/ptxsort/ptxsort/ptx.topkImages
+var topkImages embed.FS
+
+var topk32Family = engine.NewBuiltinFamily(&topkImages, `{
 	"format": 1,
 	"path": "images/topk32",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"filter": 256,
 		"finish": 256,
@@ -246,7 +253,7 @@ var topk32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "a3a4aa941a065f0e",
+			"hash": "b0cfa273247dad1e",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -279,7 +286,7 @@ var topk32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "badf4f85ce2159f5",
+			"hash": "ab433d2b09c74cbf",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -311,10 +318,10 @@ var topk32Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	]
 }`)
 
-var topk64Family = engine.NewBuiltinFamily(ptx.Images(), `{
+var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 	"format": 1,
 	"path": "images/topk64",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"filter": 256,
 		"finish": 256,
@@ -327,7 +334,7 @@ var topk64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "abf7cee5e853884d",
+			"hash": "e86c6df5b541db9f",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -360,7 +367,7 @@ var topk64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 		},
 		{
 			"name": "large",
-			"hash": "80a8eb1e72611aac",
+			"hash": "8149b4c457b988ec",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -394,35 +401,36 @@ var topk64Family = engine.NewBuiltinFamily(ptx.Images(), `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "../../../ptx/common/base.cuh"
-//	4d0a60d7de3152fd "../../../ptx/common/block.cuh"
-//	6465e922babb21cd "../../../ptx/common/export.cuh"
-//	ed7c02a945ac2455 "../../../ptx/common/integers.cuh"
-//	1174bd13084a9cf2 "../../../ptx/common/memory.cuh"
-//	7c9f91b3ab3cb15a "../../../ptx/common/warp.cuh"
-//	35a58d40b8e25f39 "../../../ptx/images/topk32.ptx.zst"
-//	1911a3fd69803ffb "../../../ptx/images/topk32.sm_100.cubin.zst"
-//	640f4ae19cf2a157 "../../../ptx/images/topk32.sm_120.cubin.zst"
-//	7b3f4c26362f638f "../../../ptx/images/topk32.sm_75.cubin.zst"
-//	06821157a2b6ba51 "../../../ptx/images/topk32.sm_80.cubin.zst"
-//	59fdb901d0b71560 "../../../ptx/images/topk32.sm_90.cubin.zst"
-//	e07d81e80b6dec67 "../../../ptx/images/topk64.ptx.zst"
-//	f42e4623af72c8a4 "../../../ptx/images/topk64.sm_100.cubin.zst"
-//	e32e7593e5ac2057 "../../../ptx/images/topk64.sm_120.cubin.zst"
-//	df2ba5d76bd4e5c1 "../../../ptx/images/topk64.sm_75.cubin.zst"
-//	03e1a3c7e4d6eec4 "../../../ptx/images/topk64.sm_80.cubin.zst"
-//	1859c2732d51f356 "../../../ptx/images/topk64.sm_90.cubin.zst"
-//	3f280bf512d27053 "../../../ptx/radix/order.cuh"
-//	f8f7189081afac14 "../../../ptx/radix/tuning.cuh"
-//	6a8bcbcc16d60afb "../../../ptx/segments/offsets.cuh"
-//	9327fb1446660783 "../../../ptx/topk.cu"
-//	c3950db9811d4e55 "../../../ptx/topk/entry.cuh"
-//	7f106be24b00cd6f "../../../ptx/topk/filter.cuh"
-//	d863bb700e80349e "../../../ptx/topk/finish.cuh"
-//	9cba257f11f635b6 "../../../ptx/topk/long.cuh"
-//	a6d524dd86245737 "../../../ptx/topk/offsets.cuh"
-//	12ec6d0ef8d419f4 "../../../ptx/topk/selection.cuh"
-//	613fb170584cad01 "../../../ptx/topk/take.cuh"
-//	20936940ce842502 "../../../ptx/topk/threshold.cuh"
-//	32b2e857a94e74b2 "../../../ptx/topk/tuning.cuh"
-//	49806575e0f36745 "../../../ptx/topk/whole.cuh"
+//	e77a9130488fe0fd "../../../ptx/block/network.cuh"
+//	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
+//	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
+//	6e78b061c9acd963 "../../../ptx/common/network.cuh"
+//	700b72033229ad73 "../../../ptx/images/topk32.ptx.zst"
+//	6dd9fd6f9b829482 "../../../ptx/images/topk32.sm_100.cubin.zst"
+//	c1caa0dfd0bba689 "../../../ptx/images/topk32.sm_120.cubin.zst"
+//	16820a0bfd1cb405 "../../../ptx/images/topk32.sm_75.cubin.zst"
+//	936780431e3675ca "../../../ptx/images/topk32.sm_80.cubin.zst"
+//	7600ce04e44f7e8b "../../../ptx/images/topk32.sm_90.cubin.zst"
+//	45e6eb72dc5394d0 "../../../ptx/images/topk64.ptx.zst"
+//	a87b852318f2c1c6 "../../../ptx/images/topk64.sm_100.cubin.zst"
+//	47dbe7eb7c252894 "../../../ptx/images/topk64.sm_120.cubin.zst"
+//	5c7634b7dfef5530 "../../../ptx/images/topk64.sm_75.cubin.zst"
+//	bd859b4a6140cea5 "../../../ptx/images/topk64.sm_80.cubin.zst"
+//	37f861ebba40dc19 "../../../ptx/images/topk64.sm_90.cubin.zst"
+//	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
+//	0c8e7eb8dc2e51ce "../../../ptx/keys/offsets.cuh"
+//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	3e1ae985b508f84d "../../../ptx/topk.cu"
+//	665b4386e5ba27d1 "../../../ptx/topk/entry.cuh"
+//	1775ddda066474af "../../../ptx/topk/filter.cuh"
+//	1f85eab6120db9b6 "../../../ptx/topk/finish.cuh"
+//	02d49710229866a6 "../../../ptx/topk/long.cuh"
+//	52cd15b6467e3b30 "../../../ptx/topk/offsets.cuh"
+//	c9fbfac2849ee4ae "../../../ptx/topk/selection.cuh"
+//	067e6fd868e92c74 "../../../ptx/topk/threshold.cuh"
+//	e3dcd9a3ca87e92d "../../../ptx/topk/tuning.cuh"
+//	0802053113a30a19 "../../../ptx/topk/whole.cuh"
+//	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -41,8 +41,8 @@ const sortPass = -1
 func (l *launcher) sort() error {
 	n := l.args.Keys.Len
 	whole := []span{{input: call.Own, n: n}}
-	pair := kernels.MergePair{Job: l.job(l.sortShift), Length: [2]uint64{uint64(n)}, BlockTiles: 1}
-	err := l.eachColumn(stage{sortPass, whole}, &pair.Job, pair.Keys[:], pair.Values[:], func() error {
+	pair := kernels.MergePair{Settings: l.settings(l.sortShift), Length: [2]uint64{uint64(n)}, BlockTiles: 1}
+	err := l.eachColumn(stage{sortPass, whole}, &pair.Settings, pair.Keys[:], pair.Values[:], func() error {
 		// The built-in orders, from which the typed launchers come, have no such kernel.
 		packed := (*[unsafe.Sizeof(pair)]byte)(unsafe.Pointer(&pair))
 		return (*engine.Kernels)(l.kernels).Launch(l.stream, "sort_tiles", tiles(n, l.sortShift), 0, packed[:])
@@ -88,11 +88,11 @@ func joined(runs []span) []span {
 // mergeTwo merges the last one or two runs.
 func (l *launcher) mergeTwo(s stage) error {
 	all := tiles(l.args.Keys.Len, l.mergeShift)
-	pair := kernels.MergePair{Job: l.job(l.mergeShift), BlockTiles: uint32(l.blockTiles)}
+	pair := kernels.MergePair{Settings: l.settings(l.mergeShift), BlockTiles: uint32(l.blockTiles)}
 	for i, run := range s.runs {
 		pair.Length[i] = uint64(run.n)
 	}
-	return l.eachColumn(s, &pair.Job, pair.Keys[:], pair.Values[:], func() error {
+	return l.eachColumn(s, &pair.Settings, pair.Keys[:], pair.Values[:], func() error {
 		if l.splitPair && pair.Splits == 0 { // once, for all columns
 			pair.Splits = l.splits.In(l.scratch)
 			if err := l.kernels.SplitTwo(l.stream, gpu.DivideUp(all, l.kernels.SplitTwoTiles()), pair); err != nil {
@@ -106,7 +106,7 @@ func (l *launcher) mergeTwo(s stage) error {
 // mergeFour merges runs four by four. With a runShift, the only run stands for many
 // of that length.
 func (l *launcher) mergeFour(s stage, runShift int) error {
-	pass := kernels.MergePass{Job: l.job(l.mergeShift), RunShift: uint32(runShift)}
+	pass := kernels.MergePass{Settings: l.settings(l.mergeShift), RunShift: uint32(runShift)}
 	last := s.runs[len(s.runs)-1]
 	for i := range pass.Begin {
 		if pass.Begin[i] = uint64(last.begin + last.n); i < len(s.runs) {
@@ -119,7 +119,7 @@ func (l *launcher) mergeFour(s stage, runShift int) error {
 	}
 	pass.Tiles = uint32(blocks)
 
-	return l.eachColumn(s, &pass.Job, pass.Keys[:], pass.Values[:], func() error {
+	return l.eachColumn(s, &pass.Settings, pass.Keys[:], pass.Values[:], func() error {
 		if blocks > l.selfSearchTiles && pass.Splits == 0 { // once, for all columns
 			pass.Splits = l.splits.In(l.scratch)
 			if err := l.kernels.SplitFour(l.stream, gpu.DivideUp(blocks, l.kernels.SplitFourTiles()), pass); err != nil {
@@ -130,26 +130,26 @@ func (l *launcher) mergeFour(s stage, runShift int) error {
 	})
 }
 
-func (l *launcher) job(tileShift int) kernels.MergeJob {
-	return kernels.MergeJob{TileShift: uint8(tileShift), Kind: kinds[l.args.Order.Kind], Descending: l.args.Order.Descending}
+func (l *launcher) settings(tileShift int) kernels.MergeSettings {
+	return kernels.MergeSettings{TileShift: uint8(tileShift), Kind: kinds[l.args.Order.Kind], Descending: l.args.Order.Descending}
 }
 
 // eachColumn fills in the addresses, and calls launch once for each array of values,
 // or else once. Every launch orders the keys again, which costs about what reading an
 // index would, but only the first one writes them.
-func (l *launcher) eachColumn(s stage, job *kernels.MergeJob, keys, values []driver.DevicePtr, launch func() error) error {
-	job.KeysOut = l.target(s.pass, 0)
+func (l *launcher) eachColumn(s stage, settings *kernels.MergeSettings, keys, values []driver.DevicePtr, launch func() error) error {
+	settings.KeysOut = l.target(s.pass, 0)
 	l.sources(s, 0, keys)
 	if len(l.args.Values) == 0 {
 		return launch()
 	}
 	for c := 1; c <= len(l.args.Values); c++ {
-		job.ValueBytes, job.ValuesOut = uint32(l.args.Column(c).Size), l.target(s.pass, c)
+		settings.ValueBytes, settings.ValuesOut = uint32(l.args.Column(c).Size), l.target(s.pass, c)
 		l.sources(s, c, values)
 		if err := launch(); err != nil {
 			return err
 		}
-		job.KeysOut = 0
+		settings.KeysOut = 0
 	}
 	return nil
 }

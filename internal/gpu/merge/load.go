@@ -9,10 +9,10 @@ import (
 
 func init() { engine.WarmWith(kernels.MergeFamilies...) }
 
-var kinds = [...]kernels.MergeKind{
-	keybits.Unsigned: kernels.MergeKindUnsigned,
-	keybits.Signed:   kernels.MergeKindSigned,
-	keybits.Float:    kernels.MergeKindFloat,
+var kinds = [...]kernels.MergeKeyKind{
+	keybits.Unsigned: kernels.MergeKeyKindUnsigned,
+	keybits.Signed:   kernels.MergeKeyKindSigned,
+	keybits.Float:    kernels.MergeKeyKindFloat,
 }
 
 // kernelFormat is the newest formatVersion of ptx/merge/pass.cuh that the plan can launch.

@@ -34,7 +34,7 @@ func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSo
 		return s
 	}
 
-	s.Bucket, s.BinLimit, s.Seed = uint32(p.bucket), uint32(p.binLimit), p.seed
+	s.MeanBucket, s.BinLimit, s.Seed = uint32(p.meanBucket), uint32(p.binLimit), p.seed
 	s.OversizeLimit, s.CensusLimit = uint32(p.oversizeLimit()), uint32(p.censusCells())
 	s.Granule = uint32(p.tile()) // a chunk is whole tiles of the scatter
 	if p.levels == 1 {
@@ -43,9 +43,9 @@ func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSo
 	for level := range s.Chunks {
 		s.Chunks[level] = uint32(p.chunks(level))
 	}
-	s.Segments = [...]driver.DevicePtr{p.parts.segments[0].In(scratch), p.parts.segments[1].In(scratch)}
-	s.Stretches, s.Census, s.Tables = p.parts.stretches.In(scratch), p.parts.census.In(scratch), p.parts.tables.In(scratch)
-	s.Jobs, s.OversizeJobs, s.Progress = p.parts.jobs.In(scratch), p.parts.oversizeJobs.In(scratch), p.parts.progress.In(scratch)
+	s.Buckets = [...]driver.DevicePtr{p.parts.buckets[0].In(scratch), p.parts.buckets[1].In(scratch)}
+	s.Extents, s.Census, s.Tables = p.parts.extents.In(scratch), p.parts.census.In(scratch), p.parts.tables.In(scratch)
+	s.Jobs, s.OversizeJobs, s.State = p.parts.jobs.In(scratch), p.parts.oversizeJobs.In(scratch), p.parts.state.In(scratch)
 	return s
 }
 
@@ -79,7 +79,7 @@ func OffsetsOf(stream *engine.Stream, a *call.Args) (offsets kernels.SegmentsOff
 	// Read as unsigned, negative offsets pass the limit.
 	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(a.Keys.Len), o.Greatest()), Size: uint32(o.Size)}
 	if o.OnDevice() {
-		offsets.Alarm, err = stream.ErrorFlag(&errOffsets)
+		offsets.ErrorFlag, err = stream.ErrorFlag(&errOffsets)
 	}
 	return offsets, err
 }

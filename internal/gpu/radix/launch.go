@@ -97,11 +97,11 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 	if err := p.kernels.Sample(stream, 1, *s, 0); err != nil {
 		return err
 	}
-	for level, segments := 0, 1; level < p.launched; level++ {
-		if err := p.partition(stream, s, level, segments); err != nil {
+	for level, buckets := 0, 1; level < p.launched; level++ {
+		if err := p.partition(stream, s, level, buckets); err != nil {
 			return err
 		}
-		segments = min(segments*p.binLimit, p.mostSegments())
+		buckets = min(buckets*p.binLimit, p.mostBuckets())
 	}
 	// A level with a bin for each ordinal leaves none after it.
 	if p.launched == 0 || s.Order.Mask >= uint64(p.binLimit) {
@@ -111,7 +111,7 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 	}
 
 	// A block for each job is faster than fewer that loop, but a digit seldom leaves any.
-	jobs := gpu.DivideUp(p.N, p.bucket)
+	jobs := gpu.DivideUp(p.N, p.meanBucket)
 	if p.lowBits > 0 {
 		jobs = min(jobs, digitFinishWaves*p.resident())
 	}
@@ -121,12 +121,12 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 	return p.finish(stream, min(jobs/2, oversizeFinishWaves*p.resident()), s, true)
 }
 
-// partition enqueues the passes of a level that has at most so many segments.
+// partition enqueues the passes of a level that has at most so many buckets.
 // The first level's sample has been taken.
-func (p *Plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, segments int) error {
-	k, chunks := p.kernels, p.chunks(level)+segments-1
+func (p *Plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, buckets int) error {
+	k, chunks := p.kernels, p.chunks(level)+buckets-1
 	if level > 0 {
-		if err := k.Sample(stream, segments, *s, uint32(level)); err != nil {
+		if err := k.Sample(stream, buckets, *s, uint32(level)); err != nil {
 			return err
 		}
 	}
@@ -139,7 +139,7 @@ func (p *Plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, seg
 	if err != nil {
 		return err
 	}
-	if err := k.Scan(stream, segments, *s, uint32(level)); err != nil {
+	if err := k.Scan(stream, buckets, *s, uint32(level)); err != nil {
 		return err
 	}
 	switch {

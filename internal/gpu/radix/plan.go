@@ -49,7 +49,7 @@ const (
 	// first, and shorten its runs: in the drain, and in a scatter's own launch.
 	loneBlockTiles, loneScatterTiles = 4, 32
 
-	// A level whose segments are uneven has between these many chunks for each resident
+	// A level whose buckets are uneven has between these many chunks for each resident
 	// block, of longChunk tiles if it can. Up to fewTiles for each block, one is enough.
 	fewestWaves, mostWaves, longChunk, fewTiles = 5, 9, 12, 3
 
@@ -138,12 +138,12 @@ type shape struct {
 	largeJob int  // the most that its large blocks take: twice what its small ones do
 	runs     int  // the jobs of an input too small to partition, or 0
 
-	bucket   int // the mean bucket to aim for
-	binLimit int // the most bins of a segment
-	levels   int // how many even keys need
-	lowBits  int // if not 0, a level sorts by so many of the lowest bits, and another by the rest
-	launched int // those whose passes get a launch each; the drain runs the rest
-	seed     uint32
+	meanBucket int // the size to aim for
+	binLimit   int // the most bins of a bucket
+	levels     int // how many even keys need
+	lowBits    int // if not 0, a level sorts by so many of the lowest bits, and another by the rest
+	launched   int // those whose passes get a launch each; the drain runs the rest
+	seed       uint32
 }
 
 // PositionBytes is the size of the integers in an index of n keys that only the
@@ -183,9 +183,9 @@ func (p *Plan) wholeShape(limits *engine.Limits) shape {
 		return h
 	}
 
-	h.bucket = bucketFor(large)
+	h.meanBucket = bucketFor(large)
 	buckets, width := 1, p.Order.Hi-p.Order.Lo
-	for buckets*h.bucket < p.N && bits.Len(uint(buckets)) <= width {
+	for buckets*h.meanBucket < p.N && bits.Len(uint(buckets)) <= width {
 		h.levels, buckets = h.levels+1, buckets*h.binLimit
 	}
 
@@ -199,9 +199,9 @@ func (p *Plan) wholeShape(limits *engine.Limits) shape {
 		// Two stable levels with a bin for each value of a digit leave nothing to finish.
 		h.levels, h.lowBits = 1, width/2
 	case h.levels > 0 && headroom*float64(p.N) <= float64(buckets*small):
-		h.bucket, h.jobLimit = bucketFor(small), small
+		h.meanBucket, h.jobLimit = bucketFor(small), small
 		if separate && h.levels > 1 {
-			h.bucket = fullBucketFor(small)
+			h.meanBucket = fullBucketFor(small)
 		}
 	}
 	if separate {
@@ -250,7 +250,7 @@ func (p *Plan) firstBlocks() int {
 }
 
 // chunks is how many a level cuts the whole input into. Each costs a start and
-// partial sectors, so one for each block is best, unless long segments cut them
+// partial sectors, so one for each block is best, unless long buckets cut them
 // unevenly, or the level has only leftovers.
 func (p *Plan) chunks(level int) int {
 	most := min(mostWaves*p.resident(), p.tiles())

@@ -10,10 +10,10 @@ type parts struct {
 	spareKeys, spareValues gpu.Part
 
 	// The work lists of ptx/radix/sort.cuh.
-	segments                  [2]gpu.Part
-	stretches, census, tables gpu.Part
-	jobs, oversizeJobs        gpu.Part
-	progress                  gpu.Part // last, so that a segmented sort clears it with what follows
+	buckets                 [2]gpu.Part
+	extents, census, tables gpu.Part
+	jobs, oversizeJobs      gpu.Part
+	state                   gpu.Part // last, so that a segmented sort clears it with what follows
 }
 
 // layOut states the sort's scratch.
@@ -40,29 +40,29 @@ func (p *Plan) layOut() {
 func (p *Plan) layOutLevels() {
 	k := p.kernels
 
-	// A segment's table has a row of splitters, and a row of counts for each chunk
+	// A bucket's table has a row of splitters, and a row of counts for each chunk
 	// and for each group of chunks. Its first of each has MinBins entries for
-	// every oversize job's worth of keys, at most. All segments together have no
+	// every oversize job's worth of keys, at most. All buckets together have no
 	// more further chunks than the whole input would, and a census's.
-	segments, moreChunks := p.mostSegments(), p.chunks(2)+p.chunks(0)
+	buckets, moreChunks := p.mostBuckets(), p.chunks(2)+p.chunks(0)
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
-	tableBytes := (p.binLimit+segments*k.MinBins())*(splitter+groupCount+chunkCount) +
-		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + segments*rounding
+	tableBytes := (p.binLimit+buckets*k.MinBins())*(splitter+groupCount+chunkCount) +
+		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + buckets*rounding
 	// Two neighbouring jobs would not fit one, unless a larger bucket or the end
-	// of a segment lies between them. Parts are at least half full.
-	jobs := 3*gpu.DivideUp(p.N, p.jobLimit) + 2*segments*k.MaxLevels() + p.listed
+	// of a bucket lies between them. Parts are at least half full.
+	jobs := 3*gpu.DivideUp(p.N, p.jobLimit) + 2*buckets*k.MaxLevels() + p.listed
 
-	p.parts.segments = [2]gpu.Part{p.Add(segments * k.SegmentBytes()), p.Add(segments * k.SegmentBytes())}
-	p.parts.stretches = p.Add((segments + moreChunks) * k.StretchBytes())
+	p.parts.buckets = [2]gpu.Part{p.Add(buckets * k.BucketBytes()), p.Add(buckets * k.BucketBytes())}
+	p.parts.extents = p.Add((buckets + moreChunks) * k.ExtentBytes())
 	p.parts.census = p.Add(p.censusCells() * p.chunks(0))
 	p.parts.tables = p.Add(tableBytes)
 	p.parts.jobs = p.Add(jobs * k.JobBytes())
 	p.parts.oversizeJobs = p.Add(p.N / p.jobLimit * k.JobBytes())
-	p.parts.progress = p.Add(k.ProgressBytes())
+	p.parts.state = p.Add(k.StateBytes())
 }
 
-// mostSegments bounds the segments of any one level.
-func (p *Plan) mostSegments() int {
+// mostBuckets bounds the buckets of any one level.
+func (p *Plan) mostBuckets() int {
 	if p.listed == 0 && p.Order.Mask()>>p.Order.Lo < uint64(p.binLimit) {
 		return 1 // the first level has a bin for each ordinal
 	}

@@ -20,7 +20,7 @@ const narrowBlocks, wideBlocks, finishBlocks, oversizeBlocks = 96, 8, 20, 6
 // sortSegments enqueues a sort with segments. If the offsets are refused, the rows stay
 // as they are, and an index is 0, 1, 2, ...
 func (p *Plan) sortSegments(stream *engine.Stream, s *kernels.RadixSort, batch kernels.SegmentsBatch) error {
-	if err := stream.Memset(s.Progress, 0, p.segmented.zeroBytes); err != nil {
+	if err := stream.Memset(s.State, 0, p.segmented.zeroBytes); err != nil {
 		return err
 	}
 	if err := p.checkOffsets(stream, &batch); err != nil {
@@ -72,13 +72,13 @@ func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
 			if err := p.partition(stream, s, level, segments); err != nil {
 				return err
 			}
-			segments = min(segments*p.binLimit, p.mostSegments())
+			segments = min(segments*p.binLimit, p.mostBuckets())
 		}
 		if err := p.kernels.Drain(stream, min(p.resident(), drainBlocksPerTile*p.tiles()), *s, uint32(1+p.launched)); err != nil {
 			return err
 		}
 	}
-	jobs := gpu.DivideUp(p.N, p.bucket)
+	jobs := gpu.DivideUp(p.N, p.meanBucket)
 	blocks := jobs // a block for each job is faster, if there will be that many
 	if p.launched == 0 {
 		blocks = p.blocks(jobs+p.listed, finishBlocks)

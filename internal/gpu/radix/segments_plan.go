@@ -39,7 +39,7 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	large := p.N >= cmp.Or(limits.PassesFrom, largeSegmentsFrom)
 	var small int
 	p.shape, small = p.anyShape(limits)
-	p.listed, p.bucket = p.most(s.short.ShortLength()), fullBucketFor(small)
+	p.listed, p.meanBucket = p.most(s.short.ShortLength()), fullBucketFor(small)
 	if large { // or else one launch of the finish takes all jobs
 		p.jobLimit = small
 	}
@@ -55,16 +55,16 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	}
 	if large && mean > p.longestJob() {
 		p.launched = 1
-		if mean > p.bucket*p.binLimit && p.Order.Mask()>>p.Order.Lo >= uint64(p.binLimit) {
+		if mean > p.meanBucket*p.binLimit && p.Order.Mask()>>p.Order.Lo >= uint64(p.binLimit) {
 			p.launched = 2
 		}
 	}
 
 	const countBytes = 4
 	p.layOut()
-	s.tiles = p.Add(p.shortTiles() * s.short.ShareBytes())
+	s.tiles = p.Add(p.shortTiles() * s.short.ExtentBytes())
 	s.refused, s.narrowCount, s.wideCount = p.Add(countBytes), p.Add(countBytes), p.Add(countBytes)
-	s.zeroBytes = p.BytesFrom(p.parts.progress)
+	s.zeroBytes = p.BytesFrom(p.parts.state)
 	s.narrowJobs, s.wideJobs = p.Add(p.listed*p.kernels.JobBytes()), p.Add(p.most(p.largeJob)*p.kernels.JobBytes())
 	return nil
 }

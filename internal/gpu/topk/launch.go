@@ -20,7 +20,7 @@ func (p *Plan) arguments(scratch driver.DevicePtr, a *call.Args) kernels.TopkSel
 	}
 	s := p.args
 	s.Keys, s.Top, s.Index, s.TopOffsets = integers(&a.Keys), integers(&a.Result), integers(&a.Index), integers(&a.ResultOffsets)
-	s.Shares, s.Refused = p.shares.In(scratch), p.refused.In(scratch)
+	s.BlockResults, s.Refused = p.blockResults.In(scratch), p.refused.In(scratch)
 	s.Minima, s.Tallies, s.Ordinals, s.Positions = p.minima.In(scratch), p.tallies.In(scratch), p.ordinals.In(scratch), p.positions.In(scratch)
 	s.Sorted = kernels.TopkIntegers{At: p.sorted.In(scratch), Size: uint32(p.argsort.IndexBytes)}
 	if p.method == sortCandidates {
@@ -49,14 +49,14 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 	}
 
 	if a.Offsets.Len > 0 {
-		shares := gpu.DivideUp(a.Offsets.Len, int(s.ShareLength))
-		if shares > 1 {
-			run(topk.Measure, shares)
+		blocks := gpu.DivideUp(a.Offsets.Len, int(s.BlockOffsets))
+		if blocks > 1 {
+			run(topk.Measure, blocks)
 		}
-		run(topk.Place, shares)
+		run(topk.Place, blocks)
 	}
-	run(topk.Sample, p.slots)
-	run(topk.Filter, p.slots)
+	run(topk.Sample, p.chunks)
+	run(topk.Filter, p.chunks)
 	if p.method == finishSegments {
 		run(topk.Finish, int(min(s.Segments, math.MaxInt32)))
 		return err

@@ -65,14 +65,14 @@ type Plan struct {
 	args     kernels.TopkSelection // without addresses
 	method   method
 	resident int // how many blocks run at once
-	slots    int // none if no segment is long
+	chunks   int // none if no segment is long
 
-	firstSlots   int // those in which a long segment may begin
+	firstChunks  int // those in which a long segment may begin
 	ordinalBytes int // of a candidate
 
 	argsort, byPosition, byOrdinal gpuradix.Plan // each has keys only if the method needs it
 
-	shares, refused                      gpu.Part // for placing the results of segments
+	blockResults, refused                gpu.Part // for placing the results of segments
 	minima, tallies, ordinals, positions gpu.Part // for finding candidates
 	sorted, sortScratch                  gpu.Part // the argsort's index, and what the sorts share
 }
@@ -119,9 +119,9 @@ func NewPlan(e *engine.Engine, a *call.Args) (p Plan, err error) {
 	case sortAllKeys:
 		err = p.planArgsort(e, a)
 	}
-	if p.args.SlotRoom > 0 {
+	if p.args.ChunkRoom > 0 {
 		const tallyBytes = 4
-		p.minima, p.tallies = p.Add(p.firstSlots*p.kernels.MinimaBytes()), p.Add(p.firstSlots*tallyBytes)
+		p.minima, p.tallies = p.Add(p.firstChunks*p.kernels.MinimaBytes()), p.Add(p.firstChunks*tallyBytes)
 		p.ordinals, p.positions = p.Add(p.room()*p.ordinalBytes), p.Add(p.room()*candidatePositionBytes)
 	}
 	p.sortScratch = p.Add(max(p.argsort.ScratchBytes(), p.byPosition.ScratchBytes(), p.byOrdinal.ScratchBytes()))
@@ -157,41 +157,41 @@ func candidateRoom(n, k int) int { return 3*k + 4*int(math.Sqrt(float64(n))) }
 
 // planOffsets shares the offsets among no more blocks than one has threads.
 func (p *Plan) planOffsets(offsets int) {
-	const leastPerThread, shareBytes = 4, 8
+	const leastPerThread, countBytes = 4, 8
 	threads := p.kernels.PlaceThreads()
-	p.args.ShareLength = uint64(max(gpu.DivideUp(offsets, threads), leastPerThread*threads))
-	p.shares, p.refused = p.Add(threads*shareBytes), p.Add(1)
+	p.args.BlockOffsets = uint64(max(gpu.DivideUp(offsets, threads), leastPerThread*threads))
+	p.blockResults, p.refused = p.Add(threads*countBytes), p.Add(1)
 }
 
-// planWhole cuts the keys into a slot for each resident block, or into more if
+// planWhole cuts the keys into a chunk for each resident block, or into more if
 // those could not hold their candidates.
 func (p *Plan) planWhole(n, k int) {
 	room := max(candidateRoom(n, k), p.kernels.Unsampled())
-	p.cutSlots(gpu.DivideUp(n, max(p.resident, room/p.kernels.BlockRoom())))
-	p.firstSlots, p.args.SlotRoom = 1, uint32(gpu.DivideUp(room, p.slots))
+	p.cutChunks(gpu.DivideUp(n, max(p.resident, room/p.kernels.BlockRoom())))
+	p.firstChunks, p.args.ChunkRoom = 1, uint32(gpu.DivideUp(room, p.chunks))
 }
 
-// planLongSegments has a long segment span at least two slots, whose room is then
-// enough. Slots are long enough for all that room to be a small part of the keys.
+// planLongSegments has a long segment span at least two chunks, whose room is then
+// enough. Chunks are long enough for all that room to be a small part of the keys.
 func (p *Plan) planLongSegments(n, k, leastLong int) {
-	const keysPerWinner = 24 // of a slot
-	longFrom := 2 * p.cutSlots(max(gpu.DivideUp(n, p.resident), leastLong/2, keysPerWinner*k))
+	const keysPerWinner = 24 // of a chunk
+	longFrom := 2 * p.cutChunks(max(gpu.DivideUp(n, p.resident), leastLong/2, keysPerWinner*k))
 	if p.args.LongFrom = uint64(longFrom); n < longFrom {
-		p.slots = 0
+		p.chunks = 0
 	}
-	p.firstSlots, p.args.SlotRoom = p.slots, uint32(gpu.DivideUp(candidateRoom(longFrom, k), 2))
+	p.firstChunks, p.args.ChunkRoom = p.chunks, uint32(gpu.DivideUp(candidateRoom(longFrom, k), 2))
 }
 
-// cutSlots rounds a slot's length up to whole tiles, and returns that.
-func (p *Plan) cutSlots(length int) int {
+// cutChunks rounds a chunk's length up to whole tiles, and returns that.
+func (p *Plan) cutChunks(length int) int {
 	tile := p.kernels.Tile()
 	tiles := gpu.DivideUp(length, tile)
-	p.args.SlotTiles, p.slots = uint32(tiles), gpu.DivideUp(int(p.args.Count), tiles*tile)
+	p.args.ChunkTiles, p.chunks = uint32(tiles), gpu.DivideUp(int(p.args.Count), tiles*tile)
 	return tiles * tile
 }
 
-// room is how many candidates all slots have room for.
-func (p *Plan) room() int { return p.slots * int(p.args.SlotRoom) }
+// room is how many candidates all chunks have room for.
+func (p *Plan) room() int { return p.chunks * int(p.args.ChunkRoom) }
 
 // planCandidateSorts sorts by position first, because the filter keeps no order.
 func (p *Plan) planCandidateSorts(e *engine.Engine) (err error) {

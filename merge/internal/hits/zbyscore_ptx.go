@@ -9,7 +9,7 @@ import (
 var byScoreFamily = module.NewFamily(byScoreImages, `{
 	"format": 1,
 	"path": "ptximages/byscore",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -20,13 +20,9 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "f395f0b30e65c0b3",
+			"hash": "0854e680b763eb1f",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {
 				"element_bytes": 8,
@@ -50,11 +46,10 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "89b04dbdd6964030",
+			"hash": "f9621b8f815772da",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {
 				"element_bytes": 8,
@@ -81,28 +76,28 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
-//	7c9f91b3ab3cb15a "<ptxsort>/common/warp.cuh"
+//	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
+//	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
+//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
+//	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
+//	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	005e07b0e52028e2 "<ptxsort>/merge/agent.cuh"
-//	4347cb4a96a26ac1 "<ptxsort>/merge/block.cuh"
-//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
-//	81c55db99ba8ffa9 "<ptxsort>/merge/group.cuh"
-//	901bf788930761ec "<ptxsort>/merge/kernels.cuh"
-//	2c839a9b1a9c4d71 "<ptxsort>/merge/order.cuh"
-//	eeb170a08c417d00 "<ptxsort>/merge/pass.cuh"
-//	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
-//	1b68356a57a42cf5 "<ptxsort>/merge/tile.cuh"
-//	091fb571d26880b7 "<ptxsort>/merge/tile_merge.cuh"
-//	e2d45796a5012184 "<ptxsort>/merge/tuning.cuh"
-//	b67201cafc3b3227 "<ptxsort>/merge/warp.cuh"
-//	504895367f005799 "ptximages/byscore.ptx.zst"
-//	529be17faebd9f74 "ptximages/byscore.sm_100.cubin.zst"
-//	201265599ff9d7c5 "ptximages/byscore.sm_120.cubin.zst"
-//	4248384e2c00ab6a "ptximages/byscore.sm_75.cubin.zst"
-//	13974068e16ef54c "ptximages/byscore.sm_80.cubin.zst"
-//	98d0ab2354c2af0e "ptximages/byscore.sm_90.cubin.zst"
+//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
+//	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
+//	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
+//	39149a2b4cd27267 "<ptxsort>/merge/order.cuh"
+//	72de1852c7cd5cab "<ptxsort>/merge/pass.cuh"
+//	91d025a8f0a2735c "<ptxsort>/merge/search.cuh"
+//	896813e0cd96be2e "<ptxsort>/merge/tile.cuh"
+//	6849a26469695eb5 "<ptxsort>/merge/tile_merge.cuh"
+//	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
+//	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
+//	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
+//	63f5bb24a810318f "ptximages/byscore.ptx.zst"
+//	7e4bd979c3e4a892 "ptximages/byscore.sm_90.cubin.zst"
 //	c90de7c9bcbb2e98 "zbyscore.cu"

@@ -50,7 +50,7 @@ func (k *InsideKernels) SortRows(stream *module.Stream, blocks, threads int, ite
 var insideFamily = module.NewFamily(insideImages, `{
 	"format": 1,
 	"path": "ptximages/inside",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"sort_floats": 20,
 		"sort_rows": 20
@@ -60,11 +60,7 @@ var insideFamily = module.NewFamily(insideImages, `{
 			"name": "portable",
 			"hash": "9aa00f9de844f0b3",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {}
 		},
@@ -73,8 +69,7 @@ var insideFamily = module.NewFamily(insideImages, `{
 			"hash": "9aa00f9de844f0b3",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {}
 		}
@@ -83,18 +78,14 @@ var insideFamily = module.NewFamily(insideImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
+//	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
-//	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
-//	f1d4f3622c808412 "<ptxsort>/sort.cuh"
+//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	8156fe7b866ec2ce "<ptxsort>/sort.cuh"
 //	b3aada112e30e85b "inside.cu"
-//	a26ca421883fd72d "ptximages/inside.ptx.zst"
-//	401dda893db52cfc "ptximages/inside.sm_100.cubin.zst"
-//	eefb4617d281ce22 "ptximages/inside.sm_120.cubin.zst"
-//	2421ffc6ed6b27a4 "ptximages/inside.sm_75.cubin.zst"
-//	f509df3c5ab805ec "ptximages/inside.sm_80.cubin.zst"
+//	7c391aa4972029ba "ptximages/inside.ptx.zst"
 //	4734d2018344c93d "ptximages/inside.sm_90.cubin.zst"
 //	0b03f02b1db08105 "rows.cuh"

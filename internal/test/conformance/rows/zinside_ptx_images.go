@@ -7,9 +7,5 @@ package rows
 import "embed"
 
 //go:embed ptximages/inside.ptx.zst
-//go:embed ptximages/inside.sm_75.cubin.zst
-//go:embed ptximages/inside.sm_80.cubin.zst
-//go:embed ptximages/inside.sm_120.cubin.zst
 //go:embed ptximages/inside.sm_90.cubin.zst
-//go:embed ptximages/inside.sm_100.cubin.zst
 var insideImages embed.FS

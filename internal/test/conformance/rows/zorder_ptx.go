@@ -150,34 +150,34 @@ func (k *orderKernels) SplitTwoThreads() int {
 // SplitTwoTiles returns split_two_tiles, in the tuning that was loaded.
 func (k *orderKernels) SplitTwoTiles() int { return (*module.Kernels)(k).Constant("split_two_tiles") }
 
-// orderKind is the enum Kind.
-type orderKind uint8
+// orderKeyKind is the enum KeyKind.
+type orderKeyKind uint8
 
-// The values of orderKind.
+// The values of orderKeyKind.
 const (
-	orderKindUnsigned orderKind = 0
-	orderKindSigned   orderKind = 1
-	orderKindFloat    orderKind = 2
+	orderKeyKindUnsigned orderKeyKind = 0
+	orderKeyKindSigned   orderKeyKind = 1
+	orderKeyKindFloat    orderKeyKind = 2
 )
 
-// orderJob has the layout of the struct Job.
-type orderJob struct {
+// orderSettings has the layout of the struct Settings.
+type orderSettings struct {
 	_          structs.HostLayout
 	KeysOut    driver.DevicePtr
 	ValuesOut  driver.DevicePtr
 	ValueBytes uint32
 	TileShift  uint8
-	Kind       orderKind
+	Kind       orderKeyKind
 	Descending bool
 	_          [1]byte
 }
 
-var _ [24]byte = [unsafe.Sizeof(orderJob{})]byte{}
+var _ [24]byte = [unsafe.Sizeof(orderSettings{})]byte{}
 
 // orderPass has the layout of the struct Pass.
 type orderPass struct {
 	_        structs.HostLayout
-	Job      orderJob
+	Settings orderSettings
 	Splits   driver.DevicePtr
 	Tiles    uint32
 	RunShift uint32
@@ -191,7 +191,7 @@ var _ [816]byte = [unsafe.Sizeof(orderPass{})]byte{}
 // orderPair has the layout of the struct Pair.
 type orderPair struct {
 	_          structs.HostLayout
-	Job        orderJob
+	Settings   orderSettings
 	Keys       [2]driver.DevicePtr
 	Values     [2]driver.DevicePtr
 	Length     [2]uint64
@@ -205,7 +205,7 @@ var _ [88]byte = [unsafe.Sizeof(orderPair{})]byte{}
 var order3Family = module.NewFamily(orderImages, `{
 	"format": 1,
 	"path": "ptximages/order3",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -216,13 +216,9 @@ var order3Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "3989cc6c6f709746",
+			"hash": "1538a739429c2241",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {
 				"element_bytes": 3,
@@ -246,11 +242,10 @@ var order3Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "12be33a5bb7ecd08",
+			"hash": "1a919d8ae0c41f54",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {
 				"element_bytes": 3,
@@ -278,7 +273,7 @@ var order3Family = module.NewFamily(orderImages, `{
 var order16Family = module.NewFamily(orderImages, `{
 	"format": 1,
 	"path": "ptximages/order16",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -289,13 +284,9 @@ var order16Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "d469c81067c3b957",
+			"hash": "e5963fd3cbc10831",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {
 				"element_bytes": 16,
@@ -319,11 +310,10 @@ var order16Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "005cdd483010a7d6",
+			"hash": "a3991ffe1bc611f6",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {
 				"element_bytes": 16,
@@ -351,7 +341,7 @@ var order16Family = module.NewFamily(orderImages, `{
 var order1024Family = module.NewFamily(orderImages, `{
 	"format": 1,
 	"path": "ptximages/order1024",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -362,13 +352,9 @@ var order1024Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "6a6e2ea1f67ce7d6",
+			"hash": "f41c4d747b9d01ba",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {
 				"element_bytes": 1024,
@@ -392,11 +378,10 @@ var order1024Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "20fdeb3556e62bfa",
+			"hash": "71d59232c1646853",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {
 				"element_bytes": 1024,
@@ -423,40 +408,32 @@ var order1024Family = module.NewFamily(orderImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
-//	7c9f91b3ab3cb15a "<ptxsort>/common/warp.cuh"
+//	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
+//	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
+//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
+//	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
+//	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	005e07b0e52028e2 "<ptxsort>/merge/agent.cuh"
-//	4347cb4a96a26ac1 "<ptxsort>/merge/block.cuh"
-//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
-//	81c55db99ba8ffa9 "<ptxsort>/merge/group.cuh"
-//	901bf788930761ec "<ptxsort>/merge/kernels.cuh"
-//	2c839a9b1a9c4d71 "<ptxsort>/merge/order.cuh"
-//	eeb170a08c417d00 "<ptxsort>/merge/pass.cuh"
-//	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
-//	1b68356a57a42cf5 "<ptxsort>/merge/tile.cuh"
-//	091fb571d26880b7 "<ptxsort>/merge/tile_merge.cuh"
-//	e2d45796a5012184 "<ptxsort>/merge/tuning.cuh"
-//	b67201cafc3b3227 "<ptxsort>/merge/warp.cuh"
+//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
+//	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
+//	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
+//	39149a2b4cd27267 "<ptxsort>/merge/order.cuh"
+//	72de1852c7cd5cab "<ptxsort>/merge/pass.cuh"
+//	91d025a8f0a2735c "<ptxsort>/merge/search.cuh"
+//	896813e0cd96be2e "<ptxsort>/merge/tile.cuh"
+//	6849a26469695eb5 "<ptxsort>/merge/tile_merge.cuh"
+//	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
+//	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
+//	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
 //	bc8b358918da91ca "order.cu"
-//	5dfee5ab85fcf7fc "ptximages/order1024.ptx.zst"
-//	0b0d7386b607d68a "ptximages/order1024.sm_100.cubin.zst"
-//	4da3a7fca7202fd0 "ptximages/order1024.sm_120.cubin.zst"
-//	7b00ad2b07f63cfd "ptximages/order1024.sm_75.cubin.zst"
-//	4fc5eff0e0f77985 "ptximages/order1024.sm_80.cubin.zst"
-//	109ca43e95796e0e "ptximages/order1024.sm_90.cubin.zst"
-//	9ee99ec513a5691b "ptximages/order16.ptx.zst"
-//	b0055f775bf379f7 "ptximages/order16.sm_100.cubin.zst"
-//	7d81344af8e0cf71 "ptximages/order16.sm_120.cubin.zst"
-//	75daabf19e4e010f "ptximages/order16.sm_75.cubin.zst"
-//	2845a7c21800055c "ptximages/order16.sm_80.cubin.zst"
-//	93288e9704a721d9 "ptximages/order16.sm_90.cubin.zst"
-//	44006d48f94a1f02 "ptximages/order3.ptx.zst"
-//	9024825c9b6b84ac "ptximages/order3.sm_100.cubin.zst"
-//	c86ee309fa879036 "ptximages/order3.sm_120.cubin.zst"
-//	9bbd3606bb2aabec "ptximages/order3.sm_75.cubin.zst"
-//	f919e3e240d787a1 "ptximages/order3.sm_80.cubin.zst"
-//	86c498c9645a411c "ptximages/order3.sm_90.cubin.zst"
+//	78a7bd48ccd70538 "ptximages/order1024.ptx.zst"
+//	fb5178f929d92a4f "ptximages/order1024.sm_90.cubin.zst"
+//	20fffa30a5dde807 "ptximages/order16.ptx.zst"
+//	e9deb76b08d89c31 "ptximages/order16.sm_90.cubin.zst"
+//	19f61a3f73a5971f "ptximages/order3.ptx.zst"
+//	dd406ce7f54505df "ptximages/order3.sm_90.cubin.zst"
 //	0b03f02b1db08105 "rows.cuh"

@@ -7,21 +7,9 @@ package rows
 import "embed"
 
 //go:embed ptximages/order3.ptx.zst
-//go:embed ptximages/order3.sm_75.cubin.zst
-//go:embed ptximages/order3.sm_80.cubin.zst
-//go:embed ptximages/order3.sm_120.cubin.zst
 //go:embed ptximages/order3.sm_90.cubin.zst
-//go:embed ptximages/order3.sm_100.cubin.zst
 //go:embed ptximages/order16.ptx.zst
-//go:embed ptximages/order16.sm_75.cubin.zst
-//go:embed ptximages/order16.sm_80.cubin.zst
-//go:embed ptximages/order16.sm_120.cubin.zst
 //go:embed ptximages/order16.sm_90.cubin.zst
-//go:embed ptximages/order16.sm_100.cubin.zst
 //go:embed ptximages/order1024.ptx.zst
-//go:embed ptximages/order1024.sm_75.cubin.zst
-//go:embed ptximages/order1024.sm_80.cubin.zst
-//go:embed ptximages/order1024.sm_120.cubin.zst
 //go:embed ptximages/order1024.sm_90.cubin.zst
-//go:embed ptximages/order1024.sm_100.cubin.zst
 var orderImages embed.FS

@@ -7,9 +7,5 @@ package orders
 import "embed"
 
 //go:embed ptximages/bycase.ptx.zst
-//go:embed ptximages/bycase.sm_75.cubin.zst
-//go:embed ptximages/bycase.sm_80.cubin.zst
-//go:embed ptximages/bycase.sm_120.cubin.zst
 //go:embed ptximages/bycase.sm_90.cubin.zst
-//go:embed ptximages/bycase.sm_100.cubin.zst
 var byCaseImages embed.FS

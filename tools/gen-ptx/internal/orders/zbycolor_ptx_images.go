@@ -7,9 +7,5 @@ package orders
 import "embed"
 
 //go:embed ptximages/bycolor.ptx.zst
-//go:embed ptximages/bycolor.sm_75.cubin.zst
-//go:embed ptximages/bycolor.sm_80.cubin.zst
-//go:embed ptximages/bycolor.sm_120.cubin.zst
 //go:embed ptximages/bycolor.sm_90.cubin.zst
-//go:embed ptximages/bycolor.sm_100.cubin.zst
 var byColorImages embed.FS

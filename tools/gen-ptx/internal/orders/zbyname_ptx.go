@@ -9,7 +9,7 @@ import (
 var byNameFamily = module.NewFamily(byNameImages, `{
 	"format": 1,
 	"path": "ptximages/byname",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"merge_four": 816,
 		"merge_two": 88,
@@ -20,13 +20,9 @@ var byNameFamily = module.NewFamily(byNameImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "73ad9e7ad9fa57d6",
+			"hash": "e491ad27dea89d71",
 			"shared": 65536,
-			"cubins": [
-				75,
-				80,
-				120
-			],
+			"cubins": [],
 			"ptx": 75,
 			"constants": {
 				"element_bytes": 16,
@@ -50,11 +46,10 @@ var byNameFamily = module.NewFamily(byNameImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "e4a943da61691c43",
+			"hash": "8da308e91fb665be",
 			"shared": 232448,
 			"cubins": [
-				90,
-				100
+				90
 			],
 			"constants": {
 				"element_bytes": 16,
@@ -81,28 +76,28 @@ var byNameFamily = module.NewFamily(byNameImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
-//	7c9f91b3ab3cb15a "<ptxsort>/common/warp.cuh"
+//	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
+//	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
+//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
+//	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
+//	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	005e07b0e52028e2 "<ptxsort>/merge/agent.cuh"
-//	4347cb4a96a26ac1 "<ptxsort>/merge/block.cuh"
-//	583f156ca81e0a26 "<ptxsort>/merge/copy.cuh"
-//	81c55db99ba8ffa9 "<ptxsort>/merge/group.cuh"
-//	901bf788930761ec "<ptxsort>/merge/kernels.cuh"
-//	2c839a9b1a9c4d71 "<ptxsort>/merge/order.cuh"
-//	eeb170a08c417d00 "<ptxsort>/merge/pass.cuh"
-//	1a51d218e57b1d2b "<ptxsort>/merge/thread.cuh"
-//	1b68356a57a42cf5 "<ptxsort>/merge/tile.cuh"
-//	091fb571d26880b7 "<ptxsort>/merge/tile_merge.cuh"
-//	e2d45796a5012184 "<ptxsort>/merge/tuning.cuh"
-//	b67201cafc3b3227 "<ptxsort>/merge/warp.cuh"
-//	2e8530846b508fb6 "ptximages/byname.ptx.zst"
-//	b8e6c30af9a82a8d "ptximages/byname.sm_100.cubin.zst"
-//	d0ba0538d37253e6 "ptximages/byname.sm_120.cubin.zst"
-//	3fe20ea3fdfb5748 "ptximages/byname.sm_75.cubin.zst"
-//	b35568a7b3df5e96 "ptximages/byname.sm_80.cubin.zst"
-//	ac508f2a8f14b61a "ptximages/byname.sm_90.cubin.zst"
+//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
+//	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
+//	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
+//	39149a2b4cd27267 "<ptxsort>/merge/order.cuh"
+//	72de1852c7cd5cab "<ptxsort>/merge/pass.cuh"
+//	91d025a8f0a2735c "<ptxsort>/merge/search.cuh"
+//	896813e0cd96be2e "<ptxsort>/merge/tile.cuh"
+//	6849a26469695eb5 "<ptxsort>/merge/tile_merge.cuh"
+//	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
+//	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
+//	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
+//	7372ff91011f8a35 "ptximages/byname.ptx.zst"
+//	2682090c993bdf5c "ptximages/byname.sm_90.cubin.zst"
 //	04b86ee688e5c7bc "zbyname.cu"

@@ -7,9 +7,5 @@ package orders
 import "embed"
 
 //go:embed ptximages/byname.ptx.zst
-//go:embed ptximages/byname.sm_75.cubin.zst
-//go:embed ptximages/byname.sm_80.cubin.zst
-//go:embed ptximages/byname.sm_120.cubin.zst
 //go:embed ptximages/byname.sm_90.cubin.zst
-//go:embed ptximages/byname.sm_100.cubin.zst
 var byNameImages embed.FS

@@ -150,7 +150,7 @@ var _ [128]byte = [unsafe.Sizeof(sampleSettings{})]byte{}
 var sample1Family = module.NewFamily(sampleImages, `{
 	"format": 1,
 	"path": "ptximages/sample1",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"number": 8,
 		"reverse_tiles": 8,
@@ -197,7 +197,7 @@ var sample1Family = module.NewFamily(sampleImages, `{
 var sample3Family = module.NewFamily(sampleImages, `{
 	"format": 1,
 	"path": "ptximages/sample3",
-	"cuda": 12080,
+	"cuda": 12000,
 	"kernels": {
 		"number": 8,
 		"reverse_tiles": 8,
@@ -243,17 +243,17 @@ var sample3Family = module.NewFamily(sampleImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	db6a1995224fb1c5 "<ptxsort>/common/base.cuh"
-//	6465e922babb21cd "<ptxsort>/common/export.cuh"
-//	1174bd13084a9cf2 "<ptxsort>/common/memory.cuh"
+//	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
+//	308b2a606ede2152 "<ptxsort>/common/export.cuh"
+//	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	672e0a843a0f327a "ptximages/sample1.ptx.zst"
+//	0d2a09e7ee14f787 "ptximages/sample1.ptx.zst"
 //	0db3e0a282ced68a "ptximages/sample1.sm_100.cubin.zst"
 //	ecd2cccd78e7502c "ptximages/sample1.sm_120.cubin.zst"
 //	199f6e69cd555993 "ptximages/sample1.sm_75.cubin.zst"
 //	89578709c23b88d1 "ptximages/sample1.sm_80.cubin.zst"
 //	73735215af56e41a "ptximages/sample1.sm_90.cubin.zst"
-//	65a99a65f5e857a9 "ptximages/sample3.ptx.zst"
+//	a503fbf6fc84aa69 "ptximages/sample3.ptx.zst"
 //	4bbae5e6dfc0234c "ptximages/sample3.sm_100.cubin.zst"
 //	2340c9030fb9f5b9 "ptximages/sample3.sm_120.cubin.zst"
 //	8d6e578eb431ad56 "ptximages/sample3.sm_75.cubin.zst"

@@ -7,15 +7,15 @@ package sample
 import "embed"
 
 //go:embed ptximages/sample1.ptx.zst
+//go:embed ptximages/sample1.sm_100.cubin.zst
+//go:embed ptximages/sample1.sm_120.cubin.zst
 //go:embed ptximages/sample1.sm_75.cubin.zst
 //go:embed ptximages/sample1.sm_80.cubin.zst
-//go:embed ptximages/sample1.sm_120.cubin.zst
 //go:embed ptximages/sample1.sm_90.cubin.zst
-//go:embed ptximages/sample1.sm_100.cubin.zst
 //go:embed ptximages/sample3.ptx.zst
+//go:embed ptximages/sample3.sm_100.cubin.zst
+//go:embed ptximages/sample3.sm_120.cubin.zst
 //go:embed ptximages/sample3.sm_75.cubin.zst
 //go:embed ptximages/sample3.sm_80.cubin.zst
-//go:embed ptximages/sample3.sm_120.cubin.zst
 //go:embed ptximages/sample3.sm_90.cubin.zst
-//go:embed ptximages/sample3.sm_100.cubin.zst
 var sampleImages embed.FS
