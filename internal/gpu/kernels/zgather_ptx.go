@@ -45,8 +45,11 @@ func (k *Gather) Gather(stream *engine.Stream, blocks int, to driver.DevicePtr, 
 // GatherThreads returns gather_threads, in the tuning that was loaded.
 func (k *Gather) GatherThreads() int { return (*engine.Kernels)(k).Constant("gather_threads") }
 
-// GatherFamilies lists the instances, for [engine.WarmWith].
-var GatherFamilies = []*engine.Family{gatherFamily}
+// GatherFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func GatherFamilies() []*engine.Family {
+	return []*engine.Family{gatherFamily}
+}
 
 // gatherImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

@@ -168,8 +168,11 @@ type MergePair struct {
 
 var _ [88]byte = [unsafe.Sizeof(MergePair{})]byte{}
 
-// MergeFamilies lists the instances, for [engine.WarmWith].
-var MergeFamilies = []*engine.Family{merge8Family, merge16Family, merge32Family, merge64Family}
+// MergeFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func MergeFamilies() []*engine.Family {
+	return []*engine.Family{merge8Family, merge16Family, merge32Family, merge64Family}
+}
 
 // mergeImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

@@ -409,8 +409,11 @@ type RadixSort struct {
 
 var _ [216]byte = [unsafe.Sizeof(RadixSort{})]byte{}
 
-// RadixFamilies lists the instances, for [engine.WarmWith].
-var RadixFamilies = []*engine.Family{radix8Family, radix16Family, radix32Family, radix64Family}
+// RadixFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func RadixFamilies() []*engine.Family {
+	return []*engine.Family{radix8Family, radix16Family, radix32Family, radix64Family}
+}
 
 // radixImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

@@ -201,8 +201,11 @@ type SegmentsSort struct {
 
 var _ [216]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
 
-// SegmentsFamilies lists the instances, for [engine.WarmWith].
-var SegmentsFamilies = []*engine.Family{segments32Family, segments64Family}
+// SegmentsFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func SegmentsFamilies() []*engine.Family {
+	return []*engine.Family{segments32Family, segments64Family}
+}
 
 // segmentsImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

@@ -188,8 +188,11 @@ type SegmentsMediumSort struct {
 
 var _ [216]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
 
-// SegmentsMediumFamilies lists the instances, for [engine.WarmWith].
-var SegmentsMediumFamilies = []*engine.Family{segmentsMediumFamily}
+// SegmentsMediumFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func SegmentsMediumFamilies() []*engine.Family {
+	return []*engine.Family{segmentsMediumFamily}
+}
 
 // segmentsMediumImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

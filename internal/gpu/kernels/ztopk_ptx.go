@@ -228,8 +228,11 @@ type TopkSelection struct {
 
 var _ [256]byte = [unsafe.Sizeof(TopkSelection{})]byte{}
 
-// TopkFamilies lists the instances, for [engine.WarmWith].
-var TopkFamilies = []*engine.Family{topk32Family, topk64Family}
+// TopkFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
+// images into every program.
+func TopkFamilies() []*engine.Family {
+	return []*engine.Family{topk32Family, topk64Family}
+}
 
 // topkImages is the variable that package ptx embeds but does not export. It is empty
 // in a build without CUDA. The linker drops it if nothing uses these kernels.

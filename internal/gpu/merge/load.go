@@ -7,7 +7,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
-func init() { engine.WarmWith(kernels.MergeFamilies...) }
+func init() { engine.WarmWith(kernels.MergeFamilies()...) }
 
 var kinds = [...]kernels.MergeKeyKind{
 	keybits.Unsigned: kernels.MergeKeyKindUnsigned,

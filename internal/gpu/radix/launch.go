@@ -9,8 +9,8 @@ import (
 )
 
 func init() {
-	engine.WarmWith(kernels.RadixFamilies...)
-	engine.WarmWith(kernels.GatherFamilies...)
+	engine.WarmWith(kernels.RadixFamilies()...)
+	engine.WarmWith(kernels.GatherFamilies()...)
 }
 
 // Addresses say where the arrays of a [Sort] are.

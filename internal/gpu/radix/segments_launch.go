@@ -9,8 +9,8 @@ import (
 )
 
 func init() {
-	engine.WarmWith(kernels.SegmentsFamilies...)
-	engine.WarmWith(kernels.SegmentsMediumFamilies...)
+	engine.WarmWith(kernels.SegmentsFamilies()...)
+	engine.WarmWith(kernels.SegmentsMediumFamilies()...)
 }
 
 // A list of segments is often empty, so its launch gets only a few waves of blocks, which

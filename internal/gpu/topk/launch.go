@@ -11,7 +11,7 @@ import (
 	gpuradix "github.com/ptxsort/ptxsort/internal/gpu/radix"
 )
 
-func init() { engine.WarmWith(kernels.TopkFamilies...) }
+func init() { engine.WarmWith(kernels.TopkFamilies()...) }
 
 // arguments returns what the kernels are launched with.
 func (p *Plan) arguments(scratch driver.DevicePtr, a *call.Args) kernels.TopkSelection {
