@@ -22,34 +22,37 @@ var (
 
 // checkSizes is array.Validate, which also refuses the null type as Arrow's own
 // readers deliver it: without an entry for the bitmap that it never has.
-func checkSizes(values arrow.Array) error {
-	data := withBitmapEntries(values.Data())
-	defer data.Release()
-	values = array.MakeFromData(data)
-	defer values.Release()
-	if err := array.Validate(values); err != nil {
+func checkSizes(values arrow.Array) (err error) {
+	// Making an array of buffers that are too short panics, and by then it has
+	// taken references. So it is made of buffers that nothing else counts on.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = engine.Invalidf("%v", cause)
+		}
+	}()
+	if err := array.Validate(array.MakeFromData(uncounted(values.Data()))); err != nil {
 		return engine.Invalidf("%w", err)
 	}
 	return nil
 }
 
-// withBitmapEntries returns data with at least one entry of buffers at every depth.
-func withBitmapEntries(data arrow.ArrayData) arrow.ArrayData {
-	buffers, children := data.Buffers(), make([]arrow.ArrayData, len(data.Children()))
-	if len(buffers) == 0 {
-		buffers = []*memory.Buffer{nil}
+// uncounted returns a view of data that holds no reference to its memory, and has
+// at least one entry of buffers at every depth.
+func uncounted(data arrow.ArrayData) arrow.ArrayData {
+	buffers, children := make([]*memory.Buffer, max(len(data.Buffers()), 1)), make([]arrow.ArrayData, len(data.Children()))
+	for i, buffer := range data.Buffers() {
+		if buffer != nil {
+			buffers[i] = memory.NewBufferBytes(buffer.Bytes())
+		}
 	}
 	for i, child := range data.Children() {
-		children[i] = withBitmapEntries(child)
+		children[i] = uncounted(child)
 	}
-	defer release(children)
-	whole := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
+	view := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
 	if !isNil(data.Dictionary()) {
-		dictionary := withBitmapEntries(data.Dictionary())
-		defer dictionary.Release()
-		whole.SetDictionary(dictionary)
+		view.SetDictionary(uncounted(data.Dictionary()))
 	}
-	return whole
+	return view
 }
 
 // inside reports whether [lo, hi) is a range of so many elements.

@@ -3,6 +3,7 @@ package arrowsort_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -103,6 +104,48 @@ func TestValuesOutsideTheirBuffers(t *testing.T) {
 	}
 	noBits := array.MakeFromData(array.NewData(fixed.Boolean, 3, make([]*memory.Buffer, 2), nil, 0, 0))
 	refused(failure(arrowsort.SortIndicesRecordBatch(ctx, m.batch(ids, noBits), second)))
+}
+
+// buffersOf returns the buffers of data at every depth.
+func buffersOf(data arrow.ArrayData) []*memory.Buffer {
+	all := slices.DeleteFunc(slices.Clone(data.Buffers()), func(b *memory.Buffer) bool { return b == nil })
+	for _, child := range data.Children() {
+		all = append(all, buffersOf(child)...)
+	}
+	if data.DataType().ID() == arrow.DICTIONARY {
+		all = append(all, buffersOf(data.Dictionary())...)
+	}
+	return all
+}
+
+// An array checks some of its buffers when it is built, but they can change later.
+func TestBuffersShrunkAfterTheArrayWasBuilt(t *testing.T) {
+	ctx := checked(t)
+	m := newMaker(ctx, t, 0)
+	words := m.parse(text.String, `["b", "a", "c"]`)
+	words.Data().Buffers()[1].Resize(8)
+	err := failure(arrowsort.SortArray(ctx, words, compute.SortKey{}))
+	assert.ErrorIs(t, err, module.ErrInvalid)
+	assert.ErrorContains(t, err, "offset buffer must have at least 4 values")
+
+	for _, typ := range slices.Concat(keyTypes, nestedTypes) {
+		ids, values := m.chunked(primitive.Int8, m.ids(40)), m.chunked(typ, m.ids(40))
+		table := m.table(ids, values)
+		for _, buffer := range buffersOf(values.Chunk(0).Data()) {
+			whole := buffer.Len()
+			for _, length := range []int{0, whole / 2, max(whole-4, 0)} {
+				buffer.ResizeNoShrink(length)
+				for column := range 2 {
+					if sorted, err := arrowsort.SortTable(ctx, table, []compute.SortKey{{ColumnIndex: column}}); err == nil {
+						sorted.Release() // no row needed what was cut
+					} else {
+						assert.ErrorIs(t, err, module.ErrInvalid, "%s", typ)
+					}
+				}
+			}
+			buffer.ResizeNoShrink(whole)
+		}
+	}
 }
 
 func TestUnsupportedTypesNameTheColumn(t *testing.T) {
