@@ -69,14 +69,7 @@ func (c *column) checkValues(ctx context.Context) error {
 		return checkOffsets[int64](ctx, c)
 	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
 		views := buffers[arrow.ViewHeader](c, 1)
-		return c.checkRows(ctx, errOutside, func(k, i int) bool {
-			view := &views[k][i]
-			if view.IsInline() {
-				return view.Len() >= 0
-			}
-			start := int64(view.BufferOffset())
-			return view.BufferIndex() >= 0 && inside(start, start+int64(view.Len()), len(c.chunks[k].buffer(2+int(view.BufferIndex()))))
-		})
+		return c.checkRows(ctx, errOutside, func(k, i int) bool { return c.chunks[k].holds(&views[k][i]) })
 	case arrow.BOOL:
 		for k := range c.chunks {
 			if c.chunks[k].rows() > 0 && c.chunks[k].buffer(1) == nil {
@@ -85,6 +78,15 @@ func (c *column) checkValues(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// holds reports whether the characters of a view lie within the chunk.
+func (k *chunk) holds(view *arrow.ViewHeader) bool {
+	if view.IsInline() {
+		return view.Len() >= 0
+	}
+	start := int64(view.BufferOffset())
+	return view.BufferIndex() >= 0 && inside(start, start+int64(view.Len()), len(k.buffer(2+int(view.BufferIndex()))))
 }
 
 func checkOffsets[O int32 | int64](ctx context.Context, c *column) error {

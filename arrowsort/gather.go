@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/bits"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -23,25 +22,36 @@ import (
 var errOverflow = errors.New("the rows do not fit in one array")
 
 // gatherChunks returns the given rows of c, in one array if they fit.
-func gatherChunks(ctx context.Context, c *column, rows []uint64) ([]arrow.Array, error) {
-	data, err := gather(ctx, c, rows)
-	if err == nil {
-		defer data.Release()
-		return []arrow.Array{array.MakeFromData(data)}, nil
-	}
-	if !errors.Is(err, errOverflow) || len(rows) < 2 {
-		return nil, err
-	}
-	front, err := gatherChunks(ctx, c, rows[:len(rows)/2])
+func gatherChunks(ctx context.Context, c *column, rows []uint64) (chunks []arrow.Array, err error) {
+	from, err := newSource(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	back, err := gatherChunks(ctx, c, rows[len(rows)/2:])
+	defer from.Release()
+	err = halving(rows, func(part []uint64) error {
+		data, err := (&copying{ctx: ctx, part: len(part) < len(rows)}).gather(from, part)
+		if err == nil {
+			chunks = append(chunks, array.MakeFromData(data))
+			data.Release()
+		}
+		return err
+	})
 	if err != nil {
-		release(front)
+		release(chunks)
 		return nil, err
 	}
-	return append(front, back...), nil
+	return chunks, nil
+}
+
+// halving calls take with the rows, or if they overflow, with each half in the same way.
+func halving(rows []uint64, take func(rows []uint64) error) error {
+	if err := take(rows); !errors.Is(err, errOverflow) || len(rows) < 2 {
+		return err
+	}
+	if err := halving(rows[:len(rows)/2], take); err != nil {
+		return err
+	}
+	return halving(rows[len(rows)/2:], take)
 }
 
 func release[T interface{ Release() }](all []T) {
@@ -50,11 +60,20 @@ func release[T interface{ Release() }](all []T) {
 	}
 }
 
+// A copying is what the arrays of one gather have in common, at every depth.
+type copying struct {
+	ctx context.Context
+
+	// part says that the result is one of many. Its views then have characters of
+	// their own, rather than a list of all the source's buffers.
+	part bool
+}
+
 // A gatherer builds one array from the given rows of a column. It holds a
 // reference to each part that it has made so far.
 type gatherer struct {
-	ctx  context.Context
-	from *column
+	*copying
+	from *source
 	rows []uint64
 
 	nulls      int
@@ -63,9 +82,9 @@ type gatherer struct {
 	dictionary arrow.ArrayData
 }
 
-// gather returns the given rows of c, whose type must be [movable].
-func gather(ctx context.Context, c *column, rows []uint64) (arrow.ArrayData, error) {
-	g := gatherer{ctx: ctx, from: c, rows: rows}
+// gather returns the given rows as one array. Calls may be concurrent.
+func (c *copying) gather(from *source, rows []uint64) (arrow.ArrayData, error) {
+	g := gatherer{copying: c, from: from, rows: rows}
 	defer g.release()
 	if err := g.validity(); err != nil {
 		return nil, err
@@ -73,7 +92,7 @@ func gather(ctx context.Context, c *column, rows []uint64) (arrow.ArrayData, err
 	if err := g.values(); err != nil {
 		return nil, err
 	}
-	data := array.NewData(c.typ, len(rows), g.buffers, g.children, g.nulls, 0)
+	data := array.NewData(from.typ, len(rows), g.buffers, g.children, g.nulls, 0)
 	data.SetDictionary(g.dictionary)
 	return data, nil
 }
@@ -90,33 +109,23 @@ func (g *gatherer) release() {
 	}
 }
 
-// movable reports whether gather knows the layout of typ.
-func movable(typ arrow.DataType) bool {
-	switch typ := storage(typ).(type) {
-	case arrow.UnionType, *arrow.RunEndEncodedType, *arrow.ListViewType, *arrow.LargeListViewType:
-		return false
-	case *arrow.DictionaryType:
-		return movable(typ.ValueType)
-	case arrow.NestedType:
-		return !slices.ContainsFunc(typ.Fields(), func(f arrow.Field) bool { return !movable(f.Type) })
-	}
-	return true
-}
-
 func (g *gatherer) values() error {
 	switch typ := storage(g.from.typ).(type) {
 	case *arrow.NullType:
 		g.nulls = len(g.rows)
 		return nil
 	case *arrow.BooleanType:
-		_, err := g.bitmap(g.from.rawBuffers(1))
+		_, err := g.bitmap(g.from.values)
 		return err
 	case *arrow.StringType, *arrow.BinaryType:
 		return gatherBytes[int32](g)
 	case *arrow.LargeStringType, *arrow.LargeBinaryType:
 		return gatherBytes[int64](g)
 	case *arrow.StringViewType, *arrow.BinaryViewType:
-		return g.views()
+		if g.part {
+			return g.copiedViews()
+		}
+		return g.sharedViews()
 	case *arrow.ListType, *arrow.MapType:
 		return gatherLists[int32](g)
 	case *arrow.LargeListType:
@@ -124,14 +133,14 @@ func (g *gatherer) values() error {
 	case *arrow.FixedSizeListType:
 		return g.fixedSizeLists(int(typ.Len()))
 	case *arrow.StructType:
-		for i := range typ.NumFields() {
-			if err := g.child(g.from.field(i, 1), g.rows); err != nil {
+		for _, field := range g.from.children {
+			if err := g.child(field, g.rows); err != nil {
 				return err
 			}
 		}
 		return nil
 	case *arrow.DictionaryType:
-		return g.encoded(typ)
+		return g.encoded()
 	default:
 		return g.fixedWidth()
 	}
@@ -150,8 +159,8 @@ func newBuffer(ctx context.Context, bytes int) *memory.Buffer {
 	return b
 }
 
-func (g *gatherer) child(c *column, rows []uint64) error {
-	data, err := gather(g.ctx, c, rows)
+func (g *gatherer) child(from *source, rows []uint64) error {
+	data, err := g.gather(from, rows)
 	if err == nil {
 		g.children = append(g.children, data)
 	}
@@ -159,15 +168,11 @@ func (g *gatherer) child(c *column, rows []uint64) error {
 }
 
 func (g *gatherer) validity() (err error) {
-	if !g.from.mayHaveNulls() {
+	if g.from.valid == nil {
 		g.buffers = append(g.buffers, nil)
 		return nil
 	}
-	bitmaps := make([][]byte, len(g.from.chunks))
-	for k := range bitmaps {
-		bitmaps[k] = g.from.chunks[k].valid
-	}
-	valid, err := g.bitmap(bitmaps)
+	valid, err := g.bitmap(g.from.valid)
 	g.nulls = len(g.rows) - valid
 	return err
 }
@@ -205,7 +210,7 @@ func (g *gatherer) fixedWidth() error {
 	case 8:
 		return gatherWords[uint64](g)
 	}
-	in, out := g.from.rawBuffers(1), allocate[uint8](g, len(g.rows)*width)
+	in, out := g.from.values, allocate[uint8](g, len(g.rows)*width)
 	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
 		for j := lo; j < hi; j++ {
 			k, i := g.from.locate(int(g.rows[j]))
@@ -215,39 +220,11 @@ func (g *gatherer) fixedWidth() error {
 }
 
 func gatherWords[T arrow.UintType](g *gatherer) error {
-	in, out := buffers[T](g.from, 1), allocate[T](g, len(g.rows))
+	in, out := g.from.values, allocate[T](g, len(g.rows))
 	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
 		for j := lo; j < hi; j++ {
 			k, i := g.from.locate(int(g.rows[j]))
-			out[j] = in[k][i]
-		}
-	})
-}
-
-// views gathers the headers, and shares the input's buffers of characters.
-func (g *gatherer) views() error {
-	in, out := buffers[arrow.ViewHeader](g.from, 1), allocate[arrow.ViewHeader](g, len(g.rows))
-	firstBuffer := make([]int32, len(in))
-	for k, chunk := range g.from.chunks {
-		own := chunk.data.Buffers()[2:]
-		if k > 0 && slices.Equal(own, g.buffers[2+firstBuffer[k-1]:]) { // slices of one array
-			firstBuffer[k] = firstBuffer[k-1]
-			continue
-		}
-		firstBuffer[k] = int32(len(g.buffers) - 2)
-		for _, b := range own {
-			if b != nil {
-				b.Retain()
-			}
-			g.buffers = append(g.buffers, b)
-		}
-	}
-	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		for j := lo; j < hi; j++ {
-			k, i := g.from.locate(int(g.rows[j]))
-			if out[j] = in[k][i]; !out[j].IsInline() {
-				out[j].SetIndexOffset(firstBuffer[k]+out[j].BufferIndex(), out[j].BufferOffset())
-			}
+			out[j] = *element[T](in[k], i)
 		}
 	})
 }

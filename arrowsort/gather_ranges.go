@@ -16,17 +16,18 @@ type mover func([]move)
 // elements of chunk k. It writes the new offsets, and has the elements moved by
 // what prepare returns for their number.
 func gatherRanges[O int32 | int64](g *gatherer, size func(k int) int, prepare func(elements int) mover) error {
-	in, out := buffers[O](g.from, 1), allocate[O](g, len(g.rows)+1)
+	in, out := g.from.values, allocate[O](g, len(g.rows)+1)
 	starts := make([]int, blockCount(len(g.rows))+1)
 	var outside atomic.Bool
 	err := eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
 		elements := 0
 		for _, row := range g.rows[lo:hi] {
 			k, i := g.from.locate(int(row))
-			if !inside(in[k][i], in[k][i+1], size(k)) {
+			first, end := *element[O](in[k], i), *element[O](in[k], i+1)
+			if !inside(first, end, size(k)) {
 				outside.Store(true)
 			}
-			elements += int(in[k][i+1] - in[k][i])
+			elements += int(end - first)
 		}
 		starts[lo/blockRows+1] = elements
 	})
@@ -51,7 +52,7 @@ func gatherRanges[O int32 | int64](g *gatherer, size func(k int) int, prepare fu
 			moves = moves[:min(len(moves), hi-lo)]
 			for j := range moves {
 				k, i := g.from.locate(int(g.rows[lo+j]))
-				first, end := int(in[k][i]), int(in[k][i+1])
+				first, end := int(*element[O](in[k], i)), int(*element[O](in[k], i+1))
 				moves[j] = move{to, k, first, end}
 				out[lo+j], to = O(to), to+end-first
 			}
@@ -61,7 +62,7 @@ func gatherRanges[O int32 | int64](g *gatherer, size func(k int) int, prepare fu
 }
 
 func gatherBytes[O int32 | int64](g *gatherer) error {
-	in := g.from.rawBuffers(2)
+	in := g.from.chars
 	return gatherRanges[O](g, func(k int) int { return len(in[k]) }, func(bytes int) mover {
 		out := allocate[uint8](g, bytes)
 		return func(moves []move) {
@@ -79,7 +80,7 @@ func gatherBytes[O int32 | int64](g *gatherer) error {
 }
 
 func gatherLists[O int32 | int64](g *gatherer) error {
-	child := g.from.elements()
+	child := g.from.children[0]
 	var rows []uint64
 	err := gatherRanges[O](g, func(k int) int { return child.chunks[k].rows() }, func(elements int) mover {
 		rows = make([]uint64, elements)
@@ -105,7 +106,7 @@ func (g *gatherer) fixedSizeLists(size int) error {
 	if err != nil {
 		return err
 	}
-	return g.child(g.from.field(0, size), rows)
+	return g.child(g.from.children[0], rows)
 }
 
 // number fills rows with first and its successors.
