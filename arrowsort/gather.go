@@ -9,8 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
@@ -181,16 +181,18 @@ func (g *gatherer) validity() (err error) {
 func (g *gatherer) bitmap(bitmaps [][]byte) (ones int, err error) {
 	out := allocate[uint8](g, (len(g.rows)+7)/8)
 	var total atomic.Int64
-	err = eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
+	err = g.eachBatch(func(lo int, places []place) {
 		count := 0
-		for j := lo; j < hi; j += 8 {
+		for j := 0; j < len(places); j += 8 {
 			var eight uint8
-			for bit, row := range g.rows[j:min(j+8, hi)] {
-				if k, i := g.from.locate(int(row)); bitmaps[k] == nil || bitutil.BitIsSet(bitmaps[k], i) {
-					eight |= 1 << bit
+			for bit, p := range places[j:min(j+8, len(places))] {
+				value := uint8(1)
+				if bitmap := bitmaps[p.k]; bitmap != nil {
+					value = bitmap[p.i>>3] >> (p.i & 7) & 1
 				}
+				eight |= value << (bit & 7)
 			}
-			out[j/8] = eight
+			out[(lo+j)/8] = eight
 			count += bits.OnesCount8(eight)
 		}
 		total.Add(int64(count))
@@ -209,22 +211,23 @@ func (g *gatherer) fixedWidth() error {
 		return gatherWords[uint32](g)
 	case 8:
 		return gatherWords[uint64](g)
+	case 16:
+		return gatherWords[decimal128.Num](g)
 	}
 	in, out := g.from.values, allocate[uint8](g, len(g.rows)*width)
-	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		for j := lo; j < hi; j++ {
-			k, i := g.from.locate(int(g.rows[j]))
-			copy(out[j*width:], in[k][i*width:][:width])
+	return g.eachBatch(func(lo int, places []place) {
+		for j, p := range places {
+			copy(out[(lo+j)*width:], in[p.k][p.i*width:][:width])
 		}
 	})
 }
 
-func gatherWords[T arrow.UintType](g *gatherer) error {
+func gatherWords[T arrow.UintType | decimal128.Num](g *gatherer) error {
 	in, out := g.from.values, allocate[T](g, len(g.rows))
-	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		for j := lo; j < hi; j++ {
-			k, i := g.from.locate(int(g.rows[j]))
-			out[j] = *element[T](in[k], i)
+	return g.eachBatch(func(lo int, places []place) {
+		in, out := in, out[lo:][:len(places)]
+		for j, p := range places {
+			out[j] = *element[T](in[p.k], p.i)
 		}
 	})
 }

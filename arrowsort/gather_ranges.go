@@ -2,34 +2,37 @@ package arrowsort
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 )
 
-// A move takes elements [lo, hi) of chunk k to position to of the output.
-type move struct{ to, k, lo, hi int }
+// A mover copies a batch of rows. Row j begins at element firsts[j] of the chunk
+// places[j].k, and goes to the output's elements from offsets[j] on. The last one
+// goes up to end.
+type mover[O int32 | int64] func(places []place, firsts, offsets []O, end O)
 
-// A mover is given many moves at once, so that their cache misses can overlap.
-type mover func([]move)
-
-// gatherRanges gathers rows that offsets of type O delimit, among the size(k)
-// elements of chunk k. It writes the new offsets, and has the elements moved by
-// what prepare returns for their number.
-func gatherRanges[O int32 | int64](g *gatherer, size func(k int) int, prepare func(elements int) mover) error {
-	in, out := g.from.values, allocate[O](g, len(g.rows)+1)
-	starts := make([]int, blockCount(len(g.rows))+1)
+// gatherRanges gathers rows that offsets of type O delimit, among the elements of
+// their chunks. It writes the new offsets, and has the elements moved by what
+// prepare returns for their number.
+func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover[O]) error {
+	// The one pass over the input's offsets leaves each row's length in out.
+	out, firsts := allocate[O](g, len(g.rows)+1), make([]O, len(g.rows))
+	starts := make([]int, (len(g.rows)+batchRows-1)/batchRows+1)
 	var outside atomic.Bool
-	err := eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		elements := 0
-		for _, row := range g.rows[lo:hi] {
-			k, i := g.from.locate(int(row))
-			first, end := *element[O](in[k], i), *element[O](in[k], i+1)
-			if !inside(first, end, size(k)) {
+	err := g.eachBatch(func(lo int, places []place) {
+		in, firsts, lengths, elements := g.from.values, firsts[lo:][:len(places)], out[lo:][:len(places)], 0
+		for j, p := range places {
+			firsts[j], lengths[j] = *element[O](in[p.k], p.i), *element[O](in[p.k], p.i+1)
+		}
+		for j, p := range places {
+			if !inside(firsts[j], lengths[j], g.from.elementCounts[p.k]) {
 				outside.Store(true)
 			}
-			elements += int(end - first)
+			lengths[j] -= firsts[j]
+			elements += int(lengths[j])
 		}
-		starts[lo/blockRows+1] = elements
+		starts[lo/batchRows+1] = elements
 	})
 	if err != nil {
 		return err
@@ -37,56 +40,64 @@ func gatherRanges[O int32 | int64](g *gatherer, size func(k int) int, prepare fu
 	if outside.Load() {
 		return errOutside
 	}
-	for block := 1; block < len(starts); block++ {
-		starts[block] += starts[block-1]
+	for batch := 1; batch < len(starts); batch++ {
+		starts[batch] += starts[batch-1]
 	}
 	total := starts[len(starts)-1]
 	if unsafe.Sizeof(O(0)) == 4 && total > math.MaxInt32 {
 		return errOverflow
 	}
 	out[len(g.rows)] = O(total)
-	carryOut := prepare(total)
-	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		to, moves := starts[lo/blockRows], make([]move, 256)
-		for ; lo < hi; lo += len(moves) {
-			moves = moves[:min(len(moves), hi-lo)]
-			for j := range moves {
-				k, i := g.from.locate(int(g.rows[lo+j]))
-				first, end := int(*element[O](in[k], i)), int(*element[O](in[k], i+1))
-				moves[j] = move{to, k, first, end}
-				out[lo+j], to = O(to), to+end-first
-			}
-			carryOut(moves)
+	move := prepare(total)
+	return g.eachBatch(func(lo int, places []place) {
+		out, to := out[lo:][:len(places)], O(starts[lo/batchRows])
+		for j, length := range out {
+			out[j], to = to, to+length
 		}
+		move(places, firsts[lo:][:len(places)], out, to)
 	})
 }
 
 func gatherBytes[O int32 | int64](g *gatherer) error {
-	in := g.from.chars
-	return gatherRanges[O](g, func(k int) int { return len(in[k]) }, func(bytes int) mover {
+	return gatherRanges(g, func(bytes int) mover[O] {
 		out := allocate[uint8](g, bytes)
-		return func(moves []move) {
-			// Copies branch on their length, and so would wait for memory one by one.
-			for _, m := range moves {
-				if m.lo < m.hi {
-					out[m.to] = in[m.k][m.lo]
-				}
-			}
-			for _, m := range moves {
-				copy(out[m.to:], in[m.k][m.lo:m.hi])
-			}
+		return func(places []place, firsts, offsets []O, end O) {
+			copyStrings(out[:end], g.from.chars, places, firsts, offsets)
 		}
 	})
+}
+
+// copyStrings is the [mover] of bytes. The last string ends where out does.
+//
+// A copy of any length branches on it, and after each wrong guess would wait for
+// memory alone. So short strings are copied as a fixed number of bytes, and the
+// next string overwrites the excess.
+func copyStrings[O int32 | int64](out []byte, in [][]byte, places []place, firsts, offsets []O) {
+	const short = 64
+	for j, p := range places {
+		from, to := in[p.k][firsts[j]:], out[offsets[j]:]
+		length := len(to)
+		if j+1 < len(offsets) {
+			length = int(offsets[j+1] - offsets[j])
+		}
+		if length <= short && len(from) >= short && len(to) >= short {
+			bytes := [short]byte(from)
+			*(*[short]byte)(to) = bytes
+		} else {
+			copy(to, from[:length])
+		}
+	}
 }
 
 func gatherLists[O int32 | int64](g *gatherer) error {
 	child := g.from.children[0]
 	var rows []uint64
-	err := gatherRanges[O](g, func(k int) int { return child.chunks[k].rows() }, func(elements int) mover {
+	err := gatherRanges(g, func(elements int) mover[O] {
 		rows = make([]uint64, elements)
-		return func(moves []move) {
-			for _, m := range moves {
-				number(rows[m.to:][:m.hi-m.lo], child.chunks[m.k].start+m.lo)
+		return func(places []place, firsts, offsets []O, end O) {
+			for j, p := range slices.Backward(places) {
+				number(rows[offsets[j]:end], child.chunks[p.k].start+int(firsts[j]))
+				end = offsets[j]
 			}
 		}
 	})

@@ -25,11 +25,14 @@ func (g *gatherer) sharedViews() error {
 			g.buffers = append(g.buffers, b)
 		}
 	}
-	return eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
-		for j := lo; j < hi; j++ {
-			k, i := g.from.locate(int(g.rows[j]))
-			if out[j] = *element[arrow.ViewHeader](g.from.values[k], i); !out[j].IsInline() {
-				out[j].SetIndexOffset(firstBuffer[k]+out[j].BufferIndex(), out[j].BufferOffset())
+	return g.eachBatch(func(lo int, places []place) {
+		out := out[lo:]
+		for j, p := range places {
+			out[j] = *element[arrow.ViewHeader](g.from.values[p.k], p.i)
+		}
+		for j, p := range places {
+			if !out[j].IsInline() {
+				out[j].SetIndexOffset(firstBuffer[p.k]+out[j].BufferIndex(), out[j].BufferOffset())
 			}
 		}
 	})
