@@ -56,11 +56,7 @@ func finish[W keybits.Word, P payload](c *counters[uint32], data, spare rows[W, 
 // countingPass writes src to dst in the stable order of d.
 func countingPass[W keybits.Word, P payload](dst, src rows[W, P], c *counters[uint32], d digit) {
 	count(c, src.ranks, d)
-	var position uint32
-	for i, n := range c[:d.values()] {
-		c[i] = position
-		position += n
-	}
+	c.toPositions(d)
 	scatter(dst, src, c, d)
 }
 

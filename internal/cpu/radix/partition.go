@@ -60,34 +60,58 @@ func (j job[W, P]) sort(ctx context.Context, workers int, meter *progress.Meter)
 		return
 	}
 
-	s := parallelSpan(src.ranks, j.mask, workers)
+	var s span
+	if workers == 1 {
+		s = spanOf(src.ranks, j.mask)
+	} else {
+		s = parallelSpan(src.ranks, j.mask, workers)
+	}
 	lo, hi := s.bits()
 	cut := lo
 	if hi-lo > maxPartitionBits {
 		cut = hi - min(bits.Len(uint(max(size/bucketBytes, 4*workers)-1)), maxPartitionBits)
 	}
-	starts := partition(dst, src, s.digit(cut, hi), workers)
+	d, room := s.digit(cut, hi), positionPool.Get().(*counters[int])
+	defer positionPool.Put(room)
+	ends := room[:d.values()]
+	partition(dst, src, room, d, workers)
 	j.away = !j.away
 	meter.Add(n)
 	if cut == lo {
 		j.copyBack(workers)
 		return
 	}
-	j.sortBuckets(ctx, starts, workers, meter)
+	if workers > 1 {
+		j.sortBuckets(ctx, ends, workers, meter)
+		return
+	}
+	for b := range ends {
+		part := j.bucket(ends, b)
+		part.sort(ctx, 1, nil)
+		meter.Add(len(part.home.ranks))
+	}
 }
 
-// sortBuckets sorts each range between starts. Those that would keep one
+func (j job[W, P]) bucket(ends []int, b int) job[W, P] {
+	lo, hi := 0, ends[b]
+	if b > 0 {
+		lo = ends[b-1]
+	}
+	return job[W, P]{j.home.slice(lo, hi), j.spare.slice(lo, hi), j.away, j.mask}
+}
+
+// sortBuckets sorts each bucket. Those that would keep one
 // worker busy long after the others are shared among all, one after another.
-func (j job[W, P]) sortBuckets(ctx context.Context, starts []int, workers int, meter *progress.Meter) {
+func (j job[W, P]) sortBuckets(ctx context.Context, ends []int, workers int, meter *progress.Meter) {
 	bucket := func(b int) (_ job[W, P], workersNeeded int) {
-		lo, hi := starts[b], starts[b+1]
-		part := job[W, P]{j.home.slice(lo, hi), j.spare.slice(lo, hi), j.away, j.mask}
-		if workers == 1 || hi-lo <= len(j.home.ranks)/(2*workers) {
+		part := j.bucket(ends, b)
+		n := len(part.home.ranks)
+		if n <= len(j.home.ranks)/(2*workers) {
 			return part, 1
 		}
-		return part, min(parallel.Workers(hi-lo, grain), workers)
+		return part, min(parallel.Workers(n, grain), workers)
 	}
-	buckets := len(starts) - 1
+	buckets := len(ends)
 	parallel.Tasks(workers, buckets, func(_, b int) {
 		if part, needed := bucket(b); needed == 1 {
 			part.sort(ctx, 1, nil)
@@ -144,26 +168,30 @@ func parallelSpan[W keybits.Word](ranks []W, mask uint64, workers int) span {
 	return all
 }
 
-// partition writes src to dst in the stable order of d. It returns where each
-// digit's rows start, and then their end.
-func partition[W keybits.Word, P payload](dst, src rows[W, P], d digit, workers int) []int {
+// partition writes src to dst in the stable order of d. It sets ends to where
+// each digit's rows end.
+func partition[W keybits.Word, P payload](dst, src rows[W, P], ends *counters[int], d digit, workers int) {
+	if workers == 1 {
+		count(ends, src.ranks, d)
+		ends.toPositions(d)
+		scatterInBursts(dst, src, ends, d)
+		return
+	}
 	n := len(src.ranks)
 	positions := make([]*counters[int], workers)
 	parallel.Ranges(workers, n, func(w, lo, hi int) {
 		positions[w] = positionPool.Get().(*counters[int])
 		count(positions[w], src.ranks[lo:hi], d)
 	})
-	starts := make([]int, d.values()+1)
+	position := 0
 	for value := range d.values() {
-		position := starts[value]
 		for _, c := range positions {
 			c[value], position = position, position+c[value]
 		}
-		starts[value+1] = position
+		ends[value] = position
 	}
 	parallel.Ranges(workers, n, func(w, lo, hi int) {
 		scatterInBursts(dst, src.slice(lo, hi), positions[w], d)
 		positionPool.Put(positions[w])
 	})
-	return starts
 }

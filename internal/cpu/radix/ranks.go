@@ -2,6 +2,7 @@ package cpuradix
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
@@ -87,6 +88,17 @@ func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data
 		all.sortSegments(ctx, s.segments, s.workers, s.meter)
 	}
 	return ctx.Err()
+}
+
+// SortRanks sorts ranks stably, and moves the positions with them. With one worker it
+// allocates nothing. The only error is the context's.
+func SortRanks[W keybits.Word](ctx context.Context, ranks []W, positions []uint64, workers int) error {
+	data := rows[W, uint64]{ranks, positions}
+	if len(ranks) <= insertionLimit {
+		insertionSort(data, math.MaxUint64)
+		return nil
+	}
+	return sortRanks(ctx, sorter[W]{keys: ranks, order: keybits.Of[W](), workers: min(workers, parallel.Workers(len(ranks), grain))}, data)
 }
 
 func toRanks[W keybits.Word](keys []W, r keybits.Ranker[W]) {

@@ -26,6 +26,15 @@ func count[W keybits.Word, C uint32 | int](c *counters[C], ranks []W, d digit) {
 	}
 }
 
+// toPositions turns a histogram of d into the place of each value's first row.
+func (c *counters[C]) toPositions(d digit) {
+	var position C
+	for i, n := range c[:d.values()] {
+		c[i] = position
+		position += n
+	}
+}
+
 // scatter moves each row of src to the next position that c has for its digit.
 //
 //go:noinline

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
@@ -23,36 +22,48 @@ type sifter[W keybits.Word] struct {
 	*call.Args
 	keys   []W
 	ranker keybits.Ranker[W]
+	ties   bool            // NaNs tie with each other, and zeros too
 	found  []candidates[W] // by worker; the first also holds the sample, and then all
-	sorted []int
 }
 
-// candidates are some of the keys, by rising position.
+// candidates are the ranks and positions of some of the keys.
 type candidates[W keybits.Word] struct {
-	keys      []W
-	positions []int
+	ranks     []W
+	positions []uint64
 }
 
 // reserve drops the candidates, and makes room for n.
 func (c *candidates[W]) reserve(n int) {
-	c.keys, c.positions = slices.Grow(c.keys[:0], n), slices.Grow(c.positions[:0], n)
+	c.ranks, c.positions = slices.Grow(c.ranks[:0], n), slices.Grow(c.positions[:0], n)
 }
 
-func (c *candidates[W]) add(key W, position int) {
-	c.keys, c.positions = append(c.keys, key), append(c.positions, position)
+func (c *candidates[W]) sort(ctx context.Context, workers int) error {
+	return cpuradix.SortRanks(ctx, c.ranks, c.positions, workers)
 }
 
 func newSifter[W keybits.Word](a *call.Args) *sifter[W] {
-	return &sifter[W]{Args: a, keys: call.Elements[W](a.Keys.Array), ranker: keybits.NewRanker[W](a.Order)}
+	return &sifter[W]{Args: a, keys: call.Elements[W](a.Keys.Array), ranker: keybits.NewRanker[W](a.Order), ties: a.Order.Kind == keybits.Float}
 }
 
-// sift writes the first keys of [begin, end) to the result, from place to on.
+// add makes a candidate of the key at position.
+func (s *sifter[W]) add(c *candidates[W], position int) {
+	key := s.keys[position]
+	if s.ties {
+		key = keybits.Canonical(key)
+	}
+	c.ranks, c.positions = append(c.ranks, s.ranker.Rank(key)), append(c.positions, uint64(position))
+}
+
+// sift writes the first keys of [begin, end) to the result, from place to on. With
+// one worker, it allocates only to grow its memory.
 func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error {
 	n := end - begin
 	k := min(s.K, n)
 	if k == 0 {
 		return nil
 	}
+	s.found = slices.Grow(s.found[:0], workers)[:workers]
+	all := &s.found[0]
 
 	// There is a sample for every spacing keys, which balances its cost with that of
 	// the surplus survivors. The threshold is the sample of that rank.
@@ -61,59 +72,69 @@ func (s *sifter[W]) sift(ctx context.Context, begin, end, to, workers int) error
 	rank := int(expected + margin*(math.Sqrt(expected)+1))
 	if (rank+1)*spacing > n/2 {
 		defer s.Meter.Add(2 * n)
-		return s.take(ctx, s.keys[begin:end], k, to, func(i int) int { return begin + i })
+		all.reserve(n)
+		for position := begin; position < end; position++ {
+			s.add(all, position)
+		}
+		return s.take(ctx, k, to, workers)
 	}
 
-	s.found = slices.Grow(s.found[:0], workers)[:workers]
-	all := &s.found[0]
 	usual := (rank + 1) * spacing * 5 / 4 // the survivors are seldom more
 	all.reserve(usual)
-	for len(all.keys) < k {
+	for len(all.ranks) < k {
 		all.reserve(n/spacing + 1)
 		for at := begin; at < end; at += spacing {
-			position := at + rand.IntN(min(spacing, end-at))
-			all.add(s.keys[position], position)
+			s.add(all, at+rand.IntN(min(spacing, end-at)))
 		}
-		if err := s.argsort(ctx, all.keys); err != nil {
+		if err := all.sort(ctx, workers); err != nil {
 			return err
 		}
-		s.filter(ctx, begin, end, all.positions[s.sorted[rank]], usual)
+		s.filter(ctx, begin, end, int(all.positions[rank]), usual)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
-	return s.take(ctx, all.keys, k, to, func(i int) int { return all.positions[i] })
+	return s.take(ctx, k, to, workers)
 }
 
 // filter leaves in found[0] the keys of [begin, end) that a stable sort puts no
-// later than the one at threshold, unless ctx is done.
+// later than the one at threshold, by rising position, unless ctx is done.
 func (s *sifter[W]) filter(ctx context.Context, begin, end, threshold, usual int) {
-	first, last := s.tiedRanks(s.keys[threshold])
+	if len(s.found) == 1 {
+		s.collect(ctx, 0, begin, end, threshold, usual)
+		return
+	}
 	parallel.Ranges(len(s.found), end-begin, func(w, lo, hi int) {
-		mine := s.found[w] // a copy, because neighbours share a cache line
-		mine.reserve(usual / len(s.found))
-		collect := func(lo, hi int, limit W) {
-			for lo < hi {
-				if lo += find(s.keys[lo:hi], s.ranker, limit); lo < hi {
-					mine.add(s.keys[lo], lo)
-					lo++
-				}
-			}
-		}
-		for lo, hi = begin+lo, begin+hi; lo < hi && ctx.Err() == nil; lo += grain {
-			stop := min(lo+grain, hi)
-			collect(lo, min(stop, threshold+1), last)
-			if first > 0 {
-				collect(max(lo, threshold+1), stop, first-1)
-			}
-			s.Meter.Add(2 * (stop - lo))
-		}
-		s.found[w] = mine
+		s.collect(ctx, w, begin+lo, begin+hi, threshold, usual/len(s.found))
 	})
 	all := &s.found[0]
 	for _, more := range s.found[1:] {
-		all.keys, all.positions = append(all.keys, more.keys...), append(all.positions, more.positions...)
+		all.ranks, all.positions = append(all.ranks, more.ranks...), append(all.positions, more.positions...)
 	}
+}
+
+// collect is one worker's part of filter.
+func (s *sifter[W]) collect(ctx context.Context, worker, begin, end, threshold, usual int) {
+	first, last := s.tiedRanks(s.keys[threshold])
+	mine := s.found[worker] // a copy, because neighbours share a cache line
+	mine.reserve(usual)
+	upTo := func(lo, hi int, limit W) {
+		for lo < hi {
+			if lo += find(s.keys[lo:hi], s.ranker, limit); lo < hi {
+				s.add(&mine, lo)
+				lo++
+			}
+		}
+	}
+	for lo := begin; lo < end && ctx.Err() == nil; lo += grain {
+		stop := min(lo+grain, end)
+		upTo(lo, min(stop, threshold+1), last)
+		if first > 0 {
+			upTo(max(lo, threshold+1), stop, first-1)
+		}
+		s.Meter.Add(2 * (stop - lo))
+	}
+	s.found[worker] = mine
 }
 
 // tiedRanks returns the range of the ranks of keys that tie with key. The ranker
@@ -143,24 +164,24 @@ func find[W keybits.Word](keys []W, ranker keybits.Ranker[W], limit W) int {
 	return len(keys)
 }
 
-// argsort sets sorted to the stable order of keys.
-func (s *sifter[W]) argsort(ctx context.Context, keys []W) error {
-	s.sorted = slices.Grow(s.sorted[:0], len(keys))[:len(keys)]
-	return cpuradix.Argsort(ctx, unsafe.Pointer(&s.sorted[0]), int(unsafe.Sizeof(0)),
-		cpuradix.Keys{Data: unsafe.Pointer(&keys[0]), N: len(keys), Order: s.Order})
-}
-
-// take sorts keys, and writes the first k to the result, from place to on.
-func (s *sifter[W]) take(ctx context.Context, keys []W, k, to int, position func(i int) int) error {
-	if err := s.argsort(ctx, keys); err != nil {
+// take sorts the candidates, and writes the first k to the result, from place to on.
+func (s *sifter[W]) take(ctx context.Context, k, to, workers int) error {
+	if err := s.found[0].sort(ctx, workers); err != nil {
 		return err
 	}
-	top := call.Elements[W](s.Result.Array)[to:]
-	parallel.Ranges(parallel.Workers(k, grain), k, func(_, lo, hi int) {
-		for i, from := range s.sorted[lo:hi] {
-			top[lo+i] = keys[from]
-			s.Index.Set(to+lo+i, position(from))
-		}
-	})
+	positions := s.found[0].positions[:k]
+	if workers = min(workers, parallel.Workers(k, grain)); workers == 1 {
+		s.write(positions, to)
+	} else {
+		parallel.Ranges(workers, k, func(_, lo, hi int) { s.write(positions[lo:hi], to+lo) })
+	}
 	return nil
+}
+
+func (s *sifter[W]) write(positions []uint64, to int) {
+	top := call.Elements[W](s.Result.Array)[to:]
+	for i, position := range positions {
+		top[i] = s.keys[position]
+		s.Index.Set(to+i, int(position))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
@@ -28,5 +29,5 @@ func TestAThresholdThatFallsShortIsDrawnAgain(t *testing.T) {
 }
 
 func operand[T any](s []T) call.Operand {
-	return call.Operand{Operand: engine.Operand{Array: engine.ArrayOf(s), Size: int(unsafe.Sizeof(s[0]))}}
+	return call.Operand{Operand: engine.Operand{Array: engine.ArrayOf(s), Size: int(unsafe.Sizeof(s[0]))}, Element: gather.Element[T]{}}
 }
