@@ -84,11 +84,11 @@ const everyOption = op.Descending | op.Values | op.Progress | op.ForBuffers
 var (
 	merging = op.Operation{
 		Options: everyOption, Check: check, CPU: cpumerge.Run,
-		Threshold: gpumerge.Threshold, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Merge,
+		Threshold: gpumerge.Threshold, Saving: gpumerge.Saving, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Merge,
 	}
 	sorting = op.Operation{
 		Options: everyOption, Check: check, CPU: cpumerge.Run,
-		Threshold: gpumerge.Threshold, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Sort,
+		Threshold: gpumerge.Threshold, Saving: gpumerge.Saving, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Sort,
 	}
 	sortingByFunc = op.Operation{Options: everyOption, Check: check, CPU: cpumerge.Run}
 )

@@ -48,12 +48,13 @@ func Borrow[T any](e *Engine, addr driver.DevicePtr, n int) (*Buffer[T], error) 
 func (b *Buffer[T]) Len() int { return b.impl().Len() }
 
 // DevicePtr returns the buffer's address on the GPU, for other bindings. It is
-// 0 if the buffer is closed or in host memory.
+// 0 if the buffer is closed or in host memory. From then on, closing the buffer or
+// its engine waits for all work in the CUDA context, whoever queued it.
 func (b *Buffer[T]) DevicePtr() driver.DevicePtr {
 	if !b.impl().Open() {
 		return 0
 	}
-	return b.impl().DevicePtr()
+	return b.impl().Expose()
 }
 
 // Elements returns the memory of a buffer from [Pinned] or [Host], and nil for
@@ -91,7 +92,7 @@ func Copy[T any](s *Stream, dst, src *Buffer[T]) error {
 }
 
 // Close frees the memory of a buffer from [Alloc] or [Pinned], after waiting
-// for all work queued on the GPU. A borrowed buffer is only marked as closed.
+// for the work that its engine has queued. A borrowed buffer is only marked as closed.
 func (b *Buffer[T]) Close() error { return engine.Named("Buffer.Close", b.impl().Close()) }
 
 func (b *Buffer[T]) impl() *engine.Buffer { return engine.Untyped(b) }

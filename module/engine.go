@@ -23,8 +23,8 @@ type Engine engine.Engine
 //
 // Without [GPU] or [CPU], the environment variable PTXSORT_BACKEND (auto, gpu
 // or cpu) chooses, and the default is an automatic engine. That sorts small
-// host data on the CPU, starts CUDA on GPU 0 when it is first worthwhile, and
-// uses the CPU if the GPU is missing or fails.
+// host data on the CPU, starts CUDA on GPU 0 in the background when that is
+// worthwhile, and uses the CPU if the GPU is missing or fails.
 func Open(options ...Option) (*Engine, error) {
 	var config engine.Config
 	for _, o := range options {
@@ -39,11 +39,20 @@ func Open(options ...Option) (*Engine, error) {
 	return (*Engine)(e), engine.Named("module.Open", err)
 }
 
-// Default returns the engine of the calls that name none. It is opened without
-// options on first use, and closing it does nothing.
+// Default returns the engine of the calls that name none. Unless [SetDefault] has
+// replaced it, it is opened without options on first use. Closing it does nothing.
 func Default() (*Engine, error) {
 	e, err := engine.Default()
 	return (*Engine)(e), engine.Named("module.Default", err)
+}
+
+// SetDefault makes e the engine of the calls that name none, so that a program can
+// log, observe and limit those of its libraries too. Calls that are running stay on
+// the engine that they began on. A nil e brings the built-in engine back.
+//
+// While e is the default, closing it does nothing.
+func SetDefault(e *Engine) error {
+	return engine.Named("module.SetDefault", engine.SetDefault(e.impl()))
 }
 
 // Warm starts CUDA and loads the kernels of every package that the program
@@ -65,7 +74,7 @@ type Stats struct {
 	CPUCalls     int64  // operations finished on the CPU
 	SmallCalls   int64  // operations sent to the CPU for their size
 	Fallbacks    int64  // operations sent to the CPU because the GPU failed
-	LastGPUError error  // why the GPU could not start, or the cause of the latest fallback
+	LastGPUError error  // why the GPU could not start, or the cause of the latest fallback; JSON has its text
 
 	Waiting     int   // calls that are waiting now, for their turn or for memory
 	MemoryWaits int64 // calls that lacked memory, and waited for others to return it

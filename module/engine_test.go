@@ -72,6 +72,9 @@ func TestOpenSaysWhyThereIsNoGPU(t *testing.T) {
 	assertFails(t, open("no such driver", 0), module.ErrNoGPU, "no CUDA driver")
 	assertFails(t, open(standin.New(t, standin.Config{Capability: 30}).Path(), 0), module.ErrNoGPU, "capability 3.0, and the minimum is 7.5")
 
+	assertFails(t, open(standin.New(t, standin.Config{Version: 11080}).Path(), 0), module.ErrNoGPU, "for CUDA 11.8, and the minimum is 12.0")
+	assertFails(t, open(standin.New(t, standin.Config{ComputeMode: 2}).Path(), 0), module.ErrNoGPU, "compute mode PROHIBITED")
+
 	d := standin.New(t, standin.Config{})
 	assertFails(t, open(d.Path(), 3), module.ErrNoGPU, "GPU 3 was asked for, and the driver sees 1")
 	d.Fail(standin.Failure{Call: "cuInit", Code: driver.StubLibrary})
@@ -91,6 +94,16 @@ func TestAutomaticEngineWithoutAGPUUsesHostMemory(t *testing.T) {
 	assert.ErrorIs(t, errOf(module.Borrow[int8](e, 256, 1)), module.ErrNoGPU)
 	assert.ErrorIs(t, errOf(e.BorrowStream(0)), module.ErrNoGPU)
 	assert.ErrorIs(t, errOf(e.Load(affinePTX)), module.ErrNoGPU)
+}
+
+func TestABusyExclusiveGPUIsTriedAgain(t *testing.T) {
+	d := standin.New(t, standin.Config{ComputeMode: 3})
+	d.Fail(standin.Failure{Call: "cuDevicePrimaryCtxRetain", Code: 46})
+	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: d.Path()})
+	_, err := e.NewStream()
+	assertFails(t, err, driver.Code(46), "compute mode EXCLUSIVE_PROCESS")
+	assert.NotErrorIs(t, err, module.ErrNoGPU)
+	assert.NotZero(t, made(e.NewStream()).Handle())
 }
 
 func TestDefaultEngineStaysOpen(t *testing.T) {

@@ -19,7 +19,7 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	return (*Kernel)(k), engine.Named("Module.Kernel", err)
 }
 
-// Close unloads the module, after waiting for all work queued on the GPU.
+// Close unloads the module, after waiting for the work that its engine has queued.
 func (m *Module) Close() error { return engine.Named("Module.Close", (*engine.Module)(m).Close()) }
 
 // A Kernel is an entry point of a [Module].

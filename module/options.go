@@ -1,7 +1,9 @@
 package module
 
 import (
+	"context"
 	"log/slog"
+	"time"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
@@ -47,4 +49,26 @@ func KernelDir(dir string) Option {
 // nothing is logged.
 func Logger(logger *slog.Logger) Option {
 	return Option{func(c *engine.Config) error { c.Logger = logger; return nil }}
+}
+
+// Observer has the engine call observe after each of its operations, failed ones too.
+// It runs on the goroutine that made the call, with that call's context, so calls
+// to it overlap. An engine without an observer does not even read the clock.
+func Observer(observe func(context.Context, Call)) Option {
+	return Option{func(c *engine.Config) error {
+		if c.Observer = nil; observe != nil {
+			c.Observer = func(ctx context.Context, call engine.Call) { observe(ctx, Call(call)) }
+		}
+		return nil
+	}}
+}
+
+// A Call is what an [Observer] is told of one operation.
+type Call struct {
+	Operation string        // such as "radix.Sort"
+	Count     int           // of keys or rows
+	Backend   string        // "gpu" or "cpu"; empty if it was refused, or had nothing to do
+	Reason    string        // for that choice, in the logger's words, which may change
+	Duration  time.Duration // until it returned: for an asynchronous call, that of enqueueing
+	Err       error         // what it returned
 }

@@ -25,8 +25,8 @@
 //
 // Without [On], a call runs on its buffers' engine, or else on
 // [module.Default]. An automatic engine sorts small host arrays on the CPU, and
-// large ones on the GPU if there is one. It starts CUDA once those add up to a few
-// million keys, or on [module.Engine.Warm].
+// large ones on the GPU if there is one. Once those add up to a few million keys,
+// it starts CUDA in the background; [module.Engine.Warm] starts it at once.
 //
 // # Errors
 //

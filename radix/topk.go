@@ -88,6 +88,7 @@ var selecting = op.Operation{
 	Check:     checkTopK,
 	Idle:      func(a *call.Args) bool { return a.MostResults() == 0 && a.ResultOffsets.Len == 0 },
 	Threshold: gputopk.Threshold,
+	Saving:    gputopk.Saving,
 	Plan:      op.Planner(gputopk.NewPlan),
 	Pieces:    pieces.TopK,
 	CPU:       cputopk.Run,
@@ -106,20 +107,18 @@ func runSegments(ctx context.Context, c *op.Call, topOffsets, offsets call.Opera
 	return run(ctx, c, options)
 }
 
-func selectSlice[K Key](ctx context.Context, name string, want extreme, keys []K, k int, options []Option) ([]K, []int, error) {
+func selectSlice[K Key](ctx context.Context, name string, want extreme, keys []K, k int, options []Option) (top []K, index []int, err error) {
 	room := call.MostResults(len(keys), k, 1)
-	top, index := make([]K, room), make([]int, room)
-	if err := run(ctx, beginTopK(name, want, op.Slice(top), op.Slice(index), op.Slice(keys), k), options); err != nil {
+	if err := run(ctx, beginTopK(name, want, op.New(&top, room), op.New(&index, room), op.Slice(keys), k), options); err != nil {
 		return nil, nil, err
 	}
 	return top, index, nil
 }
 
-func selectSliceSegments[O Integer, K Key](ctx context.Context, name string, want extreme, keys []K, offsets []O, k int, options []Option) ([]K, []int, []O, error) {
+func selectSliceSegments[O Integer, K Key](ctx context.Context, name string, want extreme, keys []K, offsets []O, k int, options []Option) (top []K, index []int, topOffsets []O, err error) {
 	room := call.MostResults(len(keys), k, len(offsets)-1)
-	top, index, topOffsets := make([]K, room), make([]int, room), make([]O, len(offsets))
-	c := beginTopK(name, want, op.Slice(top), op.Slice(index), op.Slice(keys), k)
-	if err := runSegments(ctx, c, op.Slice(topOffsets), op.Slice(offsets), options); err != nil {
+	c := beginTopK(name, want, op.New(&top, room), op.New(&index, room), op.Slice(keys), k)
+	if err := runSegments(ctx, c, op.New(&topOffsets, len(offsets)), op.Slice(offsets), options); err != nil {
 		return nil, nil, nil, err
 	}
 	if len(offsets) > 0 {

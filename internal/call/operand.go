@@ -15,6 +15,10 @@ type Operand struct {
 	Element
 	Pointers bool // the elements hold Go pointers, and so stay on the host
 
+	// Into, if set, points to the slice that will hold a result. It has no memory until
+	// the call is sure to run.
+	Into unsafe.Pointer
+
 	Name   string // what errors call it, such as "keys"
 	Number int    // if not 0, they call it the value array of that number
 }
@@ -22,6 +26,8 @@ type Operand struct {
 // An Element is the part of an operand that needs its type.
 type Element interface {
 	Type() reflect.Type
+	// Make gives o, and the slice that its Into points to, new memory for Len elements.
+	Make(o *Operand)
 	// Gather32 and Gather64 set element i of o to the one that was at index[i]: among
 	// its runs, laid end to end, or else among its own.
 	Gather32(o *Operand, index []uint32)

@@ -143,7 +143,7 @@ func (b *Buffer) Slice(lo, hi int) (*Buffer, error) {
 	return &view, nil
 }
 
-// Close frees the buffer, once the GPU has finished all queued work. Closing a
+// Close frees the buffer, once the GPU has finished the queued work. Closing a
 // view does nothing.
 func (b *Buffer) Close() error {
 	if b == nil || b.view {
@@ -187,11 +187,10 @@ func (b *Buffer) OnDevice() bool { return b != nil && b.kind == deviceKind && b.
 // without a GPU, one from Alloc is neither that nor on a device.
 func (b *Buffer) IsHost() bool { return b != nil && b.kind != deviceKind }
 
-// DevicePtr returns the address on the GPU, or 0.
-func (b *Buffer) DevicePtr() driver.DevicePtr {
-	if b == nil {
-		return 0
-	}
+// Expose returns the address on the GPU, or 0, for others to use. Closing the buffer
+// then waits for their work too.
+func (b *Buffer) Expose() driver.DevicePtr {
+	b.resource.exposed.Store(b.OnDevice())
 	return b.addr
 }
 

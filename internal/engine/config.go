@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -27,6 +28,7 @@ type Config struct {
 	MemoryLimit int // bytes on the device; 0 is no limit
 	KernelDir   string
 	Logger      *slog.Logger
+	Observer    func(context.Context, Call)
 
 	// The rest is for tests.
 

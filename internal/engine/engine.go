@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 )
 
@@ -18,10 +17,8 @@ type Engine struct {
 	Counts   Counts
 	families familyCache
 
-	started  atomic.Pointer[gpu]
-	forgone  atomic.Int64 // elements that the CPU took because CUDA had not started
-	starting sync.Mutex
-	absent   error // why there will never be a GPU; guarded by starting
+	start   start
+	started atomic.Pointer[gpu]
 }
 
 // Open returns an engine. Only the GPU back end starts CUDA here.
@@ -32,36 +29,13 @@ func Open(config Config) (*Engine, error) {
 	e := &Engine{config: config}
 	switch config.Backend {
 	case CPU:
-		e.absent = fmt.Errorf("%w: this is a CPU engine", ErrNoGPU)
+		e.start.absent.Store(new(fmt.Errorf("%w: this is a CPU engine", ErrNoGPU)))
 	case GPU:
 		if _, err := e.gpu(); err != nil {
 			return nil, err
 		}
 	}
 	return e, nil
-}
-
-var (
-	defaultEngine  atomic.Pointer[Engine]
-	openingDefault sync.Mutex
-)
-
-// Default returns the engine of the calls that name none. A failure to open it
-// is not remembered.
-func Default() (*Engine, error) {
-	if e := defaultEngine.Load(); e != nil {
-		return e, nil
-	}
-	openingDefault.Lock()
-	defer openingDefault.Unlock()
-	if defaultEngine.Load() == nil {
-		e, err := Open(Config{})
-		if err != nil {
-			return nil, err
-		}
-		defaultEngine.Store(e)
-	}
-	return defaultEngine.Load(), nil
 }
 
 // Config returns the settings, completed from the environment.
@@ -77,26 +51,10 @@ func (e *Engine) Device() (*Device, error) {
 	return &g.Device, nil
 }
 
-// Warm starts CUDA and loads the kernels, if the engine has a GPU.
-func (e *Engine) Warm(ctx context.Context) error {
-	if err := Alive(ctx); err != nil {
-		return err
-	}
-	g, err := e.enterHome()
-	if err != nil {
-		return err
-	}
-	defer e.leave()
-	if g == nil {
-		return nil
-	}
-	return e.warmFamilies(ctx)
-}
-
 // Close refuses new calls, waits for running calls and queued work, and frees
 // everything. The default engine is everybody's, so it stays open.
 func (e *Engine) Close() error {
-	if e == nil || e == defaultEngine.Load() {
+	if e == nil || e.isDefault() {
 		return nil
 	}
 	return e.gate.close(func() error {
@@ -140,49 +98,6 @@ func (e *Engine) enterHome() (*gpu, error) {
 		return nil, e.enter()
 	}
 	return g, err
-}
-
-// gpu returns the GPU, starting it on first use. ErrNoGPU is final, so that an
-// engine never has buffers both in host memory and on a device. After any
-// other failure, the next call tries again.
-func (e *Engine) gpu() (*gpu, error) {
-	if g := e.started.Load(); g != nil {
-		return g, nil
-	}
-	e.starting.Lock()
-	defer e.starting.Unlock()
-	if g := e.started.Load(); g != nil || e.absent != nil {
-		return g, e.absent
-	}
-	g, err := startGPU(e)
-	if err != nil {
-		if errors.Is(err, ErrNoGPU) {
-			e.absent = err
-			e.config.Logger.Info("ptxsort: no GPU", "reason", err)
-		}
-		e.Counts.NoteGPUError(err)
-		return nil, err
-	}
-	e.config.Logger.Info("ptxsort: GPU started", "device", g.Name, "driver", g.Driver.String())
-	e.started.Store(g)
-	return g, nil
-}
-
-// Start starts CUDA, unless that has been done.
-func (e *Engine) Start() error {
-	_, err := e.gpu()
-	return err
-}
-
-// startAfter is how many elements an automatic engine would rather have sent to
-// the GPU, before it spends a quarter of a second on starting CUDA. That is about
-// half of what slices.Sort takes for so many. A program that sorts a little never
-// pays it, and one that keeps sorting soon does.
-const startAfter = 1 << 22
-
-// RepaysStart counts n such elements, and reports whether the GPU may have them.
-func (e *Engine) RepaysStart(n int) bool {
-	return e.started.Load() != nil || e.forgone.Add(int64(n)) >= startAfter
 }
 
 // Alive returns the error of ctx, and refuses a nil one.

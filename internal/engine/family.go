@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -70,6 +71,19 @@ func (f *Family) Load(e *Engine) (*Kernels, error) {
 type Kernels struct {
 	entries   map[string]entry
 	constants map[string]int
+	image     Image
+}
+
+// An Image says which of a family's images was loaded.
+type Image struct{ File, Tuning string }
+
+// Images lists what the engine has loaded so far, by file name.
+func (e *Engine) Images() (images []Image) {
+	for _, k := range e.families.loaded.Range {
+		images = append(images, k.(*Kernels).image)
+	}
+	slices.SortFunc(images, func(a, b Image) int { return strings.Compare(a.File, b.File) })
+	return images
 }
 
 // An entry is a kernel with the shape of its launches.

@@ -59,7 +59,8 @@ func (f *Family) load(e *Engine, d *Device) (*Kernels, error) {
 			if failure != nil {
 				log.Warn("ptxsort: no cubin loaded, so the portable PTX is used", "family", name, "reason", failure)
 			}
-			log.Info("ptxsort: kernels loaded", "family", name, "image", path.Base(c.path), "tuning", c.tuning.Name)
+			k.image = Image{path.Base(c.path), c.tuning.Name}
+			log.Info("ptxsort: kernels loaded", "family", name, "image", k.image.File, "tuning", k.image.Tuning)
 			return k, nil
 		}
 		if c.isPTX && errors.Is(err, driver.UnsupportedPTXVersion) {

@@ -11,8 +11,27 @@ import (
 	"github.com/ptxsort/ptxsort/driver"
 )
 
-// minCapability is the compute capability of the oldest kernel image.
-const minCapability = 75
+// What the oldest kernel image needs.
+const (
+	minCapability                = 75
+	minDriver     driver.Version = 12000
+)
+
+// A GPU's compute mode says who may use it. These are CUDA's numbers.
+const (
+	computeMode    driver.DeviceAttribute = 20
+	modeProhibited                        = 2
+	modeExclusive                         = 3
+
+	deviceUnavailable driver.Code = 46
+)
+
+// These tell apart the causes of ErrNoGPU that have no code of CUDA's.
+var (
+	ErrOldDriver  = fmt.Errorf("%w", ErrNoGPU)
+	ErrOldGPU     = fmt.Errorf("%w", ErrNoGPU)
+	ErrProhibited = fmt.Errorf("%w", ErrNoGPU)
+)
 
 // A Device describes a GPU.
 type Device struct {
@@ -22,6 +41,8 @@ type Device struct {
 	SharedBytes     int // the most shared memory that a block may opt in to
 	Memory          int
 	Driver          driver.Version
+
+	mode int
 }
 
 // A gpu is an engine's hold on a device's primary context.
@@ -41,6 +62,7 @@ type gpu struct {
 	stagers stagerPool
 	pinned  pinnings
 	sweeper sweeper
+	queued  queued
 
 	// These bound the threads that are in the driver.
 	turns, pollers semaphore
@@ -57,6 +79,7 @@ func newGPU(e *Engine) *gpu {
 	g.pool = pool{gpu: g, limit: config.MemoryLimit, tight: config.TightScratch}
 	g.line = line{head: make(semaphore, 1), left: make(chan struct{}, 1)}
 	g.stagers = stagerPool{gpu: g, chunk: cmp.Or(config.ChunkBytes, chunkBytes), places: make(semaphore, stagersPerEngine)}
+	g.queued = queued{gpu: g, own: map[*resource]driver.Stream{}}
 	g.pinned.sizes = map[uintptr]int{}
 	g.sweeper.init(cmp.Or(config.IdlePeriod, idlePeriod), g.sweep)
 	return g
@@ -79,13 +102,21 @@ func startGPU(e *Engine) (*gpu, error) {
 	if err = g.describe(config.Device); err == nil {
 		g.context, err = g.lib.RetainContext(g.device)
 	}
+	if g.mode == modeExclusive && errors.Is(err, deviceUnavailable) {
+		err = fmt.Errorf("%s is in the compute mode EXCLUSIVE_PROCESS, and another process has it: %w", g.Name, err)
+	}
 	if err != nil {
 		return nil, g.classify(err)
 	}
 	return g, nil
 }
 
-func (g *gpu) describe(ordinal int) error {
+func (g *gpu) describe(ordinal int) (err error) {
+	if g.Driver, err = g.lib.Version(); err != nil {
+		return err
+	} else if g.Driver < minDriver {
+		return fmt.Errorf("%w: the driver is for CUDA %v, and the minimum is %v", ErrOldDriver, g.Driver, minDriver)
+	}
 	count, err := g.lib.DeviceCount()
 	if err != nil {
 		return err
@@ -98,7 +129,7 @@ func (g *gpu) describe(ordinal int) error {
 	}
 	var major, minor int
 	var errs [7]error
-	g.Driver, errs[0] = g.lib.Version()
+	g.mode, errs[0] = g.lib.DeviceAttribute(g.device, computeMode)
 	g.Name, errs[1] = g.lib.DeviceName(g.device)
 	g.Memory, errs[2] = g.lib.DeviceMemory(g.device)
 	g.Multiprocessors, errs[3] = g.lib.DeviceAttribute(g.device, driver.MultiprocessorCount)
@@ -110,7 +141,10 @@ func (g *gpu) describe(ordinal int) error {
 	}
 	if g.Capability = 10*major + minor; g.Capability < minCapability {
 		return fmt.Errorf("%w: %s has compute capability %d.%d, and the minimum is %d.%d",
-			ErrNoGPU, g.Name, major, minor, minCapability/10, minCapability%10)
+			ErrOldGPU, g.Name, major, minor, minCapability/10, minCapability%10)
+	}
+	if g.mode == modeProhibited { // retaining its context would fail as if the device were lost
+		return fmt.Errorf("%w: %s is in the compute mode PROHIBITED", ErrProhibited, g.Name)
 	}
 	return nil
 }
@@ -121,7 +155,11 @@ func (g *gpu) stop() error {
 	defer g.sweeper.timer.Stop()
 	wasLost := g.lost.Load() != nil
 	err := g.bracket(func() error {
-		errs := []error{persist(g.lib.SyncContext), g.pool.trim(), g.stagers.trim()}
+		exposed := false
+		for r := range g.owned.Range {
+			exposed = exposed || r.(*resource).exposed.Load()
+		}
+		errs := []error{g.queued.stop(exposed), g.pool.trim(), g.stagers.trim()}
 		for _, free := range g.owned.Range {
 			errs = append(errs, free.(func() error)())
 		}

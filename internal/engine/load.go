@@ -65,7 +65,7 @@ func (m *Module) Kernel(name string) (k *Kernel, err error) {
 	return k, err
 }
 
-// Close unloads the module, once the GPU has finished all queued work.
+// Close unloads the module, once the GPU has finished the queued work.
 func (m *Module) Close() error { return m.lifetime().close(true) }
 
 func (m *Module) lifetime() *resource {

@@ -53,10 +53,11 @@ func (a Array) Slice(lo, hi, size int) Array {
 }
 
 // Overlaps reports whether two arrays, with elements of the given sizes, share any byte.
+// One that has no memory yet shares none.
 func (a *Array) Overlaps(size int, b *Array, bSize int) bool {
 	x, xBytes := uint64(a.Addr)|uint64(uintptr(a.Host)), uint64(a.Len*size)
 	y, yBytes := uint64(b.Addr)|uint64(uintptr(b.Host)), uint64(b.Len*bSize)
-	return x < y+yBytes && y < x+xBytes && xBytes > 0 && yBytes > 0 && a.OnDevice() == b.OnDevice()
+	return x < y+yBytes && y < x+xBytes && min(x, y, xBytes, yBytes) > 0 && a.OnDevice() == b.OnDevice()
 }
 
 // Access says what kernels do with an operand.

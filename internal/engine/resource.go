@@ -9,7 +9,9 @@ type resource struct {
 	engine *Engine // nil for a caller's slice
 	gpu    *gpu    // nil if it lives in host memory
 	gate   gate
-	flag   atomic.Pointer[errorFlag] // of a stream, made on first need
+	flags  atomic.Pointer[errorFlag] // of a stream: a list, which grows on first need
+
+	exposed atomic.Bool // others know its address, so their work may use it too
 }
 
 // enter keeps r and its engine open. If it succeeds, leave must follow. what
@@ -82,13 +84,13 @@ func (r *resource) close(wait bool) error {
 		if !owned || g.lost.Load() != nil {
 			return nil
 		}
-		if wait { // the driver spins, so it gets only one thread
+		if wait {
 			g.freeing.Lock()
 			defer g.freeing.Unlock()
 		}
 		return g.do(func() error {
 			if wait {
-				if err := g.lib.SyncContext(); err != nil {
+				if err := g.queued.wait(r.exposed.Load()); err != nil {
 					return err
 				}
 			}

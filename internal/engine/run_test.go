@@ -31,6 +31,7 @@ type exchange struct {
 	Scratch   *engine.Buffer
 	Measure   *int
 	Threshold int
+	Saving    float64
 	Pieces    func(context.Context, pieces.Device, *call.Args) error
 	midway    func()
 }
@@ -39,6 +40,7 @@ func (x exchange) operation() *op.Operation {
 	return &op.Operation{
 		Options:   op.ForBuffers,
 		Threshold: func(*call.Args) int { return x.Threshold },
+		Saving:    func(*call.Args) float64 { return x.Saving },
 		Pieces:    x.Pieces,
 		Plan: testkit.Planned(func(s *engine.Stream, spare driver.DevicePtr, a *call.Args) error {
 			size := a.Keys.Len * a.Keys.Size

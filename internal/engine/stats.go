@@ -1,6 +1,9 @@
 package engine
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Stats is module.Stats, which documents it.
 type Stats struct {
@@ -25,11 +28,18 @@ type Stats struct {
 type Counts struct {
 	GPU, CPU, Small, Fallbacks atomic.Int64
 
-	gpuError atomic.Pointer[error]
+	gpuError atomic.Pointer[textError]
 }
 
 // NoteGPUError sets LastGPUError.
-func (c *Counts) NoteGPUError(err error) { c.gpuError.Store(&err) }
+func (c *Counts) NoteGPUError(err error) { c.gpuError.Store(&textError{err}) }
+
+// A textError is marshalled as its message, where encoding/json would give "{}".
+type textError struct{ error }
+
+func (e *textError) Unwrap() error { return e.error }
+
+func (e *textError) MarshalText() ([]byte, error) { return []byte(e.Error()), nil }
 
 // Stats returns the engine's counters. It never starts CUDA.
 func (e *Engine) Stats() Stats {
@@ -43,7 +53,7 @@ func (e *Engine) Stats() Stats {
 		Fallbacks:  e.Counts.Fallbacks.Load(),
 	}
 	if err := e.Counts.gpuError.Load(); err != nil {
-		s.LastGPUError = *err
+		s.LastGPUError = err
 	}
 	if g := e.started.Load(); g != nil {
 		s.GPU, s.PinnedBytes = g.Name, g.pinned.total()
@@ -51,4 +61,14 @@ func (e *Engine) Stats() Stats {
 		g.pool.report(&s)
 	}
 	return s
+}
+
+// Call is module.Call, which documents it.
+type Call struct {
+	Operation string
+	Count     int
+	Backend   string
+	Reason    string
+	Duration  time.Duration
+	Err       error
 }

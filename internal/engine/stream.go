@@ -12,6 +12,7 @@ import (
 type Stream struct {
 	resource *resource
 	handle   driver.Stream
+	borrowed bool
 	// entered marks the copy that Execute hands out. The stream is then held and
 	// the context current, so that launches need see to neither, and so that a
 	// concurrent Close cannot stop an operation halfway.
@@ -36,9 +37,10 @@ func (e *Engine) NewStream() (*Stream, error) {
 }
 
 func (s *Stream) create() (err error) {
-	lib := s.resource.gpu.lib
-	if s.handle, err = lib.CreateStream(); err == nil {
-		s.resource.own(func() error { return lib.DestroyStream(s.handle) })
+	g := s.resource.gpu
+	if s.handle, err = g.lib.CreateStream(); err == nil {
+		g.queued.addStream(s)
+		s.resource.own(func() error { return g.queued.destroyStream(s) })
 	}
 	return err
 }
@@ -54,7 +56,7 @@ func (e *Engine) BorrowStream(handle driver.Stream) (*Stream, error) {
 		return nil, err
 	}
 	defer e.leave()
-	return &Stream{resource: &resource{engine: e, gpu: g}, handle: handle}, nil
+	return &Stream{resource: &resource{engine: e, gpu: g}, handle: handle, borrowed: true}, nil
 }
 
 // Engine returns the stream's engine, or nil if s is nil.
@@ -74,7 +76,7 @@ func (s *Stream) Handle() driver.Stream {
 }
 
 // Close ends the stream. Work that is already queued still runs.
-func (s *Stream) Close() error { return errors.Join(s.lifetime().close(false), s.closeErrorFlag()) }
+func (s *Stream) Close() error { return errors.Join(s.lifetime().close(false), s.closeErrorFlags()) }
 
 // Sync waits for the work queued so far, or for ctx.
 func (s *Stream) Sync(ctx context.Context) error {
@@ -101,7 +103,7 @@ func (s *Stream) Sync(ctx context.Context) error {
 		err = g.await(ctx, event)
 	}
 	if err == nil {
-		err = s.withDeviceError(nil)
+		err = s.withDeviceErrors(nil)
 	}
 	if event != 0 && g.lost.Load() == nil {
 		g.note(g.briefly(context.WithoutCancel(ctx), func() error { return g.lib.DestroyEvent(event) }))
@@ -141,7 +143,12 @@ func (s *Stream) use(f func(*gpu) error) error {
 	if s != nil && s.entered {
 		return f(s.resource.gpu)
 	}
-	return s.lifetime().use("the stream", f)
+	return s.lifetime().use("the stream", func(g *gpu) error {
+		if g != nil {
+			defer g.queued.used(s)
+		}
+		return f(g)
+	})
 }
 
 // useGPU is use for work that needs a GPU. It skips an amount of zero.

@@ -170,9 +170,10 @@ func (w *Work) perform(ctx context.Context, g *gpu, l Launcher) (err error) {
 		err = l.Launch(&w.stream, scratch)
 	}
 	if w.Stream != nil {
+		g.queued.used(s)
 		return err
 	}
-	if err := s.withDeviceError(s.waitAfter(err)); err != nil {
+	if err := s.withDeviceErrors(s.waitAfter(err)); err != nil {
 		return err
 	}
 	busy = nil

@@ -49,19 +49,23 @@ func (c *Call) arrays(yield func(o *call.Operand, run int) bool) {
 	}
 }
 
-// holdAll finds the call's engine, and checks where each argument is.
-func (c *Call) holdAll() (err error) {
-	stream, scratch := c.work.Stream, c.work.Scratch.Array()
-	c.engine = cmp.Or(c.engine, stream.Engine(), scratch.Engine())
+// findEngine gives a call without the option On the engine of its arguments, or the default.
+func (c *Call) findEngine() (err error) {
+	scratch := c.work.Scratch.Array()
+	c.engine = cmp.Or(c.engine, c.work.Stream.Engine(), scratch.Engine())
 	for o, run := range c.arrays {
 		c.engine = cmp.Or(c.engine, o.Run(run).Engine())
 		c.onDevice = c.onDevice || o.Run(run).OnDevice()
 	}
 	if c.engine == nil {
-		if c.engine, err = engine.Default(); err != nil {
-			return err
-		}
+		c.engine, err = engine.Default()
 	}
+	return err
+}
+
+// holdAll checks where each argument is.
+func (c *Call) holdAll() error {
+	stream, scratch := c.work.Stream, c.work.Scratch.Array()
 	if err := c.hold.Engine(c.engine); err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ type Operation struct {
 
 	// Threshold returns the fewest keys on the host that repay the trip to the GPU.
 	Threshold func(*call.Args) int
+	// Saving estimates the nanoseconds that the GPU saves on each key, were the CPU to
+	// have one core. It decides whether a call waits for CUDA to start.
+	Saving func(*call.Args) float64
 	// Plan comes from [Planner]. Without it, the operation is CPU work on any engine.
 	Plan func(*Call) (gpu.Plan, error)
 	// Pieces, if set, takes host arrays that the device cannot hold at once.
@@ -71,10 +74,11 @@ type settings struct {
 	given   Kind
 	refused error // why an option was
 
-	engine   *engine.Engine
-	onDevice bool // some operand is
-	measure  *int
-	report   func(float64)
+	engine          *engine.Engine
+	onDevice        bool // some operand is
+	measure         *int
+	backend, reason string // where it ran, and why
+	report          func(float64)
 }
 
 // Begin starts a call. The caller adds its operands and options, and then runs it.

@@ -2,6 +2,7 @@ package op
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/cpu/gather"
@@ -11,6 +12,14 @@ import (
 
 // Slice returns a slice as an operand, which still needs a name and an access.
 func Slice[T any](s []T) call.Operand { return operandOf[T](engine.ArrayOf(s)) }
+
+// New returns a result of n elements as an operand. [Call.Run] allocates *result, but
+// not for a call that it refuses, or that is already cancelled.
+func New[T any](result *[]T, n int) call.Operand {
+	o := operandOf[T](engine.Array{Len: n})
+	o.Into = unsafe.Pointer(result)
+	return o
+}
 
 // Buffer is [Slice] for a buffer. [Call.Run] refuses a nil one.
 func Buffer[T any](b *module.Buffer[T]) call.Operand { return operandOf[T](engine.Untyped(b).Array()) }

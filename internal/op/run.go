@@ -1,11 +1,14 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"log/slog"
+	"runtime"
 	"slices"
+	"time"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/call"
@@ -16,7 +19,20 @@ import (
 // Run checks the call, carries it out on one of the back ends, and ends it.
 func (c *Call) Run(ctx context.Context) error {
 	defer c.end()
-	return engine.Named(c.name, c.run(ctx))
+	if err := c.findEngine(); err != nil {
+		return engine.Named(c.name, err)
+	}
+	observe := c.engine.Config().Observer
+	if observe == nil {
+		return engine.Named(c.name, c.run(ctx))
+	}
+	count, began := c.Keys.Len, time.Now()
+	err := engine.Named(c.name, c.run(ctx))
+	c.hold.Release() // the observer may close things
+	observe(cmp.Or(ctx, context.Background()), engine.Call{
+		Operation: c.name, Count: count, Backend: c.backend, Reason: c.reason, Duration: time.Since(began), Err: err,
+	})
+	return err
 }
 
 func (c *Call) run(ctx context.Context) error {
@@ -37,8 +53,16 @@ func (c *Call) run(ctx context.Context) error {
 }
 
 func (c *Call) start(ctx context.Context) error {
-	if err := engine.Alive(ctx); err != nil || c.idle() {
+	if err := engine.Alive(ctx); err != nil {
 		return err
+	}
+	for o := range c.Operands {
+		if o.Into != nil {
+			o.Make(o)
+		}
+	}
+	if c.idle() {
+		return nil
 	}
 	if slices.ContainsFunc(c.Values, hasPointers) {
 		return c.withPointers(ctx)
@@ -68,9 +92,14 @@ func (c *Call) route(ctx context.Context) error {
 		return c.onGPU(ctx, "GPU engine")
 	case c.onDevice:
 		return c.onGPU(ctx, "the data is there")
-	case !config.IgnoreThresholds && (n < c.operation.Threshold(&c.Args) || !e.RepaysStart(n)):
+	case config.IgnoreThresholds:
+	case n < c.operation.Threshold(&c.Args):
 		e.Counts.Small.Add(1)
 		return c.onCPU(ctx, "small input")
+	case !e.Absent() && !c.repaysStart():
+		e.Counts.Small.Add(1)
+		defer e.Forgo(n) // afterwards, so that a start does not slow this call
+		return c.onCPU(ctx, "not worth waiting for CUDA to start")
 	}
 
 	err := e.Start()
@@ -86,6 +115,12 @@ func (c *Call) route(ctx context.Context) error {
 	e.Counts.NoteGPUError(err)
 	e.Config().Logger.WarnContext(ctx, "ptxsort: the GPU failed, so the CPU takes over", "op", c.name, "n", n, "reason", err)
 	return c.onCPU(ctx, "the GPU failed")
+}
+
+// repaysStart reports whether the GPU would be the first to finish, if CUDA has yet to start.
+func (c *Call) repaysStart() bool {
+	delay := c.engine.StartDelay()
+	return delay == 0 || c.operation.Saving(&c.Args)*float64(c.Keys.Len) >= float64(delay)*float64(runtime.GOMAXPROCS(0))
 }
 
 // recoverable reports whether the CPU may take over after err: the operands
@@ -180,6 +215,7 @@ func (c *Call) measureScratch() error {
 
 // trace logs where the call runs, and why.
 func (c *Call) trace(ctx context.Context, where, reason string) {
+	c.backend, c.reason = where, reason
 	if log := c.engine.Config().Logger; log.Enabled(ctx, slog.LevelDebug) {
 		log.DebugContext(ctx, "ptxsort: running", "op", c.name, "n", c.Keys.Len, "on", where, "reason", reason)
 	}

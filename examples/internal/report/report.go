@@ -2,7 +2,6 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/ptxsort/ptxsort/module"
@@ -15,8 +14,6 @@ func Where(engine *module.Engine) string {
 		return fmt.Sprintf("the GPU (%s) and the CPU", s.GPU)
 	case s.GPUCalls > 0:
 		return fmt.Sprintf("the GPU (%s)", s.GPU)
-	case errors.Is(s.LastGPUError, module.ErrNoGPU):
-		return "the CPU (no usable GPU; PTXSORT_BACKEND=gpu says why)"
 	case s.LastGPUError != nil:
 		return fmt.Sprintf("the CPU (%v)", s.LastGPUError)
 	case s.SmallCalls > 0:

@@ -26,6 +26,13 @@ type Element[T any] struct{}
 // Type returns T.
 func (Element[T]) Type() reflect.Type { return reflect.TypeFor[T]() }
 
+// Make allocates a result.
+func (Element[T]) Make(o *call.Operand) {
+	result := (*[]T)(o.Into)
+	*result = make([]T, o.Len)
+	o.Array = engine.ArrayOf(*result)
+}
+
 // Gather32 is [Rows].
 func (Element[T]) Gather32(o *call.Operand, index []uint32) { Rows[T](o, index) }
 

@@ -30,6 +30,16 @@ func Threshold(a *call.Args) int {
 	return math.MaxInt
 }
 
+// Saving returns what the GPU saves on an element, in nanoseconds of one of that host's
+// cores. The trip there costs about one round of merging.
+func Saving(a *call.Args) float64 {
+	const perRound, perComparingRound = 4, 7
+	if a.InPlace() {
+		return perComparingRound * float64(log2(a.Keys.Len))
+	}
+	return perRound * float64(log2(len(a.Keys.Runs))-1)
+}
+
 // Fixed by the kernels' format, in ptx/merge/pass.cuh.
 const (
 	maxWays    = 4

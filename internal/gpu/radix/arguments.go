@@ -66,8 +66,10 @@ func OrderOf(o keybits.Order) kernels.RadixOrder {
 	return order
 }
 
-// errOffsets is what a wait reports when a kernel has refused offsets.
-var errOffsets = engine.Invalidf("offsets on the device are negative, decrease, or pass the end of the keys")
+// badOffsets is what a wait reports when a kernel has refused offsets.
+var badOffsets engine.Cause = func(uint64) error {
+	return engine.Invalidf("offsets on the device are negative, decrease, or pass the end of the keys")
+}
 
 // OffsetsOf gives a call's offsets, if any, as the kernels take them. They check
 // those that the host could not.
@@ -79,7 +81,7 @@ func OffsetsOf(stream *engine.Stream, a *call.Args) (offsets kernels.SegmentsOff
 	// Read as unsigned, negative offsets pass the limit.
 	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(a.Keys.Len), o.Greatest()), Size: uint32(o.Size)}
 	if o.OnDevice() {
-		offsets.ErrorFlag, err = stream.ErrorFlag(&errOffsets)
+		offsets.ErrorFlag, err = stream.ErrorFlag(&badOffsets)
 	}
 	return offsets, err
 }

@@ -25,6 +25,16 @@ func Threshold(a *call.Args) int {
 	return 7_000
 }
 
+// Saving returns what the GPU saves on a key, in nanoseconds of one of that host's cores.
+func Saving(a *call.Args) float64 {
+	const perKey, perByte = 10, 3
+	bytes := a.Index.Size
+	for o := range a.Columns {
+		bytes += o.Size
+	}
+	return float64(perKey + perByte*bytes)
+}
+
 // These were measured on an H100.
 const (
 	// separatePassesFrom is the fewest keys for which each pass gets a launch of its

@@ -26,6 +26,12 @@ func Threshold(a *call.Args) int {
 	return gpuradix.Threshold(a)
 }
 
+// Saving is [gpuradix.Saving] for the share of the keys that the CPU would sort. It reads
+// the rest about as fast as it could upload them.
+func Saving(a *call.Args) float64 {
+	return gpuradix.Saving(a) * min(2*float64(a.MostResults())/float64(a.Keys.Len), 1)
+}
+
 // A method is how the GPU puts the winners in order.
 // ptx/topk/selection.cuh describes the kernels.
 type method int

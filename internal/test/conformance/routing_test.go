@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,7 +22,7 @@ import (
 func TestRadixRouting(t *testing.T) { t.Run("standin", testRouting) }
 
 func testRouting(t *testing.T) {
-	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: standin.New(t, standin.Config{}).Path()})
+	e := testkit.Open(t, engine.Config{Backend: engine.Automatic, DriverPath: standin.New(t, standin.Config{SourceDirs: []string{rowSources}}).Path()})
 	b := testkit.Backend{Engine: e}
 	sort := func(form callForm, n int) module.Stats {
 		checkCall(t, b, radixCall{op: opSort, form: form}, sortcase.Iota[uint32](n), sortcase.Iota[int](n))
@@ -33,10 +34,11 @@ func testRouting(t *testing.T) {
 		require.NoError(t, radix.Sort(t.Context(), make([]uint32, medium), radix.On(e)))
 		require.Empty(t, e.Stats().GPU, "nor do a few larger ones")
 	}
-	require.EqualValues(t, 1, sort(formSlices, medium).GPUCalls, "until they add up")
-	require.EqualValues(t, 2, sort(formSlices, medium).GPUCalls, "from then on, each repays the trip")
-	require.EqualValues(t, 2, sort(formSlices, 1000).GPUCalls, "but a small one does not")
-	require.EqualValues(t, 3, sort(formBuffers, 3).GPUCalls, "a buffer that is there already")
+	require.Zero(t, sort(formSlices, medium).GPUCalls, "once they add up, it starts, but no call waits for that")
+	require.Eventually(t, func() bool { return (*engine.Engine)(e).StartDelay() == 0 }, 5*time.Minute, time.Millisecond)
+	require.EqualValues(t, 1, sort(formSlices, medium).GPUCalls, "from then on, each repays the trip")
+	require.EqualValues(t, 1, sort(formSlices, 1000).GPUCalls, "but a small one does not")
+	require.EqualValues(t, 2, sort(formBuffers, 3).GPUCalls, "a buffer that is there already")
 }
 
 func TestTopKRouting(t *testing.T) {

@@ -23,8 +23,8 @@ type native struct {
 // settings and resolution, like Usage, mirror cxx/state.h.
 type (
 	settings struct {
-		instance, memory, capability, sharedBytes, multiprocessors, version int64
-		seed                                                                uint64
+		instance, memory, capability, sharedBytes, multiprocessors, version, computeMode int64
+		seed                                                                             uint64
 	}
 	resolution struct {
 		family [128]byte

@@ -31,6 +31,7 @@ type Config struct {
 	SharedBytes     int            // the most that a block may opt in to; by default what the capability has
 	Multiprocessors int            // 2 by default, which keeps grids small
 	Version         driver.Version // 12.8 by default
+	ComputeMode     int            // as CUDA numbers them
 	Seed            uint64         // orders blocks, warps and lanes; by default PTXSORT_TEST_SEED, or 0
 
 	// SourceDirs are searched, before ptx/, for the source that an image from
@@ -73,7 +74,7 @@ func New(t testing.TB, config Config) *Driver {
 	d, instance := &Driver{config: config, native: takeNative(t, tools.libcuda, &config)}, lastInstance.Add(1)
 	d.native.reset(&settings{
 		instance, int64(config.Memory), int64(config.Capability), int64(config.SharedBytes),
-		int64(config.Multiprocessors), int64(config.Version), config.Seed << 32,
+		int64(config.Multiprocessors), int64(config.Version), int64(config.ComputeMode), config.Seed << 32,
 	})
 	instances.Store(instance, d)
 	t.Cleanup(func() {

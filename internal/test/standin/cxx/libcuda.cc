@@ -145,6 +145,7 @@ EXPORT int cuDeviceTotalMem_v2(size_t* out, int) SERVE(afterInit, { return give(
 EXPORT int cuDeviceGetAttribute(int* out, int attribute, int) SERVE(afterInit, {
   switch (attribute) {
     case 16: return give(out, settings.multiprocessors);
+    case 20: return give(out, settings.computeMode);
     case 75: return give(out, settings.capability / 10);
     case 76: return give(out, settings.capability % 10);
     case 97: return give(out, settings.sharedBytes);
@@ -152,7 +153,11 @@ EXPORT int cuDeviceGetAttribute(int* out, int attribute, int) SERVE(afterInit, {
   return complain(invalidValue, "the stand-in lacks attribute %d", attribute);
 })
 
-EXPORT int cuDevicePrimaryCtxRetain(Handle* out, int) SERVE(afterInit, { return retains++, give(out, primaryContext); })
+EXPORT int cuDevicePrimaryCtxRetain(Handle* out, int) SERVE(afterInit, {
+  constexpr int prohibited = 2, unknown = 999;
+  if (settings.computeMode == prohibited) return unknown;
+  return retains++, give(out, primaryContext);
+})
 
 EXPORT int cuDevicePrimaryCtxRelease_v2(int) SERVE(afterInit | unwinds, {
   if (!retains) return complain(invalidContext, "the context is not retained");

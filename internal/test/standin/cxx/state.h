@@ -28,7 +28,7 @@ struct Resolution {
 };
 
 struct Settings {
-  int64_t instance, memory, capability, sharedBytes, multiprocessors, version;
+  int64_t instance, memory, capability, sharedBytes, multiprocessors, version, computeMode;
   uint64_t seed;
 };
 
