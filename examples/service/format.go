@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/radix"
 )
@@ -15,8 +17,11 @@ import (
 type format[K radix.Key] struct {
 	mediaType string
 	decode    func([]byte) ([]K, error)
-	encode    func([]K) ([]byte, error)
+	encode    func(io.Writer, []K) error
 }
+
+// An answer is written so many keys at a time, so that it is never in memory as a whole.
+const batch = 4096
 
 // formatOf takes anything but raw bytes for JSON, because curl calls it a form.
 func formatOf[K radix.Key](contentType string) format[K] {
@@ -37,11 +42,17 @@ func decodeRaw[K radix.Key](body []byte) ([]K, error) {
 	return keys, err
 }
 
-func encodeRaw[K radix.Key](keys []K) ([]byte, error) {
-	return binary.Append(nil, binary.LittleEndian, keys)
+func encodeRaw[K radix.Key](w io.Writer, keys []K) error {
+	for part := range slices.Chunk(keys, batch) {
+		if err := binary.Write(w, binary.LittleEndian, part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func decodeJSON[K radix.Key](body []byte) (keys []K, err error) {
+func decodeJSON[K radix.Key](body []byte) ([]K, error) {
+	keys := make([]K, 0, min(bytes.Count(body, []byte(",")), len(body)/2)+1) // growing it would take five times as much
 	if err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &keys); err != nil {
 		return nil, fmt.Errorf("not a JSON array of %T: %w", K(0), err)
 	}
@@ -51,7 +62,22 @@ func decodeJSON[K radix.Key](body []byte) (keys []K, err error) {
 	return keys, nil
 }
 
-func encodeJSON[K radix.Key](keys []K) ([]byte, error) {
-	text, err := json.Marshal(keys)
-	return append(text, '\n'), err
+func encodeJSON[K radix.Key](w io.Writer, keys []K) error {
+	opening := byte('[')
+	for part := range slices.Chunk(keys, batch) {
+		text, err := json.Marshal(part)
+		if err != nil {
+			return err
+		}
+		text[0], opening = opening, ','
+		if _, err := w.Write(text[:len(text)-1]); err != nil {
+			return err
+		}
+	}
+	closing := "]\n"
+	if len(keys) == 0 {
+		closing = "[]\n"
+	}
+	_, err := io.WriteString(w, closing)
+	return err
 }

@@ -1,69 +1,83 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"expvar"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
+	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
 
-var published = expvar.NewMap("ptxsort")
-
 func newHandler(engine *module.Engine, c config) http.Handler {
-	published.Set("engine", expvar.Func(func() any { return statistics(engine) }))
+	published.Set("engine", expvar.Func(func() any { return engine.Stats() }))
 
+	s := service{engine, c, semaphore.NewWeighted(int64(c.atOnce))}
 	mux := http.NewServeMux()
 	mux.Handle("GET /debug/vars", expvar.Handler())
-	mux.Handle("POST /sort/uint32", sorter[uint32]{engine, c})
-	mux.Handle("POST /sort/int32", sorter[int32]{engine, c})
-	mux.Handle("POST /sort/float32", sorter[float32]{engine, c})
-	mux.Handle("POST /sort/uint64", sorter[uint64]{engine, c})
-	mux.Handle("POST /sort/int64", sorter[int64]{engine, c})
-	mux.Handle("POST /sort/float64", sorter[float64]{engine, c})
+	mux.Handle("POST /sort/uint32", sorter[uint32]{s})
+	mux.Handle("POST /sort/int32", sorter[int32]{s})
+	mux.Handle("POST /sort/float32", sorter[float32]{s})
+	mux.Handle("POST /sort/uint64", sorter[uint64]{s})
+	mux.Handle("POST /sort/int64", sorter[int64]{s})
+	mux.Handle("POST /sort/float64", sorter[float64]{s})
 	mux.HandleFunc("POST /", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "post to /sort/TYPE, where TYPE is uint32, int32, float32, uint64, int64 or float64", http.StatusNotFound)
 	})
 	return mux
 }
 
-// stats is module.Stats with its error as text, which JSON would leave out.
-type stats struct {
-	module.Stats
-	LastGPUError string
-}
-
-func statistics(engine *module.Engine) stats {
-	s := stats{Stats: engine.Stats()}
-	if err := s.Stats.LastGPUError; err != nil {
-		s.LastGPUError = err.Error()
-	}
-	return s
+// A service is what all requests share.
+type service struct {
+	engine *module.Engine
+	config
+	places *semaphore.Weighted // a request holds one while it holds memory
 }
 
 // A sorter answers a posted array of K with the same array, sorted.
-type sorter[K radix.Key] struct {
-	engine *module.Engine
-	config
-}
+type sorter[K radix.Key] struct{ service }
 
 func (s sorter[K]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	format := formatOf[K](r.Header.Get("Content-Type"))
-	body, err := s.read(w, r)
-	if err == nil {
-		body, err = s.sort(r.Context(), format, body)
+	if err := s.serve(w, r); err != nil {
+		http.Error(w, fmt.Sprintf("%.300v", err), status(err)) // a cause may quote the body
 	}
+}
+
+func (s sorter[K]) serve(w http.ResponseWriter, r *http.Request) error {
+	if err := s.within(r, func(ctx context.Context) error { return s.places.Acquire(ctx, 1) }); err != nil {
+		return fmt.Errorf("waiting for other requests: %w", err)
+	}
+	defer s.places.Release(1)
+	body, err := s.read(w, r)
 	if err != nil {
-		http.Error(w, err.Error(), status(err))
-		return
+		return err
+	}
+	format := formatOf[K](r.Header.Get("Content-Type"))
+	keys, err := format.decode(body)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errBadBody, err)
+	}
+	if err := s.within(r, func(ctx context.Context) error { return radix.Sort(ctx, keys, radix.On(s.engine)) }); err != nil {
+		return err
 	}
 	w.Header().Set("Content-Type", format.mediaType)
-	_, _ = w.Write(body) // a client that has gone needs no answer
+	_ = format.encode(w, keys) // a client that has gone needs no answer
+	return nil
+}
+
+// within runs a step under a deadline. It ignores the request's own cancellation, which
+// also comes when a client has only finished sending, and still waits for its answer.
+func (s service) within(r *http.Request, step func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), s.timeout)
+	defer cancel()
+	return step(ctx)
 }
 
 var (
@@ -72,7 +86,7 @@ var (
 	errEncoded  = errors.New("request body must have no Content-Encoding")
 )
 
-func (s sorter[K]) read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+func (s service) read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if coding := r.Header.Get("Content-Encoding"); coding != "" && coding != "identity" {
 		return nil, errEncoded // compressed bytes could pass for raw keys
 	}
@@ -80,28 +94,15 @@ func (s sorter[K]) read(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	if r.ContentLength > s.maxBody {
 		return nil, tooLarge
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, s.maxBody))
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.timeout)) // the wait does not count
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, s.maxBody))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w", errBadBody, err)
 	}
-	return body, nil
-}
-
-func (s sorter[K]) sort(ctx context.Context, format format[K], body []byte) ([]byte, error) {
-	keys, err := format.decode(body)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errBadBody, err)
-	}
-	// The deadline covers the wait for the GPU's memory too. A client that hangs
-	// up cancels ctx, and so gives up its place in the queue.
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
-	if err := radix.Sort(ctx, keys, radix.On(s.engine)); err != nil {
-		return nil, err
-	}
-	return format.encode(keys)
+	return body.Bytes(), nil
 }
 
 func status(err error) int {

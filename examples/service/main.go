@@ -1,5 +1,5 @@
 // Service sorts posted arrays through one shared engine. It listens on the
-// loopback address only, and an interrupt lets running requests finish.
+// loopback address only, and the first interrupt lets running requests finish.
 //
 //	go run ./examples/service
 //	curl -d '[3,1,2]' http://127.0.0.1:8080/sort/uint32
@@ -30,14 +30,16 @@ type config struct {
 	maxBody int64
 	timeout time.Duration
 	memory  int
+	atOnce  int
 }
 
 func main() {
 	var c config
 	flag.IntVar(&c.port, "port", 8080, "listen on this `port` of 127.0.0.1; 0 picks a free one")
 	flag.Int64Var(&c.maxBody, "maxbody", 256<<20, "refuse a body of more than this many `bytes`")
-	flag.DurationVar(&c.timeout, "timeout", 10*time.Second, "the time allowed for each of reading, sorting and answering")
+	flag.DurationVar(&c.timeout, "timeout", 10*time.Second, "the time allowed for each of waiting, reading, sorting and answering")
 	flag.IntVar(&c.memory, "memory", 0, "hold at most this many `bytes` on the GPU; 0 is no limit")
+	flag.IntVar(&c.atOnce, "concurrency", 8, "work on at most this many `requests`; the others wait, unread")
 	flag.Parse()
 
 	if err := run(c, flag.Args()); err != nil {
@@ -50,8 +52,8 @@ func run(c config, args []string) error {
 	switch {
 	case len(args) > 0:
 		return fmt.Errorf("unexpected argument %q; try -help", args[0])
-	case c.maxBody <= 0 || c.timeout <= 0:
-		return errors.New("-maxbody and -timeout must be positive")
+	case c.maxBody <= 0 || c.timeout <= 0 || c.atOnce <= 0:
+		return errors.New("-maxbody, -timeout and -concurrency must be positive")
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(c.port)))
 	if err != nil {
@@ -60,12 +62,13 @@ func run(c config, args []string) error {
 	defer listener.Close()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal then ends the program at once
 	return serve(ctx, listener, c, slog.Default())
 }
 
 // serve answers requests until ctx ends, and then finishes those that have begun.
 func serve(ctx context.Context, listener net.Listener, c config, log *slog.Logger) (err error) {
-	engine, err := module.Open(module.MemoryLimit(c.memory), module.Logger(log))
+	engine, err := module.Open(module.MemoryLimit(c.memory), module.Logger(log), module.Observer(count))
 	if err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func serve(ctx context.Context, listener net.Listener, c config, log *slog.Logge
 	server := &http.Server{
 		Handler:      newHandler(engine, c),
 		ReadTimeout:  c.timeout,
-		WriteTimeout: 3 * c.timeout, // counted from the request's header
+		WriteTimeout: 4 * c.timeout, // counted from the request's header
 	}
 	defer server.Close()
 	failed := make(chan error, 1)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"io"
@@ -9,7 +10,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
+	"os"
+	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,10 +23,10 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 )
 
-var usual = config{maxBody: 64, timeout: time.Minute}
+var usual = config{maxBody: 64, timeout: time.Minute, atOnce: 1}
 
 func open(t *testing.T) *module.Engine {
-	engine, err := module.Open()
+	engine, err := module.Open(module.Observer(count))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
 	return engine
@@ -82,7 +86,7 @@ func TestACompressedBodyIsRefused(t *testing.T) {
 }
 
 func TestAMissedDeadlineIsUnavailable(t *testing.T) {
-	got := post(newHandler(open(t), config{maxBody: 64, timeout: -1}), "/sort/uint32", "", strings.NewReader("[2,1]"))
+	got := post(newHandler(open(t), config{maxBody: 64, timeout: -1, atOnce: 1}), "/sort/uint32", "", strings.NewReader("[2,1]"))
 	assert.Equal(t, http.StatusServiceUnavailable, got.Code)
 	assert.Contains(t, got.Body.String(), "deadline exceeded")
 }
@@ -91,9 +95,79 @@ func TestStatisticsArePublished(t *testing.T) {
 	h, answer := newHandler(open(t), usual), httptest.NewRecorder()
 	post(h, "/sort/uint32", "", strings.NewReader("[2,1]"))
 	h.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/debug/vars", nil))
-	var vars struct{ Ptxsort struct{ Engine stats } }
+	var vars struct {
+		Ptxsort struct {
+			Engine struct{ CPUCalls, GPUCalls int }
+			Keys   int `json:"cpu_keys"`
+		}
+	}
 	require.NoError(t, json.Unmarshal(answer.Body.Bytes(), &vars))
 	assert.EqualValues(t, 1, vars.Ptxsort.Engine.CPUCalls+vars.Ptxsort.Engine.GPUCalls)
+	assert.GreaterOrEqual(t, vars.Ptxsort.Keys, 2*vars.Ptxsort.Engine.CPUCalls)
+}
+
+func TestLongBodies(t *testing.T) {
+	h := newHandler(open(t), config{maxBody: 2 << 20, timeout: time.Minute, atOnce: 1})
+	ones := strings.Repeat("1,", 2*batch)
+	assert.Equal(t, "["+ones+"2]\n", post(h, "/sort/int32", "", strings.NewReader("[2,"+ones[:len(ones)-1]+"]")).Body.String())
+
+	got := post(h, "/sort/int32", "", strings.NewReader("["+strings.Repeat("9", 1<<20)+"]"))
+	assert.Equal(t, http.StatusBadRequest, got.Code)
+	assert.Less(t, got.Body.Len(), 400, "a bad number is not echoed whole")
+}
+
+func TestARequestBeyondTheBoundWaitsUnread(t *testing.T) {
+	h := newHandler(open(t), config{maxBody: 64, timeout: 50 * time.Millisecond, atOnce: 1})
+	slow, sender := io.Pipe()
+	var first sync.WaitGroup
+	first.Go(func() { post(h, "/sort/int32", "", slow) })
+	_, err := io.WriteString(sender, "[1]") // returns once the first request has its place
+	require.NoError(t, err)
+
+	body := strings.NewReader("[2,1]")
+	assert.Equal(t, http.StatusServiceUnavailable, post(h, "/sort/int32", "", body).Code)
+	assert.Equal(t, 5, body.Len())
+	sender.Close()
+	first.Wait()
+}
+
+// The server cancels a request's context when the client closes its sending half.
+func TestAClientThatHasFinishedSendingGetsItsAnswer(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	answer := httptest.NewRecorder()
+	newHandler(open(t), usual).ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodPost, "/sort/int32", strings.NewReader("[2,1]")))
+	assert.Equal(t, "[1,2]\n", answer.Body.String())
+}
+
+func TestASecondInterruptEndsTheProgram(t *testing.T) {
+	if os.Getenv("SERVICE_CHILD") != "" {
+		require.NoError(t, run(usual, nil))
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
+	child.Env = append(os.Environ(), "SERVICE_CHILD=1", "PTXSORT_BACKEND=cpu")
+	log, err := child.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, child.Start())
+	line, err := bufio.NewReader(log).ReadString('\n')
+	require.NoError(t, err)
+	_, address, _ := strings.Cut(strings.TrimSpace(line), "http://")
+
+	// A request whose body never comes keeps the server from stopping.
+	client, err := net.Dial("tcp", address)
+	require.NoError(t, err)
+	defer client.Close()
+	_, err = io.WriteString(client, "POST /sort/int32 HTTP/1.1\r\nHost: x\r\nContent-Length: 5\r\nExpect: 100-continue\r\n\r\n")
+	require.NoError(t, err)
+	_, err = client.Read(make([]byte, 1))
+	require.NoError(t, err)
+	go func() {
+		for child.Process.Signal(os.Interrupt) == nil {
+			time.Sleep(20 * time.Millisecond)
+		}
+	}()
+	assert.EqualError(t, child.Wait(), "signal: interrupt")
 }
 
 // closeWatcher tells when the server stops listening.
@@ -135,5 +209,5 @@ func TestShutdownFinishesARunningRequest(t *testing.T) {
 func TestBadSettingsAreNamed(t *testing.T) {
 	assert.ErrorContains(t, run(usual, []string{"8080"}), `unexpected argument "8080"`)
 	assert.ErrorContains(t, run(config{timeout: time.Second}, nil), "-maxbody")
-	assert.ErrorContains(t, run(config{maxBody: 1, timeout: time.Second, memory: -1}, nil), "memory limit -1")
+	assert.ErrorContains(t, run(config{maxBody: 1, timeout: time.Second, memory: -1, atOnce: 1}, nil), "memory limit -1")
 }
