@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"math/rand/v2"
+	"slices"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/merge"
+	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
+)
+
+// checks launch every family of kernels, which a test holds them to.
+var checks = []check{
+	{"sort of 8-bit keys", checkSort[int8]},
+	{"sort of 16-bit keys", checkSort[uint16]},
+	{"sort of 32-bit keys", checkSort[float32]},
+	{"sort of 64-bit keys", checkSort[int64]},
+	{"sort with wide values", checkWideValues},
+	{"segmented sort of 32-bit keys", checkSegments[uint32]},
+	{"segmented sort of 64-bit keys", checkSegments[float64]},
+	{"top-k of 32-bit keys", checkTopK[float32]},
+	{"top-k of 64-bit keys", checkTopK[uint64]},
+	{"merge of 8-bit keys", checkMerge[uint8]},
+	{"merge of 16-bit keys", checkMerge[int16]},
+	{"merge of 32-bit keys", checkMerge[int32]},
+	{"merge of 64-bit keys", checkMerge[float64]},
+}
+
+// A check makes some calls, whose results must be the same on every engine.
+type check struct {
+	name string
+	run  func(*trial) error
+}
+
+// A trial is one run of a check. Its random numbers depend only on n.
+type trial struct {
+	ctx     context.Context
+	engine  *module.Engine
+	n       int
+	random  *rand.Rand
+	results hash.Hash
+}
+
+type digest [sha256.Size]byte
+
+// digest runs the check at each size, and sums up what it kept.
+func (c check) digest(ctx context.Context, e *module.Engine, sizes []int) (digest, error) {
+	results := sha256.New()
+	for _, n := range sizes {
+		if err := c.run(&trial{ctx, e, n, rand.New(rand.NewPCG(1, uint64(n))), results}); err != nil {
+			return digest{}, err
+		}
+	}
+	return digest(results.Sum(nil)), nil
+}
+
+// keep adds results, which have no pointers or padding, to those that are compared.
+func keep[T any](t *trial, results []T) {
+	t.results.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(results))), len(results)*int(unsafe.Sizeof(results[0]))))
+}
+
+// randomKeys returns n keys of any bits, NaNs among them. A quarter are repeats.
+func randomKeys[K radix.Key](t *trial) []K {
+	keys := make([]K, t.n)
+	for i := range keys {
+		bits := t.random.Uint64()
+		if keys[i] = *(*K)(unsafe.Pointer(&bits)); i%4 == 3 {
+			keys[i] = keys[bits%uint64(min(i, 1000))]
+		}
+	}
+	return keys
+}
+
+// randomOffsets cut n keys into segments, whose lengths range from none to a third.
+func randomOffsets(t *trial) []int {
+	offsets := []int{0}
+	for end := 0; end < t.n; offsets = append(offsets, end) {
+		end = min(end+t.random.IntN(t.n/3)>>t.random.IntN(20), t.n)
+	}
+	return offsets
+}
+
+func checkSort[K radix.Key](t *trial) error {
+	keys, index, on := randomKeys[K](t), make([]uint32, t.n), radix.On(t.engine)
+	err := errors.Join(radix.Argsort(t.ctx, index, keys, radix.Descending(), on), radix.Sort(t.ctx, keys, on))
+	keep(t, index)
+	keep(t, keys)
+	return err
+}
+
+func checkWideValues(t *trial) error {
+	keys, values := randomKeys[uint32](t), make([][3]int32, t.n)
+	for i := range values {
+		values[i][i%3] = int32(i)
+	}
+	err := radix.SortPairs(t.ctx, keys, values, radix.On(t.engine))
+	keep(t, values)
+	return err
+}
+
+func checkSegments[K radix.Key](t *trial) error {
+	keys, index := randomKeys[K](t), make([]uint32, t.n)
+	for _, offsets := range [][]int{randomOffsets(t), {0, t.n / 3, t.n}} {
+		if err := radix.Argsort(t.ctx, index, keys, radix.Segments(module.Host(offsets)), radix.On(t.engine)); err != nil {
+			return err
+		}
+		keep(t, index)
+	}
+	return nil
+}
+
+func checkTopK[K radix.Key](t *trial) error {
+	keys, on := randomKeys[K](t), radix.On(t.engine)
+	_, top, err := radix.TopK(t.ctx, keys, 10, on)
+	if err != nil {
+		return err
+	}
+	_, bottoms, _, err := radix.BottomKSegments(t.ctx, keys, randomOffsets(t), 5, on)
+	keep(t, top)
+	keep(t, bottoms)
+	return err
+}
+
+func checkMerge[K merge.Key](t *trial) error {
+	runs, merged := slices.Collect(slices.Chunk(randomKeys[K](t), t.n/5)), make([]K, t.n)
+	for _, run := range runs {
+		if err := radix.Sort(t.ctx, run, radix.On(t.engine)); err != nil {
+			return err
+		}
+	}
+	err := merge.Runs(t.ctx, merged, runs, merge.On(t.engine))
+	keep(t, merged)
+	return err
+}

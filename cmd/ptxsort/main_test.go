@@ -1,0 +1,26 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestUsage(t *testing.T) {
+	for line, want := range map[string]struct {
+		code int
+		text string
+	}{
+		"":             {2, "usage: ptxsort COMMAND"},
+		"help":         {0, "doctor"},
+		"docter":       {2, `there is no command "docter"`},
+		"doctor -h":    {0, "-json"},
+		"doctor -yaml": {2, "-yaml"},
+		"doctor gpu":   {2, `unexpected argument "gpu"`},
+	} {
+		var out strings.Builder
+		assert.Equal(t, want.code, run(t.Context(), strings.Fields(line), streams{out: &out, err: &out}), line)
+		assert.Contains(t, out.String(), want.text, line)
+	}
+}
