@@ -22,7 +22,7 @@ type Args struct {
 	Offsets       Operand   // cut the keys into segments
 	ResultOffsets Operand   // cut the result likewise; the last is its length
 
-	Order      keybits.Order  // of a Comparison's keys, only the direction
+	Order      keybits.Order  // of keys that are not numbers, only the direction
 	Comparison Comparison     // of package merge
 	Family     *engine.Family // the kernels of a generated order
 	K          int            // how many keys are wanted

@@ -53,6 +53,7 @@ type Option struct {
 
 	Engine  *module.Engine       // of On
 	Lo, Hi  int                  // of Bits
+	K       int                  // of Limit
 	Operand call.Operand         // of Values and Segments
 	Stream  *module.Stream       // of Async
 	Scratch *module.Buffer[byte] // of Scratch
@@ -94,6 +95,10 @@ func (c *Call) apply(o *Option) error {
 		c.measure = o.Bytes
 	case Progress:
 		c.report = o.Report
+	case Limit:
+		if c.K = o.K; c.K < 0 {
+			return engine.Invalidf("the limit is %d, which is negative", c.K)
+		}
 	}
 	switch {
 	case c.given&Scratch != 0 && c.given&MeasureScratch != 0:

@@ -39,7 +39,14 @@ func (c *Call) run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	c.Values = slices.DeleteFunc(c.Values, func(v call.Operand) bool { return v.Size == 0 })
+	for i := len(c.Values) - 1; i >= 0; i-- {
+		if c.Values[i].Size == 0 {
+			c.Values = slices.Delete(c.Values, i, i+1)
+		}
+	}
+	if c.given&Limit != 0 {
+		c.trimRuns()
+	}
 	if c.measure != nil {
 		return c.measureScratch()
 	}
@@ -56,16 +63,13 @@ func (c *Call) start(ctx context.Context) error {
 	if err := engine.Alive(ctx); err != nil {
 		return err
 	}
-	for o := range c.Operands {
+	for _, o := range c.operands {
 		if o.Into != nil {
 			o.Make(o)
 		}
 	}
 	if c.idle() {
 		return nil
-	}
-	if slices.ContainsFunc(c.Values, hasPointers) {
-		return c.withPointers(ctx)
 	}
 	return c.route(ctx)
 }
@@ -144,6 +148,13 @@ func (c *Call) onCPU(ctx context.Context, reason string) error {
 
 func (c *Call) onGPU(ctx context.Context, reason string) error {
 	c.trace(ctx, "gpu", reason)
+	if slices.ContainsFunc(c.Values, hasPointers) {
+		return c.withPointers(ctx)
+	}
+	return c.wholeOrInPieces(ctx)
+}
+
+func (c *Call) wholeOrInPieces(ctx context.Context) error {
 	err := c.execute(ctx)
 	if inPieces := c.operation.Pieces; inPieces != nil && !c.onDevice && errors.Is(err, engine.ErrTooLarge) {
 		c.trace(ctx, "gpu", "in pieces, because the device cannot hold it all")
