@@ -22,9 +22,6 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush, os.Remove and printing
-    rules:
-      - path: tools/gen-simd/ # avo's generators read as assembly only with dot imports
-        text: dot-imports
 
 formatters:
   enable:

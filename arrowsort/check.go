@@ -103,16 +103,13 @@ func (d dictionary) checkIndices(ctx context.Context, c *column) error {
 func (c *column) checkRows(ctx context.Context, fault error, sound func(k, i int) bool) error {
 	var found atomic.Bool
 	err := eachBlock(ctx, c.rows, func(lo, hi int) {
-		for lo < hi {
-			k, first := c.locate(lo)
-			n := min(hi, c.chunks[k].end) - lo
+		c.eachRange(lo, hi, func(k, first, _, n int) {
 			for i := first; i < first+n; i++ {
 				if !sound(k, i) && !c.chunks[k].isNull(i) {
 					found.Store(true)
 				}
 			}
-			lo += n
-		}
+		})
 	})
 	if found.Load() {
 		return fault

@@ -68,6 +68,17 @@ func (c *column) locate(row int) (k, i int) {
 	return k, row - c.chunks[k].start + c.chunks[k].offset
 }
 
+// eachRange calls visit for each chunk's share of the rows from lo up to hi: n rows from
+// that row on, the first of which is at position i of chunk k.
+func (c *column) eachRange(lo, hi int, visit func(k, i, row, n int)) {
+	for lo < hi {
+		k, i := c.locate(lo)
+		n := min(hi, c.chunks[k].end) - lo
+		visit(k, i, lo, n)
+		lo += n
+	}
+}
+
 func (k *chunk) rows() int { return k.end - k.start }
 
 // isNull takes a position from locate. The null type has no bitmap to tell by.

@@ -2,30 +2,31 @@ package arrowsort
 
 import (
 	"context"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
-	"github.com/ptxsort/ptxsort/internal/cpu/columns"
+	"github.com/ptxsort/ptxsort/internal/call"
 )
 
 // encodeDictionary sorts the entries of all dictionaries, so that a row's rank
 // is only looked up. A row is null if its index or its entry is.
-func encodeDictionary(ctx context.Context, c *column, key compute.SortKey, sort columns.Sorter) ([]columns.Column, error) {
+func encodeDictionary(ctx context.Context, c *column, key compute.SortKey, s settings) (call.Column, error) {
 	d := c.dictionary()
 	if storage(d.entries.typ).ID() == arrow.DICTIONARY {
-		return nil, unsupported("sorting by", c.typ)
+		return call.Column{}, unsupported("sorting by", c.typ)
 	}
-	parts, err := encode(ctx, d.entries, key, sort)
-	if err != nil || len(parts) == 0 {
-		return nil, err
+	entries, err := encode(ctx, d.entries, key, s)
+	if err != nil || storage(d.entries.typ).ID() == arrow.NULL {
+		return constant, err
 	}
 	if err := d.checkIndices(ctx, c); err != nil {
-		return nil, err
+		return call.Column{}, err
 	}
-	ranks, distinct, err := denseRanks(ctx, d.entries.rows, parts, sort)
+	ranks, distinct, err := denseRanks(ctx, d.entries.rows, entries, s)
 	if err != nil {
-		return nil, err
+		return call.Column{}, err
 	}
 	null := distinct + 1
 	if nullsFirst(key) {
@@ -36,7 +37,11 @@ func encodeDictionary(ctx context.Context, c *column, key compute.SortKey, sort 
 			ranks[entry] = null
 		}
 	}
-	return []columns.Column{{Ranks: func(dst []uint64, rows []int) {
+	size := 1
+	for 8*size < bits.Len64(distinct+1) {
+		size *= 2
+	}
+	return computed(size, func(dst []uint64, rows []int) {
 		for j, row := range rows {
 			if k, i := c.locate(row); c.chunks[k].isNull(i) {
 				dst[j] = null
@@ -44,44 +49,21 @@ func encodeDictionary(ctx context.Context, c *column, key compute.SortKey, sort 
 				dst[j] = ranks[d.entry(k, i)]
 			}
 		}
-	}}}, nil
+	}), nil
 }
 
-// denseRanks numbers n rows from 1 in the order of parts, alike where they tie.
-func denseRanks(ctx context.Context, n int, parts []columns.Column, sort columns.Sorter) (ranks []uint64, distinct uint64, err error) {
-	order := make([]uint64, n)
-	if err := columns.Argsort(ctx, order, n, parts, sort); err != nil {
+// denseRanks numbers n rows from 1 in the order of a key, alike where they tie.
+func denseRanks(ctx context.Context, n int, key call.Column, s settings) (ranks []uint64, distinct uint64, err error) {
+	order, offsets := make([]uint64, n), []int(nil)
+	s.groups = &offsets
+	if err := s.argsort(ctx, order, n, []call.Column{key}); err != nil {
 		return nil, 0, err
 	}
-	differs := make([]bool, n) // from the row before it in order
-	err = eachBlock(ctx, n, func(lo, hi int) {
-		lo = max(lo-1, 0)
-		rows := make([]int, hi-lo)
-		for j := range rows {
-			rows[j] = int(order[lo+j])
+	ranks = make([]uint64, n)
+	for group := 1; group < len(offsets); group++ {
+		for _, row := range order[offsets[group-1]:offsets[group]] {
+			ranks[row] = uint64(group)
 		}
-		for _, part := range parts {
-			if part.Strings != nil {
-				markChanges(differs[lo:hi], rows, part.Strings)
-			} else {
-				markChanges(differs[lo:hi], rows, part.Ranks)
-			}
-		}
-	})
-	ranks, distinct = make([]uint64, n), 1
-	for j, row := range order {
-		if differs[j] {
-			distinct++
-		}
-		ranks[row] = distinct
 	}
-	return ranks, distinct, err
-}
-
-func markChanges[T comparable](differs []bool, rows []int, read func(dst []T, rows []int)) {
-	values := make([]T, len(rows))
-	read(values, rows)
-	for j := 1; j < len(values); j++ {
-		differs[j] = differs[j] || values[j] != values[j-1]
-	}
+	return ranks, uint64(len(offsets) - 1), nil
 }

@@ -2,6 +2,7 @@ package arrowsort
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ptxsort/ptxsort/internal/cpu/columns"
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op"
+	"github.com/ptxsort/ptxsort/internal/op/table"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
@@ -71,13 +74,13 @@ func ofBatch(batch arrow.RecordBatch, keys []compute.SortKey) *request {
 	return r
 }
 
-func ofTable(table arrow.Table, keys []compute.SortKey) *request {
-	if isNil(table) {
+func ofTable(t arrow.Table, keys []compute.SortKey) *request {
+	if isNil(t) {
 		return nil
 	}
-	r := &request{fields: table.Schema().Fields(), rows: int(table.NumRows()), keys: keys}
-	for i := range int(table.NumCols()) {
-		r.arrays = append(r.arrays, table.Column(i).Data().Chunks())
+	r := &request{fields: t.Schema().Fields(), rows: int(t.NumRows()), keys: keys}
+	for i := range int(t.NumCols()) {
+		r.arrays = append(r.arrays, t.Column(i).Data().Chunks())
 	}
 	return r
 }
@@ -102,7 +105,7 @@ func (r *request) check(ctx context.Context) error {
 			return engine.Invalidf("key %d has the unknown NullPlacement %d", i, key.NullPlacement)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // column returns column i, if its buffers have the sizes that its type needs.
@@ -140,28 +143,37 @@ func (r *request) argsort(ctx context.Context, options []Option, view func(i int
 	if err != nil {
 		return nil, err
 	}
-	var keys []columns.Column
-	for _, key := range r.keys {
+	keys := make([]call.Column, len(r.keys))
+	for i, key := range r.keys {
 		c, err := view(key.ColumnIndex)
+		if err == nil {
+			keys[i], err = encode(ctx, c, key, s)
+		}
 		if err != nil {
 			return nil, r.about(key.ColumnIndex, err)
 		}
-		parts, err := encode(ctx, c, key, s.sort)
-		if err != nil {
-			return nil, r.about(key.ColumnIndex, err)
-		}
-		keys = append(keys, parts...)
 	}
 
 	n := min(s.limit, r.rows)
 	order := newBuffer(ctx, n*arrow.Uint64SizeBytes)
 	defer order.Release()
-	if err := columns.Argsort(ctx, arrow.GetData[uint64](order.Bytes()), r.rows, keys, s.sort); err != nil {
+	if err := s.argsort(ctx, arrow.GetData[uint64](order.Bytes()), r.rows, keys); err != nil {
 		return nil, err
 	}
 	data := array.NewData(arrow.PrimitiveTypes.Uint64, n, []*memory.Buffer{nil, order}, nil, 0, 0)
 	defer data.Release()
 	return array.NewUint64Data(data), nil
+}
+
+var argsorting = table.Operation(0)
+
+// argsort fills index with the first positions of n rows.
+func (s settings) argsort(ctx context.Context, index []uint64, n int, keys []call.Column) error {
+	c := argsorting.Begin("arrowsort.SortIndices")
+	c.Keys, c.Index = op.In("rows", op.Slice(make([]struct{}, n))), op.Out("index", op.Slice(index))
+	c.Table = &call.Table{Columns: keys, Groups: s.groups}
+	c.Apply(&op.Option{Kind: op.On, Engine: s.engine})
+	return errors.Unwrap(c.Run(ctx)) // the public call puts its own name before the cause
 }
 
 func (r *request) sorted(ctx context.Context, options []Option) (chunkedColumns, error) {

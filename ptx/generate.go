@@ -6,3 +6,4 @@ package ptx
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 segments.cu
 //go:generate go run ../tools/gen-ptx -builtin segments_medium.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 topk.cu
+//go:generate go run ../tools/gen-ptx -builtin columns.cu

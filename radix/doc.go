@@ -8,7 +8,8 @@
 //	err := radix.SortPairs(ctx, scores, ids, radix.Descending(), radix.On(engine))
 //
 // [SortBy] sorts structs by several keys, among them strings and times, and
-// [SortStrings] sorts strings and byte slices.
+// [SortStrings] sorts strings and byte slices. [ArgsortBy] only finds the order of
+// rows, and [ArgsortColumns] that of a table in buffers; [Gather] applies either.
 //
 // With [Segments], one call sorts many stretches of an array, each on its own.
 // [TopK] and [BottomK] find only the first k keys, and [TopKSegments] and
@@ -71,7 +72,7 @@
 //
 // # Implementation
 //
-// The schedulers that launch the kernels are in internal/gpu/radix and
-// internal/gpu/topk, and the CPU's algorithms are under internal/cpu.
+// The schedulers that launch the kernels are under internal/gpu, beginning with
+// internal/gpu/radix, and the CPU's algorithms are under internal/cpu.
 // docs/architecture.md follows a sort from the call to its kernels.
 package radix

@@ -3,6 +3,7 @@ package radix
 import (
 	"context"
 
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/op"
 	"github.com/ptxsort/ptxsort/module"
 )
@@ -48,6 +49,22 @@ func Segments[O Integer](offsets *module.Buffer[O]) Option {
 	return Option{op.Option{Kind: op.Segments, Nil: offsets == nil, Operand: op.In("offsets", op.Buffer(offsets))}}
 }
 
+// Groups has a sort by rows or columns also say which of its sorted rows tie in every
+// key, so that grouping needs no second comparison. It sets *offsets to a new slice:
+// group i is the sorted rows from offsets[i] up to offsets[i+1], as [Segments] takes
+// them. Without rows, it holds only a 0.
+func Groups(offsets *[]int) Option {
+	return Option{op.Option{Kind: op.Groups, Groups: offsets, Nil: offsets == nil}}
+}
+
+// GroupsBuffer is [Groups] for [ArgsortColumns], with [Async] too. It fills offsets,
+// repeating the last in those that no group needs, and sets the one element of count
+// to the number of groups. Too few offsets are an error that says how many are needed.
+func GroupsBuffer[O Integer](offsets *module.Buffer[O], count *module.Buffer[int]) Option {
+	buffers := [...]call.Operand{op.Out("the offsets of the groups", op.Buffer(offsets)), op.Out("the count of the groups", op.Buffer(count))}
+	return Option{op.Option{Kind: op.GroupsBuffer, Buffers: &buffers}}
+}
+
 // Async only enqueues the sort on stream: the result, or an error of the
 // device, is there after [module.Stream.Sync]. The call may still block to load
 // its kernels or to grow the engine's pool.
@@ -89,14 +106,6 @@ func MeasureScratch(bytes *int) Option {
 // [MeasureScratch].
 func Progress(report func(done float64)) Option {
 	return Option{op.Option{Kind: op.Progress, Nil: report == nil, Report: report}}
-}
-
-// shortcut applies the options to a call that may be very small.
-func shortcut(options []Option) (s op.Shortcut) {
-	for i := range options {
-		s.Apply(&options[i].option)
-	}
-	return s
 }
 
 // run applies the options to a call that has its operands, and runs it.

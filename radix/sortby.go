@@ -2,27 +2,20 @@ package radix
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/call"
-	"github.com/ptxsort/ptxsort/internal/cpu/columns"
-	"github.com/ptxsort/ptxsort/internal/cpu/gather"
-	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/op"
+	"github.com/ptxsort/ptxsort/internal/op/table"
 )
 
 // SortBy sorts rows of any type in place, by the keys of an order from [Asc],
 // [Desc] or [By]. Rows that tie in every key keep their order.
 //
-// It takes the options [On] and [Descending], which reverses every key. The host
-// reads the keys and moves the rows, on all cores; the engine sorts only
-// integers made from the keys. After an error, or a panic in a key function,
-// which is raised again on the calling goroutine, the rows are as they were.
-//
-// It needs 16 bytes a row and one copy of the rows on the host, beside what
-// [Sort] needs for one uint64 a row.
+// It takes the options [On], [Groups], [Values] on the host, and [Descending], which
+// reverses every key. The host reads the keys and moves the rows, on all cores; only
+// the keys go to the GPU. After an error, or a panic in a key function, which is
+// raised again on the calling goroutine, the rows are as they were.
 func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Option) error {
 	return sortRows(ctx, "radix.SortBy", rows, order, options)
 }
@@ -30,44 +23,43 @@ func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Opt
 // SortStrings sorts strings or byte slices in place, in the order of their bytes.
 // It is [SortBy] with each element as its own key.
 func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...Option) error {
-	return sortRows(ctx, "radix.SortStrings", keys, Asc(func(key K) K { return key }), options)
+	return sortRows(ctx, "radix.SortStrings", keys, byBytes[K](), options)
 }
 
-var sortingRows = op.Operation{Options: op.Descending}
+// ArgsortBy fills index with the positions of the rows in the order of [SortBy], and
+// leaves the rows as they are. [Gather] applies it.
+//
+// The slices must have one length, and I must be able to hold the last position.
+// It takes the options [On], [Descending] and [Groups].
+func ArgsortBy[I Integer, E any](ctx context.Context, index []I, rows []E, order Order[E], options ...Option) error {
+	c := argsortingRows.Begin("radix.ArgsortBy")
+	c.Keys, c.Index = op.In("rows", op.Slice(rows)), op.Out("index", op.Slice(index))
+	c.Refuse(op.SameLength(&c.Keys, &c.Index, call.Own))
+	return runRows(ctx, c, rows, order, options)
+}
+
+var (
+	sortingRows    = table.Operation(op.Descending | op.Groups | op.Values)
+	argsortingRows = table.Operation(op.Descending | op.Groups)
+)
 
 func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E], options []Option) error {
 	c := sortingRows.Begin(name)
-	for i := range options {
-		c.Apply(&options[i].option)
-	}
-	descending := c.Order.Descending
-	if err := c.Run(ctx); err != nil { // with no keys, it only checks
-		return err
-	}
-	if len(order.keys) == 0 {
-		return engine.Named(name, engine.Invalidf("the order has no keys"))
-	}
-	if i := slices.IndexFunc(order.keys, func(k orderKey[E]) bool { return k == nil }); i >= 0 {
-		return engine.Named(name, engine.Invalidf("key %d of the order has no function", i+1))
-	}
-	var table []columns.Column
-	for _, key := range order.keys {
-		table = append(table, key(rows)...)
-	}
-	for i := range table {
-		table[i].Descending = table[i].Descending != descending
-	}
+	c.Keys = op.InOut("rows", op.Slice(rows))
+	return runRows(ctx, c, rows, order, options)
+}
 
-	on := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return o.option.Kind != op.On })
-	index, memory := scratch.Get[uint64](len(rows))
-	defer memory.Release()
-	err := columns.Argsort(ctx, index, len(rows), table, func(ctx context.Context, keys []uint64) error {
-		return sort(ctx, name, op.Slice(keys), on)
-	})
-	if err == nil {
-		gather.Permute([]call.Operand{op.Slice(rows)}, index)
-	} else if errors.Unwrap(err) == nil { // the context's own; those of sort have the name
-		err = engine.Named(name, err)
+func runRows[E any](ctx context.Context, c *op.Call, rows []E, order Order[E], options []Option) error {
+	c.Table = new(call.Table)
+	if len(order.keys) == 0 {
+		c.Refuse(engine.Invalidf("the order has no keys"))
 	}
-	return err
+	for i, key := range order.keys {
+		if key == nil {
+			c.Refuse(engine.Invalidf("key %d of the order has no function", i+1))
+		} else {
+			c.Table.Columns = append(c.Table.Columns, key(rows)...)
+		}
+	}
+	return run(ctx, c, options)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 	"time"
 
+	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
 
@@ -85,4 +87,37 @@ func ExampleSortStrings() {
 	}
 	fmt.Printf("%q\n", words)
 	// Output: ["" "Yew" "ash" "fir" "firs"]
+}
+
+func ExampleArgsortBy() {
+	cities, visits := []string{"Oslo", "Lima", "Oslo", "Kyiv"}, []int{5, 7, 1, 2}
+	index, groups := make([]int, len(cities)), []int(nil)
+	if err := radix.ArgsortBy(context.Background(), index, cities, radix.Asc(strings.ToLower), radix.Groups(&groups)); err != nil {
+		log.Fatal(err)
+	}
+	sorted := make([]int, len(visits))
+	if err := radix.Gather(context.Background(), sorted, visits, index); err != nil {
+		log.Fatal(err)
+	}
+	for i, start := range groups[:len(groups)-1] {
+		fmt.Println(cities[index[start]], sorted[start:groups[i+1]])
+	}
+	// Output:
+	// Kyiv [2]
+	// Lima [7]
+	// Oslo [5 1]
+}
+
+func ExampleArgsortColumns() {
+	// The rows are (2, "fig"), (1, null), (1, "pear") and (1, "apple").
+	shelves := radix.Numbers(module.Host([]int32{2, 1, 1, 1}))
+	names := radix.Text(module.Host([]int32{0, 3, 3, 7, 12}), module.Host([]byte("figpearapple")))
+	columns := []radix.Column{shelves, names.Descending().NullsLast(module.Host([]byte{0b1101}))}
+
+	index := make([]uint32, 4)
+	if err := radix.ArgsortColumns(context.Background(), module.Host(index), columns); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(index)
+	// Output: [2 3 1 0]
 }

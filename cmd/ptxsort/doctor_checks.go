@@ -25,6 +25,7 @@ var checks = []check{
 	{"segmented sort of 64-bit keys", checkSegments[float64]},
 	{"top-k of 32-bit keys", checkTopK[float32]},
 	{"top-k of 64-bit keys", checkTopK[uint64]},
+	{"sort by columns", checkColumns},
 	{"merge of 8-bit keys", checkMerge[uint8]},
 	{"merge of 16-bit keys", checkMerge[int16]},
 	{"merge of 32-bit keys", checkMerge[int32]},
@@ -123,6 +124,26 @@ func checkTopK[K radix.Key](t *trial) error {
 	_, bottoms, _, err := radix.BottomKSegments(t.ctx, keys, randomOffsets(t), 5, on)
 	keep(t, top)
 	keep(t, bottoms)
+	return err
+}
+
+func checkColumns(t *trial) error {
+	offsets := make([]int32, t.n+1)
+	for i := range t.n {
+		offsets[i+1] = offsets[i] + t.random.Int32N(12)
+	}
+	letters := make([]byte, offsets[t.n])
+	for i := range letters {
+		letters[i] = "aaab"[t.random.IntN(4)]
+	}
+	columns := []radix.Column{
+		radix.Text(module.Host(offsets), module.Host(letters)).NullsLast(module.Host(randomKeys[byte](t))),
+		radix.Numbers(module.Host(randomKeys[float32](t))).Descending(),
+	}
+	index, groups := make([]int, t.n), []int(nil)
+	err := radix.ArgsortColumns(t.ctx, module.Host(index), columns, radix.Groups(&groups), radix.On(t.engine))
+	keep(t, index)
+	keep(t, groups)
 	return err
 }
 

@@ -21,11 +21,13 @@ type Args struct {
 	Index         Operand   // positions among the keys
 	Offsets       Operand   // cut the keys into segments
 	ResultOffsets Operand   // cut the result likewise; the last is its length
+	Table         *Table    // of a sort by columns
 
-	Order      keybits.Order  // of keys that are not numbers, only the direction
+	Order      keybits.Order  // of a Comparison's keys, only the direction
 	Comparison Comparison     // of package merge
 	Family     *engine.Family // the kernels of a generated order
 	K          int            // how many keys are wanted
+	Async      bool           // the host must not wait for the device
 
 	Meter *progress.Meter // counts each key twice
 }
@@ -49,6 +51,9 @@ func (a *Args) Operands(yield func(*Operand) bool) {
 		if o.Given() && !yield(o) {
 			return
 		}
+	}
+	if a.Table != nil {
+		a.Table.operands(yield)
 	}
 }
 

@@ -1,7 +1,8 @@
 package call
 
 import (
-	"context"
+	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 	"unsafe"
@@ -33,12 +34,8 @@ type Element interface {
 	// its runs, laid end to end, or else among its own.
 	Gather32(o *Operand, index []uint32)
 	Gather64(o *Operand, index []uint64)
-	// Interleave sets element i of o to the next of its run sources[i].
-	Interleave(o *Operand, sources []uint32)
-	// Stage32 and Stage64 gather o's own elements into a copy, unless ctx is done on
-	// return. The function that they return frees it, and first stores it in o if told to.
-	Stage32(ctx context.Context, o *Operand, index []uint32) func(store bool)
-	Stage64(ctx context.Context, o *Operand, index []uint64) func(store bool)
+	// Take sets Result[i] to Keys[Index[i]], for i from lo up to hi.
+	Take(a *Args, lo, hi int)
 }
 
 // Given reports whether the call has the operand.
@@ -53,18 +50,6 @@ func (o *Operand) Run(run int) *engine.Array {
 		return &o.Array
 	}
 	return &o.Runs[run]
-}
-
-// SourceLen returns how many elements the operand's come from: those of its runs, if it
-// has any. A limit makes that more than its own.
-func (o *Operand) SourceLen() (n int) {
-	if len(o.Runs) == 0 {
-		return o.Len
-	}
-	for i := range o.Runs {
-		n += o.Runs[i].Len
-	}
-	return n
 }
 
 // NameOf says what errors call that array.
@@ -89,6 +74,15 @@ func (o *Operand) Greatest() uint64 {
 		return order.Mask() / 2
 	}
 	return order.Mask()
+}
+
+// Reach returns how many of n elements an operand of integers can name. Read as unsigned,
+// a negative position is not less.
+func (o *Operand) Reach(n int) uint64 { return min(uint64(n), min(o.Greatest(), math.MaxInt64)+1) }
+
+// Format returns element i of an operand in host memory, as it is printed.
+func (o *Operand) Format(i int) string {
+	return fmt.Sprintf("%d", reflect.SliceAt(o.Type(), o.Host, o.Len).Index(i))
 }
 
 // Uint returns element i of an operand of integers in host memory, extended with zeros.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"sync"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -246,19 +245,12 @@ func HasPointers(t reflect.Type) bool {
 	case reflect.Array:
 		return t.Len() > 0 && HasPointers(t.Elem())
 	case reflect.Struct:
-		if has, ok := structsWithPointers.Load(t); ok {
-			return has.(bool)
+		for i := range t.NumField() {
+			if HasPointers(t.Field(i).Type) {
+				return true
+			}
 		}
-		has := false
-		for field := range t.Fields() {
-			has = has || HasPointers(field.Type)
-		}
-		structsWithPointers.Store(t, has)
-		return has
+		return false
 	}
 	return t.Kind() > reflect.Complex128 // the kinds up to there are bool and the numbers
 }
-
-// structsWithPointers maps a struct's reflect.Type to a bool. Visiting its fields takes
-// longer than a small call.
-var structsWithPointers sync.Map

@@ -1,15 +1,12 @@
 package engine
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync"
 
 // A gate keeps a thing from being freed while calls use it. Entering never
 // blocks, so it may nest, and needs no lock order. The zero gate is open.
 type gate struct {
 	mu     sync.RWMutex
-	closed atomic.Bool
+	closed bool
 }
 
 // enter reports whether the gate is open. If so, leave must follow.
@@ -17,7 +14,7 @@ func (g *gate) enter() bool {
 	if !g.mu.TryRLock() { // only close takes the lock for writing
 		return false
 	}
-	if g.closed.Load() {
+	if g.closed {
 		g.mu.RUnlock()
 		return false
 	}
@@ -31,9 +28,9 @@ func (g *gate) leave() { g.mu.RUnlock() }
 func (g *gate) close(free func() error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.closed.Load() {
+	if g.closed {
 		return nil
 	}
-	g.closed.Store(true)
+	g.closed = true
 	return free()
 }

@@ -35,9 +35,6 @@ func (b *Buffer) Array() Array {
 // OnDevice reports whether the elements are in a GPU's memory.
 func (a *Array) OnDevice() bool { return a.buffer.OnDevice() }
 
-// IsSlice reports whether the elements came without a buffer.
-func (a *Array) IsSlice() bool { return a.buffer == nil }
-
 // IsHost is [Buffer.IsHost], and true for a slice.
 func (a *Array) IsHost() bool { return a.buffer == nil || a.buffer.IsHost() }
 
@@ -84,6 +81,11 @@ type Operand struct {
 	// From, if set, is uploaded in place of a host operand's own elements: host
 	// arrays, which are as long when laid end to end.
 	From []Array
+	// Fill, if set, makes the elements of an operand that has no memory, a chunk at a time.
+	// It is called from several goroutines. Chunks are aligned, and hold whole elements.
+	Fill func(chunk []byte, offset int)
+	// OnDemand leaves the upload to the launcher, which calls [Stream.Upload] if it needs to.
+	OnDemand bool
 }
 
 // HostBytes returns the size of the copies that the operand needs on the device.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
 // The driver copies Go's memory through a pinned buffer of its own, on one
@@ -60,7 +60,7 @@ func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size int, move
 	if size < g.stagers.chunk {
 		return false
 	}
-	step := g.stagers.chunk / chunkSteps
+	step := g.stagers.chunk / chunkSteps &^ 7 // whole elements, for a fill
 	steps := size / step
 	// Copies that run at once share the stagers, rather than shorten their chunks to use them all.
 	share := max(stagersPerEngine/int(g.stagers.copies.Add(1)), 1)
@@ -71,12 +71,7 @@ func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size int, move
 	s.open, s.close = context.WithCancel(ctx)
 	defer s.close()
 
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(func() { s.work(move) })
-	}
-	s.work(move)
-	helpers.Wait()
+	parallel.Run(workers, func(int) { s.work(move) })
 	if failure := s.failure.Load(); failure != nil && g.lost.Load() == nil {
 		g.log.Warn("ptxsort: staging failed, so the driver copies directly", "reason", *failure)
 	}
@@ -95,14 +90,19 @@ func (s *staging) work(move func(*staging, *stager) (int, error)) {
 		if err != nil {
 			return err
 		}
+		sound := false
+		defer func() { // a fill may panic
+			if sound {
+				g.stagers.put(st)
+			} else {
+				s.close()
+				g.note(g.stagers.discard(st)) // which waits for it
+			}
+		}()
 		moved, err := move(s, st)
-		if err != nil {
-			g.note(g.stagers.discard(st)) // which waits for it
-			return err
-		}
 		s.moved.Add(int64(moved))
-		g.stagers.put(st)
-		return nil
+		sound = err == nil
+		return err
 	})
 	if err != nil {
 		s.failure.CompareAndSwap(nil, &err)

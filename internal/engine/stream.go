@@ -13,10 +13,10 @@ type Stream struct {
 	resource *resource
 	handle   driver.Stream
 	borrowed bool
-	// entered marks the copy that Execute hands out. The stream is then held and
+	// entered is the call's context, in the copy that Execute hands out. The stream is then held and
 	// the context current, so that launches need see to neither, and so that a
 	// concurrent Close cannot stop an operation halfway.
-	entered bool
+	entered context.Context
 }
 
 // NewStream creates a stream.
@@ -140,7 +140,7 @@ func (s *Stream) Address(b *Buffer) (driver.DevicePtr, error) {
 // use calls f while the stream is open, in the GPU's context. If the engine
 // has no GPU, f gets nil.
 func (s *Stream) use(f func(*gpu) error) error {
-	if s != nil && s.entered {
+	if s != nil && s.entered != nil {
 		return f(s.resource.gpu)
 	}
 	return s.lifetime().use("the stream", func(g *gpu) error {

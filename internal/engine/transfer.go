@@ -5,10 +5,65 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sort"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 )
+
+// Upload sends operands that are OnDemand, for a [Launcher]. Work that is queued runs meanwhile.
+func (s *Stream) Upload(operands ...*Operand) error {
+	for _, o := range operands {
+		if err := s.send(s.entered, o, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fetch waits for the stream and reads a few bytes, for a [Launcher] whose next launches
+// depend on them. It fails if the call has been cancelled.
+func (s *Stream) Fetch(dst []byte, src driver.DevicePtr) error {
+	return cmp.Or(s.waitAfter(s.resource.gpu.lib.CopyToHost(dst, src, s.handle)), s.entered.Err())
+}
+
+// send uploads those of an operand's arrays that are on the host and are read.
+func (s *Stream) send(ctx context.Context, o *Operand, aside bool) (err error) {
+	switch {
+	case o.Fill != nil:
+		err = s.uploadFilled(ctx, o.Addr, o.Len*o.Size, o.Fill)
+	case o.From != nil:
+		err = s.uploadJoined(ctx, o.Addr, o.From, o.Size)
+	case o.Access&Read == 0 || o.OnDevice():
+	case aside:
+		err = s.uploadAside(ctx, o.Addr, o.Bytes(o.Size))
+	default:
+		err = s.upload(ctx, o.Addr, o.Bytes(o.Size))
+	}
+	if first := slices.IndexFunc(o.Runs, func(a Array) bool { return !a.OnDevice() }); err == nil && first >= 0 {
+		err = s.uploadJoined(ctx, o.Runs[first].Addr, o.Runs[first:], o.Size)
+	}
+	return err
+}
+
+// uploadFilled is upload from a function that makes the chunks.
+func (s *Stream) uploadFilled(ctx context.Context, dst driver.DevicePtr, size int, fill func(chunk []byte, offset int)) error {
+	g := s.resource.gpu
+	if size == 0 || g.stageUp(ctx, dst, size, fill) {
+		return nil
+	}
+	words := make([]uint64, (min(size, g.stagers.chunk)+7)/8) // so that it is aligned
+	room := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
+	for offset := 0; offset < size && ctx.Err() == nil; offset += len(room) {
+		chunk := room[:min(len(room), size-offset)]
+		fill(chunk, offset)
+		if err := s.waitAfter(g.lib.CopyToDevice(dst+driver.DevicePtr(offset), chunk, s.handle)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
 
 // upload copies src, or enqueues that, so src must stay as it is until the stream
 // is idle. No queued work may use dst. It needs the context current.

@@ -161,7 +161,7 @@ func (w *Work) perform(ctx context.Context, g *gpu, l Launcher) (err error) {
 		}
 		defer g.putStream(s)
 	}
-	w.stream = Stream{resource: s.resource, handle: s.handle, entered: true}
+	w.stream = Stream{resource: s.resource, handle: s.handle, entered: ctx}
 	busy := s
 	defer func() { w.giveBack(g, busy) }()
 
@@ -198,25 +198,13 @@ func (w *Work) place() (scratch driver.DevicePtr) {
 	return w.blocks[len(w.Operands)].addr
 }
 
-// upload sends the host arrays that are read.
+// upload sends the host arrays that are read, bar those that can wait.
 func (w *Work) upload(ctx context.Context) error {
-	send := w.stream.upload
-	if w.Stream != nil {
-		send = w.stream.uploadAside
-	}
 	for _, o := range w.Operands {
-		var err error
-		switch {
-		case o.From != nil:
-			err = w.stream.uploadJoined(ctx, o.Addr, o.From, o.Size)
-		case o.Access&Read != 0 && !o.OnDevice():
-			err = send(ctx, o.Addr, o.Bytes(o.Size))
-		}
-		if first := slices.IndexFunc(o.Runs, func(a Array) bool { return !a.OnDevice() }); err == nil && first >= 0 {
-			err = w.stream.uploadJoined(ctx, o.Runs[first].Addr, o.Runs[first:], o.Size)
-		}
-		if err != nil {
-			return err
+		if !o.OnDemand {
+			if err := w.stream.send(ctx, o, w.Stream != nil); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ func (c *Call) check() error {
 	if c.refused != nil {
 		return c.refused
 	}
-	if err := c.holdAll(); err != nil {
+	if err := cmp.Or(c.holdAll(), c.refusedLast); err != nil {
 		return err
 	}
 	if err := c.checkValues(); err != nil {
@@ -24,36 +24,38 @@ func (c *Call) check() error {
 			return err
 		}
 	}
-	if n := c.Keys.Len; c.Index.Given() && n > 0 && uint64(n-1) > c.Index.Greatest() {
+	if n := c.Keys.Len; c.Index.Access == engine.Write && n > 0 && uint64(n-1) > c.Index.Greatest() {
 		return engine.Invalidf("an index of %v cannot hold the positions of %d keys", c.Index.Type(), n)
 	}
 	if err := c.checkOverlaps(); err != nil {
 		return err
 	}
 	if offsets := segments.Of(&c.Args); offsets != nil && !offsets.OnDevice() { // or else a kernel checks them
-		if err := offsets.Check(c.Keys.Len); err != nil {
+		if err := offsets.Check(c.Keys.Len, "keys"); err != nil {
 			return engine.Invalidf("%w", err)
 		}
 	}
 	return nil
 }
 
-// findEngine lists the operands, and gives a call without the option On the engine of its
-// arguments, or the default.
-func (c *Call) findEngine() (err error) {
+// arrays yields each array of each operand: its own, and its runs.
+func (c *Call) arrays(yield func(o *call.Operand, run int) bool) {
 	for o := range c.Operands {
-		c.operands = append(c.operands, o)
-	}
-	if c.given&(Async|Scratch) != 0 {
-		scratch := c.work.Scratch.Array()
-		c.engine = cmp.Or(c.engine, c.work.Stream.Engine(), scratch.Engine())
-	}
-	for _, o := range c.operands {
 		for run := call.Own; run < len(o.Runs); run++ {
-			if a := o.Run(run); !a.IsSlice() {
-				c.engine, c.onDevice = cmp.Or(c.engine, a.Engine()), c.onDevice || a.OnDevice()
+			if !yield(o, run) {
+				return
 			}
 		}
+	}
+}
+
+// findEngine gives a call without the option On the engine of its arguments, or the default.
+func (c *Call) findEngine() (err error) {
+	scratch := c.work.Scratch.Array()
+	c.engine = cmp.Or(c.engine, c.work.Stream.Engine(), scratch.Engine())
+	for o, run := range c.arrays {
+		c.engine = cmp.Or(c.engine, o.Run(run).Engine())
+		c.onDevice = c.onDevice || o.Run(run).OnDevice()
 	}
 	if c.engine == nil {
 		c.engine, err = engine.Default()
@@ -81,22 +83,17 @@ func (c *Call) holdAll() error {
 		}
 	}
 	// These rules go by the kind of buffer, so that a program that breaks them fails without a GPU too.
-	for _, o := range c.operands {
-		for run := call.Own; run < len(o.Runs); run++ {
-			a := o.Run(run)
-			if a.IsSlice() && c.given&(Async|Scratch) == 0 {
-				continue
-			}
-			switch err := c.hold.Array(a, func() string { return o.NameOf(run) }); {
-			case err != nil:
-				return err
-			case stream != nil && a.IsHost() && o != &c.Offsets:
-				return engine.Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.NameOf(run))
-			case c.operation.Plan == nil && !a.IsHost():
-				return engine.Invalidf("%s must be on the host, not in a buffer from Alloc or Borrow", o.NameOf(run))
-			case c.given&Scratch != 0 && a.Overlaps(o.Size, &scratch, 1):
-				return engine.Invalidf("%s and scratch overlap", o.NameOf(run))
-			}
+	for o, run := range c.arrays {
+		a := o.Run(run)
+		switch err := c.hold.Array(a, func() string { return o.NameOf(run) }); {
+		case err != nil:
+			return err
+		case stream != nil && a.IsHost() && o != &c.Offsets:
+			return engine.Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.NameOf(run))
+		case c.operation.Plan == nil && !a.IsHost():
+			return engine.Invalidf("%s must be on the host, not in a buffer from Alloc or Borrow", o.NameOf(run))
+		case a.Overlaps(o.Size, &scratch, 1):
+			return engine.Invalidf("%s and scratch overlap", o.NameOf(run))
 		}
 	}
 	if c.given&(Scratch|MeasureScratch) != 0 && c.Keys.IsHost() {
@@ -117,8 +114,8 @@ func (c *Call) checkValues() error {
 			return engine.Invalidf("option Values has %d sources, and needs %d", len(v.Runs), len(c.Keys.Runs))
 		}
 		for run := call.Own; run < len(v.Runs); run++ {
-			if c.Keys.Run(run).Len != v.Run(run).Len {
-				return SameLength(&c.Keys, v, run)
+			if err := SameLength(&c.Keys, v, run); err != nil {
+				return err
 			}
 		}
 	}
@@ -136,19 +133,20 @@ func SameLength(a, b *call.Operand, run int) error {
 // checkOverlaps compares only the written arrays with the others, of which a merge
 // may have very many.
 func (c *Call) checkOverlaps() error {
-	for i, written := range c.operands {
+	for written := range c.Operands {
 		if written.Access&engine.Write == 0 {
 			continue
 		}
-		for j, other := range c.operands {
-			for run := call.Own; run < len(other.Runs); run++ {
-				switch {
-				case i == j && run == call.Own || !written.Overlaps(written.Size, other.Run(run), other.Size):
-				case j < i:
-					return engine.Invalidf("%s and %s overlap", other.NameOf(run), written.NameOf(call.Own))
-				default:
-					return engine.Invalidf("%s and %s overlap", written.NameOf(call.Own), other.NameOf(run))
-				}
+		earlier := true // whether the other comes first
+		for other, run := range c.arrays {
+			switch {
+			case other == written && run == call.Own:
+				earlier = false
+			case !written.Overlaps(written.Size, other.Run(run), other.Size):
+			case earlier:
+				return engine.Invalidf("%s and %s overlap", other.NameOf(run), written.NameOf(call.Own))
+			default:
+				return engine.Invalidf("%s and %s overlap", written.NameOf(call.Own), other.NameOf(run))
 			}
 		}
 	}

@@ -2,9 +2,11 @@ package op
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op/pieces"
 )
 
 // A device is the [pieces.Device] of an operation. Its pieces are neither checked nor
@@ -37,4 +39,14 @@ func (d device) Run(ctx context.Context, piece *call.Args) error {
 	c := d.begin(piece)
 	defer c.end()
 	return c.execute(ctx)
+}
+
+// Step runs o on the device of another operation's pieces, and in pieces itself if it must.
+func (o *Operation) Step(ctx context.Context, other pieces.Device, a *call.Args) error {
+	d := device{o, other.(device).engine}
+	err := d.Run(ctx, a)
+	if errors.Is(err, engine.ErrTooLarge) {
+		return o.Pieces(ctx, d, a)
+	}
+	return err
 }

@@ -4,6 +4,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -26,14 +27,21 @@ type Operation struct {
 	// Idle reports whether a call has nothing to do. By default, one without keys has not.
 	Idle func(*call.Args) bool
 
+	// Around, if set, calls route, which has a back end carry out the call. It is for what the
+	// host does before and after either.
+	Around func(ctx context.Context, a *call.Args, route func(context.Context) error) error
+
 	// Threshold returns the fewest keys on the host that repay the trip to the GPU.
 	Threshold func(*call.Args) int
 	// Saving estimates the nanoseconds that the GPU saves on each key, were the CPU to
 	// have one core. It decides whether a call waits for CUDA to start.
 	Saving func(*call.Args) float64
+	// Prepare is Around for the GPU alone: it completes the operands, and calls execute.
+	Prepare func(ctx context.Context, a *call.Args, execute func(context.Context) error) error
 	// Plan comes from [Planner]. Without it, the operation is CPU work on any engine.
 	Plan func(*Call) (gpu.Plan, error)
-	// Pieces, if set, takes host arrays that the device cannot hold at once.
+	// Pieces, if set, takes host arrays that the device cannot hold at once, and those for
+	// which Prepare returns [pieces.ErrFaster].
 	Pieces func(context.Context, pieces.Device, *call.Args) error
 	// CPU finds every operand in host memory.
 	CPU func(context.Context, *call.Args) error
@@ -62,18 +70,18 @@ type Call struct {
 	operation *Operation
 
 	// These keep their memory from one call to the next.
-	plan     gpu.Plan
-	work     engine.Work
-	hold     engine.Hold
-	runs     []engine.Array
-	operands []*call.Operand // as they were given: the checks pass over them several times
+	plan gpu.Plan
+	work engine.Work
+	hold engine.Hold
+	runs []engine.Array
 }
 
 // settings are what a call's options come to, beside its Args.
 type settings struct {
-	name    string // such as "radix.Sort": it opens errors and log lines
-	given   Kind
-	refused error // why an option was
+	name        string // such as "radix.Sort": it opens errors and log lines
+	given       Kind
+	refused     error // why an argument was
+	refusedLast error // the same, but less telling than a nil or closed buffer
 
 	engine          *engine.Engine
 	onDevice        bool // some operand is
@@ -92,6 +100,13 @@ func (o *Operation) Begin(name string) *Call {
 	return c
 }
 
+// Refuse has Run fail with err, unless that is nil or another came first.
+func (c *Call) Refuse(err error) { c.refused = cmp.Or(c.refused, err) }
+
+// RefuseLast is Refuse for an error that a nil or closed buffer may have caused, which
+// is reported in its place.
+func (c *Call) RefuseLast(err error) { c.refusedLast = cmp.Or(c.refusedLast, err) }
+
 // AddRuns gives the keys n runs, and returns them for the caller to fill in.
 func (c *Call) AddRuns(n int) []engine.Array {
 	c.runs = slices.Grow(c.runs, n)[:n]
@@ -103,7 +118,6 @@ func (c *Call) end() {
 	c.hold.Release()
 	c.work.Reset()
 	clear(c.runs)
-	c.operands = c.operands[:0]
 	clear(c.Values[:cap(c.Values)])
 	c.Args, c.settings, c.runs = call.Args{Values: c.Values[:0]}, settings{}, c.runs[:0]
 	c.operation.calls.Put(c)

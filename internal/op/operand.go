@@ -29,6 +29,12 @@ func operandOf[T any](a engine.Array) call.Operand {
 	return call.Operand{Operand: engine.Operand{Array: a, Size: int(t.Size())}, Element: gather.Element[T]{}, Pointers: engine.HasPointers(t)}
 }
 
+// Count returns an operand that says only how many elements o has, and where.
+func Count(o call.Operand) call.Operand {
+	o.Size, o.Pointers = 0, false
+	return In(o.Name, o)
+}
+
 // In names an operand that is only read.
 func In(name string, o call.Operand) call.Operand { return as(name, engine.Read, o) }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // A Kind is one kind of option, or a set of them.
-type Kind uint16
+type Kind uint32
 
 // The kinds. A zero option has none, and changes nothing.
 const (
@@ -24,15 +24,17 @@ const (
 	MeasureScratch
 	Progress
 	Limit
+	Groups
+	GroupsBuffer
 
 	// ForBuffers are the options of a call whose arrays can be on the device.
 	ForBuffers = Async | Scratch | MeasureScratch
 )
 
-var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit"}
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer"}
 
 // String returns the name that users know one kind by.
-func (k Kind) String() string { return kindNames[bits.TrailingZeros16(uint16(k))] }
+func (k Kind) String() string { return kindNames[bits.TrailingZeros32(uint32(k))] }
 
 // Add puts a call's next option in the set of those that it has been given.
 func (k *Kind) Add(next Kind, isNil bool) error {
@@ -53,12 +55,13 @@ type Option struct {
 
 	Engine  *module.Engine       // of On
 	Lo, Hi  int                  // of Bits
-	K       int                  // of Limit
 	Operand call.Operand         // of Values and Segments
 	Stream  *module.Stream       // of Async
 	Scratch *module.Buffer[byte] // of Scratch
 	Bytes   *int                 // of MeasureScratch
 	Report  func(float64)        // of Progress
+	Groups  *[]int               // of Groups
+	Buffers *[2]call.Operand     // of GroupsBuffer: the offsets and the count
 }
 
 // Apply adds an option to a call that has its Order. Run reports the first that is refused.
@@ -88,17 +91,17 @@ func (c *Call) apply(o *Option) error {
 	case Segments:
 		c.Offsets = o.Operand
 	case Async:
-		c.work.Stream = (*engine.Stream)(o.Stream)
+		c.work.Stream, c.Async = (*engine.Stream)(o.Stream), true
 	case Scratch:
 		c.work.Scratch = engine.Untyped(o.Scratch)
 	case MeasureScratch:
 		c.measure = o.Bytes
 	case Progress:
 		c.report = o.Report
-	case Limit:
-		if c.K = o.K; c.K < 0 {
-			return engine.Invalidf("the limit is %d, which is negative", c.K)
-		}
+	case Groups:
+		c.Table.Groups = o.Groups
+	case GroupsBuffer:
+		c.Table.GroupOffsets, c.Table.GroupCount = o.Buffers[0], o.Buffers[1]
 	}
 	switch {
 	case c.given&Scratch != 0 && c.given&MeasureScratch != 0:

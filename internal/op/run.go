@@ -13,6 +13,7 @@ import (
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/op/pieces"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
@@ -39,14 +40,7 @@ func (c *Call) run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	for i := len(c.Values) - 1; i >= 0; i-- {
-		if c.Values[i].Size == 0 {
-			c.Values = slices.Delete(c.Values, i, i+1)
-		}
-	}
-	if c.given&Limit != 0 {
-		c.trimRuns()
-	}
+	c.Values = slices.DeleteFunc(c.Values, func(v call.Operand) bool { return v.Size == 0 })
 	if c.measure != nil {
 		return c.measureScratch()
 	}
@@ -63,13 +57,19 @@ func (c *Call) start(ctx context.Context) error {
 	if err := engine.Alive(ctx); err != nil {
 		return err
 	}
-	for _, o := range c.operands {
+	for o := range c.Operands {
 		if o.Into != nil {
 			o.Make(o)
 		}
 	}
 	if c.idle() {
 		return nil
+	}
+	if around := c.operation.Around; around != nil {
+		return around(ctx, &c.Args, c.route)
+	}
+	if slices.ContainsFunc(c.Values, hasPointers) {
+		return c.withPointers(ctx)
 	}
 	return c.route(ctx)
 }
@@ -146,17 +146,18 @@ func (c *Call) onCPU(ctx context.Context, reason string) error {
 	return err
 }
 
-func (c *Call) onGPU(ctx context.Context, reason string) error {
+func (c *Call) onGPU(ctx context.Context, reason string) (err error) {
 	c.trace(ctx, "gpu", reason)
-	if slices.ContainsFunc(c.Values, hasPointers) {
-		return c.withPointers(ctx)
+	if prepare := c.operation.Prepare; prepare != nil {
+		err = prepare(ctx, &c.Args, c.execute)
+	} else {
+		err = c.execute(ctx)
 	}
-	return c.wholeOrInPieces(ctx)
-}
-
-func (c *Call) wholeOrInPieces(ctx context.Context) error {
-	err := c.execute(ctx)
-	if inPieces := c.operation.Pieces; inPieces != nil && !c.onDevice && errors.Is(err, engine.ErrTooLarge) {
+	switch inPieces := c.operation.Pieces; {
+	case errors.Is(err, pieces.ErrFaster):
+		c.trace(ctx, "gpu", "in pieces, because that is faster")
+		err = inPieces(ctx, device{c.operation, c.engine}, &c.Args)
+	case inPieces != nil && !c.onDevice && errors.Is(err, engine.ErrTooLarge):
 		c.trace(ctx, "gpu", "in pieces, because the device cannot hold it all")
 		err = inPieces(ctx, device{c.operation, c.engine}, &c.Args)
 	}

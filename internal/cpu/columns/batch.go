@@ -2,11 +2,11 @@ package columns
 
 import "sync"
 
-// batchRows is the most rows that a column is asked for at once: enough to hide
+// batchRows is the most rows that a part is asked for at once: enough to hide
 // the call and to overlap cache misses, and few enough for the L1 cache.
 const batchRows = 256
 
-// A batch is one goroutine's room for reading columns.
+// A batch is one goroutine's room for reading parts.
 type batch struct {
 	rows    [batchRows]int
 	ranks   [batchRows]uint64
@@ -26,9 +26,18 @@ func (b *batch) release() {
 	batches.Put(b)
 }
 
+// consecutive sets b.rows to n rows from first on, and returns them.
+func (b *batch) consecutive(first, n int) []int {
+	rows := b.rows[:n]
+	for i := range rows {
+		rows[i] = first + i
+	}
+	return rows
+}
+
 // readStrings returns c's strings for the first n of b.rows. It loads the first
 // two cache lines of each, in a loop so plain that the misses overlap.
-func (b *batch) readStrings(c Column, n int) []string {
+func (b *batch) readStrings(c Part, n int) []string {
 	const cacheLine = 64
 	strings := b.strings[:n]
 	c.Strings(strings, b.rows[:n])
@@ -43,7 +52,7 @@ func (b *batch) readStrings(c Column, n int) []string {
 }
 
 // flip returns what to XOR c's ranks with, so that they ascend.
-func (c Column) flip() uint64 {
+func (c Part) flip() uint64 {
 	if c.Descending {
 		return 1<<64 - 1
 	}

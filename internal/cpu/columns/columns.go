@@ -2,7 +2,7 @@
 // strings, with a sort of plain uint64 keys.
 //
 // A key has the row's number in its low bits, which makes the order stable and
-// the sorted keys the permutation. Above it go as many columns as fit, each cut
+// the sorted keys the permutation. Above it go as many parts of the columns (parts.go) as fit, each cut
 // to the bits in which the rows really differ (pack.go). Rows whose keys tie are
 // then ordered in the same way, by what was left out (sort.go), or by insertion
 // if they are few (short.go). Strings are ranked against one of their own
@@ -12,40 +12,39 @@ package columns
 import (
 	"context"
 	"math/bits"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
-// A Column yields one sort key for any row. Exactly one of its functions is set.
+// A Part is some of a column's bits. Exactly one of its functions is set, which is
+// called as those of a [call.Column] are.
 //
-// The function sets dst[i] to the key of rows[i]. It is called from many
-// goroutines, with a few hundred rows at most, which are consecutive at first
-// and scattered where earlier columns tie. It must not keep or change rows.
-//
-// A column costs only the bits between its least and greatest rank. So a key
-// wider than 64 bits is several columns, and so is one with a class in front,
+// A part costs only the bits between its least and greatest rank. So a column
+// wider than 64 bits is several parts, and so is one with a class in front,
 // such as that of nulls. A row without a value should take some other row's.
-type Column struct {
+type Part struct {
 	Ranks      func(dst []uint64, rows []int) // ordered as unsigned numbers
 	Strings    func(dst []string, rows []int) // ordered by their bytes
 	Descending bool
 }
 
-// A Sorter sorts keys in place, on some engine. Calls may be concurrent. Even
-// with no keys, it refuses a context or an engine that cannot be used.
+// A Sorter sorts keys in place. Calls may be concurrent.
 type Sorter func(ctx context.Context, keys []uint64) error
 
 // Argsort fills index with the first len(index) of the rows [0, n), in the
-// stable order of the columns. After an error, index is unspecified. A panic in
-// a column's function is raised again on the calling goroutine.
+// stable order of the parts. If there are heads, a bitmap of zeros, it sets the bit of each
+// position whose row differs from the one before. After an error, both are unspecified. A panic in
+// a part's function is raised again on the calling goroutine.
 //
 // It needs 8 bytes a row, or 16 if index is shorter than n, beside the needs
 // of sort.
-func Argsort(ctx context.Context, index []uint64, n int, columns []Column, sort Sorter) error {
-	if err := sort(ctx, nil); err != nil || len(index) == 0 {
-		return err
+func Argsort(ctx context.Context, index []uint64, heads []uint32, n int, parts []Part, sort Sorter) error {
+	if len(index) == 0 {
+		return nil
 	}
 	keys := index
 	if len(index) < n {
@@ -57,32 +56,14 @@ func Argsort(ctx context.Context, index []uint64, n int, columns []Column, sort 
 	defer memory.Release()
 	gather.Iota(keys)
 
-	t := table{rows: n, rowBits: bits.Len(uint(n - 1)), onEngine: sort}
-	err := t.sort(ctx, group{keys, ranks, len(index)}, columns)
+	t := table{rows: n, rowBits: bits.Len(uint(n - 1)), onEngine: sort, heads: heads}
+	err := t.sort(ctx, group{keys, ranks, 0, len(index)}, parts)
 	if len(index) < n {
 		copy(index, keys)
 	}
 	return err
 }
 
-// Rank turns the bits of numbers, zero-extended, into their ranks in the order
-// o. NaNs tie with each other, and so do the zeros.
-func Rank(words []uint64, o keybits.Order) {
-	switch {
-	case o.Kind == keybits.Signed:
-		sign := o.Sign()
-		for i := range words {
-			words[i] ^= sign
-		}
-	case o.Kind == keybits.Float && o.Bytes == 4:
-		rankFloats(words, keybits.NewRanker[uint32](o))
-	case o.Kind == keybits.Float:
-		rankFloats(words, keybits.NewRanker[uint64](o))
-	}
-}
-
-func rankFloats[W uint32 | uint64](words []uint64, r keybits.Ranker[W]) {
-	for i, word := range words {
-		words[i] = uint64(r.Rank(keybits.Canonical(W(word))))
-	}
+func sortOnCPU(ctx context.Context, keys []uint64) error {
+	return cpuradix.Sort(ctx, cpuradix.Keys{Data: unsafe.Pointer(&keys[0]), N: len(keys), Order: keybits.Of[uint64]()}, nil)
 }

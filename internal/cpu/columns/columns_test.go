@@ -25,7 +25,7 @@ func shrink(t *testing.T) {
 	t.Cleanup(func() { grain, engineRows, deviations = oldGrain, oldRows, oldDeviations })
 }
 
-func reader[K any](values []K) func([]K, []int) {
+func readerOf[K any](values []K) func([]K, []int) {
 	return func(dst []K, rows []int) {
 		for i, row := range rows {
 			dst[i] = values[row]
@@ -47,11 +47,11 @@ func draw[K any](r *rand.Rand, n int, value func() K) []K {
 }
 
 // randomColumn returns a column, and the ascending comparison of its rows.
-func randomColumn(r *rand.Rand, n int) (Column, func(a, b uint64) int) {
+func randomColumn(r *rand.Rand, n int) (Part, func(a, b uint64) int) {
 	if r.IntN(2) == 0 {
 		base, mask := r.Uint64(), r.Uint64()>>r.IntN(64)<<r.IntN(64)|r.Uint64N(4)
 		ranks := draw(r, n, func() uint64 { return base + r.Uint64()>>(r.IntN(2)*r.IntN(64))&mask })
-		return Column{Ranks: reader(ranks)}, func(a, b uint64) int { return cmp.Compare(ranks[a], ranks[b]) }
+		return Part{Ranks: readerOf(ranks)}, func(a, b uint64) int { return cmp.Compare(ranks[a], ranks[b]) }
 	}
 	pieces := []string{"\x00", "\xff", "a", "b", "\x00\x00\x00\x00\x00\x00\x00", strings.Repeat("a", 300)}
 	pieces = pieces[:1+r.IntN(len(pieces))]
@@ -61,7 +61,7 @@ func randomColumn(r *rand.Rand, n int) (Column, func(a, b uint64) int) {
 		}
 		return s
 	})
-	return Column{Strings: reader(texts)}, func(a, b uint64) int { return cmp.Compare(texts[a], texts[b]) }
+	return Part{Strings: readerOf(texts)}, func(a, b uint64) int { return cmp.Compare(texts[a], texts[b]) }
 }
 
 func TestArgsortIsTheStableSort(t *testing.T) {
@@ -75,7 +75,7 @@ func TestArgsortIsTheStableSort(t *testing.T) {
 		for i := range want {
 			want[i] = uint64(i)
 		}
-		columns := make([]Column, r.IntN(5))
+		columns := make([]Part, r.IntN(5))
 		for i := range slices.Backward(columns) {
 			c, compare := randomColumn(r, n)
 			c.Descending = r.IntN(2) == 0
@@ -89,7 +89,7 @@ func TestArgsortIsTheStableSort(t *testing.T) {
 		}
 		for _, k := range []int{n, r.IntN(n + 1), r.IntN(n/8 + 1)} {
 			index := make([]uint64, k)
-			require.NoError(t, Argsort(t.Context(), index, n, columns, plainSort))
+			require.NoError(t, Argsort(t.Context(), index, nil, n, columns, plainSort))
 			require.Equal(t, want[:k], index, "seed %d, %d of %d rows", seed, k, n)
 		}
 	}
@@ -111,23 +111,23 @@ func TestLaterColumnsAreReadOnlyWhereRowsTie(t *testing.T) {
 	}
 	wide[7] = wide[900]
 	var reads atomic.Int64
-	columns := []Column{{Ranks: reader(wide)}, {Ranks: counted(&reads, reader(wide))}}
-	require.NoError(t, Argsort(t.Context(), make([]uint64, n), n, columns, plainSort))
+	columns := []Part{{Ranks: readerOf(wide)}, {Ranks: counted(&reads, readerOf(wide))}}
+	require.NoError(t, Argsort(t.Context(), make([]uint64, n), nil, n, columns, plainSort))
 	assert.EqualValues(t, 2, reads.Load())
 }
 
 func TestNarrowColumnsShareOneRound(t *testing.T) {
 	const n = 1000
 	var reads atomic.Int64
-	columns := make([]Column, 6)
+	columns := make([]Part, 6)
 	for c := range columns {
 		ranks := make([]uint64, n)
 		for i := range ranks {
 			ranks[i] = 1<<63 + uint64(i%(c+2)-1)<<(8*c)
 		}
-		columns[c].Ranks = counted(&reads, reader(ranks))
+		columns[c].Ranks = counted(&reads, readerOf(ranks))
 	}
-	require.NoError(t, Argsort(t.Context(), make([]uint64, n), n, columns, plainSort))
+	require.NoError(t, Argsort(t.Context(), make([]uint64, n), nil, n, columns, plainSort))
 	assert.EqualValues(t, n*len(columns), reads.Load())
 }
 
@@ -145,7 +145,7 @@ func TestLongPrefixesTakeFewRounds(t *testing.T) {
 		}
 		var reads atomic.Int64
 		index := make([]uint64, n)
-		require.NoError(t, Argsort(t.Context(), index, n, []Column{{Strings: counted(&reads, reader(texts))}}, plainSort))
+		require.NoError(t, Argsort(t.Context(), index, nil, n, []Part{{Strings: counted(&reads, readerOf(texts))}}, plainSort))
 		assert.True(t, slices.IsSortedFunc(index, func(a, b uint64) int { return cmp.Compare(texts[a], texts[b]) }), name)
 		assert.Less(t, reads.Load(), int64(40*n), name)
 	}
@@ -158,8 +158,8 @@ func TestFailureOfALaterRoundIsReported(t *testing.T) {
 	for i := range n {
 		texts[i], ranks[i] = "abcd"[i%4:], uint64(n-i)
 	}
-	columns := []Column{{Strings: reader(texts)}, {Ranks: reader(ranks)}}
-	err := Argsort(t.Context(), make([]uint64, n), n, columns, func(ctx context.Context, keys []uint64) error {
+	columns := []Part{{Strings: readerOf(texts)}, {Ranks: readerOf(ranks)}}
+	err := Argsort(t.Context(), make([]uint64, n), nil, n, columns, func(ctx context.Context, keys []uint64) error {
 		if len(keys) == n/4 {
 			return assert.AnError
 		}

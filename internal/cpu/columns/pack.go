@@ -10,15 +10,15 @@ import (
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
-// pack fills the keys above their rows with the leading columns. It returns the
-// columns by which rows with equal keys may still differ.
+// pack fills the keys above their rows with the leading parts. It returns the
+// parts by which rows with equal keys may still differ.
 //
-// A column that does not fit whole gives its leading bits. Nothing records how
+// A part that does not fit whole gives its leading bits. Nothing records how
 // many: among rows that tie, those bits no longer vary, and are skipped.
-func (t *table) pack(ctx context.Context, g group, columns []Column) ([]Column, error) {
+func (t *table) pack(ctx context.Context, g group, parts []Part) ([]Part, error) {
 	var last *field // the ranks hold it, and the keys do not yet
-	for free := 64 - t.rowBits; len(columns) > 0 && free > 0; columns = columns[1:] {
-		c := columns[0]
+	for free := 64 - t.rowBits; len(parts) > 0 && free > 0; parts = parts[1:] {
+		c := parts[0]
 		s := t.read(ctx, g, c, last)
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -39,12 +39,12 @@ func (t *table) pack(ctx context.Context, g group, columns []Column) ([]Column, 
 	if last != nil {
 		parallel.Ranges(g.workers(), len(g.keys), func(_, lo, hi int) { last.put(g.keys[lo:hi], g.ranks[lo:hi]) })
 	}
-	return columns, nil
+	return parts, nil
 }
 
 // read sets the group's ranks to those of c, unless ctx is done on return. On the
 // way it puts those they replace into the keys, since memory bounds these passes.
-func (t *table) read(ctx context.Context, g group, c Column, replaced *field) span {
+func (t *table) read(ctx context.Context, g group, c Part, replaced *field) span {
 	var pivot string
 	if c.Strings != nil {
 		b := newBatch()
@@ -82,7 +82,7 @@ func (t *table) read(ctx context.Context, g group, c Column, replaced *field) sp
 	return all.span
 }
 
-// A field is a column's share of a key: the bits of rank-least from cut up,
+// A field is a part's share of a key: the bits of rank-least from cut up,
 // placed at shift.
 type field struct {
 	least      uint64

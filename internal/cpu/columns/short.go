@@ -6,20 +6,26 @@ const shortRows = 48
 // An interval is the positions [lo, hi).
 type interval struct{ lo, hi int }
 
-// sortShort orders each of the groups of rows by the columns. Together they fit
-// in the batch, so that one call reads a column for all of them.
+// sortShort orders each of the groups of rows by the parts. Together they fit
+// in the batch, so that one call reads a part for all of them.
 //
 // groups is b.groups[0], and is overwritten.
-func (b *batch) sortShort(rows []uint64, groups []interval, columns []Column) {
-	// Rows that tie go on to the next column, or round this one again if their
+func (t *table) sortShort(b *batch, in group, groups []interval, parts []Part) {
+	rows := in.keys
+	// Rows that tie go on to the next part, or round this one again if their
 	// ranks do not prove them equal.
 	again, next := b.groups[1][:0], b.groups[2][:0]
-	for _, c := range columns {
+	for _, c := range parts {
 		for len(groups) > 0 {
 			ranks := b.readGroups(rows, groups, c)
 			for _, g := range groups {
 				n := g.hi - g.lo
 				insertionSort(ranks[:n], rows[g.lo:g.hi])
+				for i := 1; i < n && len(t.heads) > 0; i++ {
+					if ranks[i] != ranks[i-1] {
+						t.markHead(in.start + g.lo + i)
+					}
+				}
 				if c.Strings == nil || ranks[0] == ranks[n-1] {
 					next = appendTies(next, ranks[:n], g.lo)
 				} else {
@@ -35,7 +41,7 @@ func (b *batch) sortShort(rows []uint64, groups []interval, columns []Column) {
 
 // readGroups returns c's ranks for the groups, end to end. Ranks compare only
 // within a group.
-func (b *batch) readGroups(rows []uint64, groups []interval, c Column) []uint64 {
+func (b *batch) readGroups(rows []uint64, groups []interval, c Part) []uint64 {
 	n := 0
 	for _, g := range groups {
 		for _, row := range rows[g.lo:g.hi] {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"sort"
 	"sync"
-	"unsafe"
+	"sync/atomic"
 
-	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
-	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
@@ -27,43 +25,50 @@ type table struct {
 	rows     int
 	rowBits  int // the low bits of a key, which hold its row
 	onEngine Sorter
+	heads    []uint32 // may be empty
 }
+
+// markHead notes that the row at a position differs from the one before it.
+func (t *table) markHead(position int) { atomic.OrUint32(&t.heads[position/32], 1<<(position%32)) }
 
 func (t *table) rowMask() uint64 { return 1<<t.rowBits - 1 }
 
 // A group is some rows that tie in all that has been looked at so far.
 type group struct {
 	keys   []uint64 // before and after a sort, the bare rows; before, they rise
-	ranks  []uint64 // as much room for one column
+	ranks  []uint64 // as much room for one part
+	start  int      // the position of the first
 	wanted int      // only so many leading rows need to come out right
 }
 
-func (g group) slice(lo, hi int) group { return group{g.keys[lo:hi], g.ranks[lo:hi], g.wanted - lo} }
+func (g group) slice(lo, hi int) group {
+	return group{g.keys[lo:hi], g.ranks[lo:hi], g.start + lo, g.wanted - lo}
+}
 
 func (g group) workers() int { return parallel.Workers(len(g.keys), grain) }
 
-// sort orders the group by the columns.
-func (t *table) sort(ctx context.Context, g group, columns []Column) error {
-	columns, err := t.pack(ctx, g, columns)
+// sort orders the group by the parts.
+func (t *table) sort(ctx context.Context, g group, parts []Part) error {
+	parts, err := t.pack(ctx, g, parts)
 	if err != nil {
 		return err
 	}
 	whole := len(g.keys) == t.rows
-	var open uint64 // the bits of a key that later columns may overrule
-	if len(columns) > 0 {
+	var open uint64 // the bits of a key that later parts may overrule, or that heads ignore
+	if len(parts) > 0 || len(t.heads) > 0 {
 		open = t.rowMask()
 	}
 	g = g.shortlist(open)
 	if whole || len(g.keys) >= engineRows {
 		err = t.onEngine(ctx, g.keys)
 	} else {
-		err = cpuradix.Sort(ctx, cpuradix.Keys{Data: unsafe.Pointer(&g.keys[0]), N: len(g.keys), Order: keybits.Of[uint64]()}, nil)
+		err = sortOnCPU(ctx, g.keys)
 	}
 	if err != nil {
 		return err
 	}
 	if g.workers() == 1 {
-		return t.breakTies(ctx, g, columns)
+		return t.breakTies(ctx, g, parts)
 	}
 
 	ctx, fail := context.WithCancel(ctx)
@@ -72,7 +77,7 @@ func (t *table) sort(ctx context.Context, g group, columns []Column) error {
 	var once sync.Once
 	cuts := g.cuts(open)
 	parallel.Tasks(g.workers(), len(cuts)-1, func(_, i int) {
-		if err := t.breakTies(ctx, g.slice(cuts[i], cuts[i+1]), columns); err != nil {
+		if err := t.breakTies(ctx, g.slice(cuts[i], cuts[i+1]), parts); err != nil {
 			once.Do(func() { first = err })
 			fail()
 		}
@@ -94,10 +99,10 @@ func (g group) cuts(open uint64) []int {
 }
 
 // breakTies strips sorted keys down to their rows, and orders those that tied
-// by the columns.
-func (t *table) breakTies(ctx context.Context, g group, columns []Column) error {
+// by the parts.
+func (t *table) breakTies(ctx context.Context, g group, parts []Part) error {
 	keys, rowMask := g.keys, t.rowMask()
-	if len(columns) == 0 {
+	if len(parts) == 0 && len(t.heads) == 0 {
 		for i := range keys {
 			keys[i] &= rowMask
 		}
@@ -110,9 +115,13 @@ func (t *table) breakTies(ctx context.Context, g group, columns []Column) error 
 		for last := keys[lo] | rowMask; hi < len(keys) && keys[hi] <= last; hi++ {
 			keys[hi] &= rowMask
 		}
+		if len(t.heads) > 0 {
+			t.markHead(g.start + lo)
+		}
 		switch n := hi - lo; {
+		case len(parts) == 0:
 		case n > shortRows:
-			if err := t.sort(ctx, g.slice(lo, hi), columns); err != nil {
+			if err := t.sort(ctx, g.slice(lo, hi), parts); err != nil {
 				return err
 			}
 		case n > 1:
@@ -120,12 +129,12 @@ func (t *table) breakTies(ctx context.Context, g group, columns []Column) error 
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				b.sortShort(keys, short, columns)
+				t.sortShort(b, g, short, parts)
 				short, shortTotal = short[:0], 0
 			}
 			short, shortTotal = append(short, interval{lo, hi}), shortTotal+n
 		}
 	}
-	b.sortShort(keys, short, columns)
+	t.sortShort(b, g, short, parts)
 	return nil
 }

@@ -39,18 +39,6 @@ func (Element[T]) Gather32(o *call.Operand, index []uint32) { Rows[T](o, index) 
 // Gather64 is [Rows].
 func (Element[T]) Gather64(o *call.Operand, index []uint64) { Rows[T](o, index) }
 
-// Interleave moves the values of a merge.
-func (Element[T]) Interleave(o *call.Operand, sources []uint32) {
-	taken, memory := scratch.Get[int](len(o.Runs))
-	defer memory.Release()
-	clear(taken)
-	dst := call.Elements[T](o.Array)
-	for i, run := range sources {
-		dst[i] = call.Elements[T](o.Runs[run])[taken[run]]
-		taken[run]++
-	}
-}
-
 // Position is an element of a permutation.
 type Position interface{ uint32 | uint64 }
 
@@ -69,11 +57,7 @@ func Permute[I Position](operands []call.Operand, index []I) {
 // Rows sets element i of o to the one that was at index[i]: among its runs, laid end
 // to end, or else among its own.
 func Rows[T any, I Position](o *call.Operand, index []I) {
-	if len(o.Runs) == 0 && o.Len <= maxCycled {
-		followCycles(call.Elements[T](o.Array), index)
-		return
-	}
-	before, memory := scratch.Of[T](o.SourceLen(), o.Pointers)
+	before, memory := scratch.Of[T](o.Len, o.Pointers)
 	defer memory.Release()
 	runs, rest := o.Runs, before
 	if len(runs) == 0 {
@@ -83,12 +67,7 @@ func Rows[T any, I Position](o *call.Operand, index []I) {
 		Copy(rest, call.Elements[T](run))
 		rest = rest[run.Len:]
 	}
-	spread(o.Len, func(lo, hi int) {
-		dst, src := call.Elements[T](o.Array)[lo:hi], before
-		for i, from := range index[lo:hi] {
-			dst[i] = src[from]
-		}
-	})
+	spread(o.Len, func(lo, hi int) { take(call.Elements[T](o.Array)[lo:hi], before, index[lo:hi]) })
 }
 
 // Copy copies src to the start of dst.
@@ -110,18 +89,12 @@ func Identity[I Position](n int) ([]I, *scratch.Memory) {
 
 // Iota fills index with 0, 1, ...
 func Iota[W keybits.Word](index []W) {
-	if len(index) < 2*grain {
-		Count(index, 0)
-		return
-	}
-	spread(len(index), func(lo, hi int) { Count(index[lo:hi], lo) })
-}
-
-// Count fills index with first, first+1, ... on one core.
-func Count[W keybits.Word](index []W, first int) {
-	for i := range index {
-		index[i] = W(first + i)
-	}
+	spread(len(index), func(lo, hi int) {
+		part := index[lo:hi]
+		for i := range part {
+			part[i] = W(lo + i)
+		}
+	})
 }
 
 // Number fills an operand of any integers with 0, 1, ...

@@ -36,13 +36,13 @@ func (o *Offsets) from(element int) int {
 	return sort.Search(o.Count(), func(i int) bool { return o.At(i) >= element })
 }
 
-// Check describes the first offset that is negative, lies past n, or is less
+// Check describes the first offset that is negative, lies past n of the elements, or is less
 // than the one before it.
-func (o *Offsets) Check(n int) error {
+func (o *Offsets) Check(n int, elements string) error {
 	const grain = 1 << 16
 	workers := parallel.Workers(o.Len, grain)
 	errs := make([]error, workers)
-	parallel.Ranges(workers, o.Len, func(w, lo, hi int) { errs[w] = o.check(max(lo-1, 0), hi, n) })
+	parallel.Ranges(workers, o.Len, func(w, lo, hi int) { errs[w] = o.check(max(lo-1, 0), hi, n, elements) })
 	for _, err := range errs {
 		if err != nil {
 			return err
@@ -51,7 +51,7 @@ func (o *Offsets) Check(n int) error {
 	return nil
 }
 
-func (o *Offsets) check(lo, hi, n int) error {
+func (o *Offsets) check(lo, hi, n int, elements string) error {
 	var previous uint64
 	sign := ^(*call.Operand)(o).Greatest() // and the bits above it
 	for i := lo; i < hi; i++ {
@@ -60,7 +60,7 @@ func (o *Offsets) check(lo, hi, n int) error {
 		case offset&sign != 0:
 			return fmt.Errorf("offsets[%d] is %d, which is negative", i, int64(offset|sign))
 		case offset > uint64(n):
-			return fmt.Errorf("offsets[%d] is %d, past the end of %d keys", i, offset, n)
+			return fmt.Errorf("offsets[%d] is %d, past the end of %d %s", i, offset, n, elements)
 		case offset < previous:
 			return fmt.Errorf("offsets decrease: offsets[%d] is %d, after %d", i, offset, previous)
 		}

@@ -22,28 +22,41 @@ func LoadGather(e *engine.Engine) (*Gather, error) {
 }
 
 // Gather enqueues the kernel gather on stream.
-func (k *Gather) Gather(stream *engine.Stream, blocks int, to driver.DevicePtr, from driver.DevicePtr, index driver.DevicePtr, indexSize uint32, count uint64, size uint64) (err error) {
+func (k *Gather) Gather(stream *engine.Stream, blocks int, arrays GatherArrays) (err error) {
 	var params struct {
-		_         structs.HostLayout
-		to        driver.DevicePtr
-		from      driver.DevicePtr
-		index     driver.DevicePtr
-		indexSize uint32
-		_         [4]byte
-		count     uint64
-		size      uint64
+		_      structs.HostLayout
+		arrays GatherArrays
 	}
-	params.to = to
-	params.from = from
-	params.index = index
-	params.indexSize = indexSize
-	params.count = count
-	params.size = size
-	return (*engine.Kernels)(k).Launch(stream, "gather", blocks, 0, (*[48]byte)(unsafe.Pointer(&params))[:])
+	params.arrays = arrays
+	return (*engine.Kernels)(k).Launch(stream, "gather", blocks, 0, (*[64]byte)(unsafe.Pointer(&params))[:])
 }
 
 // GatherThreads returns gather_threads, in the tuning that was loaded.
 func (k *Gather) GatherThreads() int { return (*engine.Kernels)(k).Constant("gather_threads") }
+
+// GatherIntegers has the layout of the struct Integers.
+type GatherIntegers struct {
+	_    structs.HostLayout
+	At   driver.DevicePtr
+	Size uint32
+	_    [4]byte
+}
+
+var _ [16]byte = [unsafe.Sizeof(GatherIntegers{})]byte{}
+
+// GatherArrays has the layout of the struct Arrays.
+type GatherArrays struct {
+	_         structs.HostLayout
+	To        driver.DevicePtr
+	From      driver.DevicePtr
+	Index     GatherIntegers
+	Count     uint64
+	Size      uint64
+	Limit     uint64
+	ErrorFlag driver.DevicePtr
+}
+
+var _ [64]byte = [unsafe.Sizeof(GatherArrays{})]byte{}
 
 // GatherFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
 // images into every program.
@@ -62,12 +75,12 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 	"path": "images/gather",
 	"cuda": 12000,
 	"kernels": {
-		"gather": 48
+		"gather": 64
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "700cb1d3259678da",
+			"hash": "24abd77e0c1c054d",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -81,7 +94,7 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "700cb1d3259678da",
+			"hash": "24abd77e0c1c054d",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -97,10 +110,11 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 // The sources and images, as they were when this file was written:
 //
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
-//	110423c3a720a841 "../../../ptx/gather.cu"
-//	3d4d6037a5a9029e "../../../ptx/images/gather.ptx.zst"
-//	f737fae55e1300ab "../../../ptx/images/gather.sm_100.cubin.zst"
-//	5ff2ae9db204f552 "../../../ptx/images/gather.sm_120.cubin.zst"
-//	5546fedc622b3043 "../../../ptx/images/gather.sm_75.cubin.zst"
-//	cd149ab3e9b5f262 "../../../ptx/images/gather.sm_80.cubin.zst"
-//	804b5f9006822d98 "../../../ptx/images/gather.sm_90.cubin.zst"
+//	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
+//	cfd0f440219ab0a7 "../../../ptx/gather.cu"
+//	b59cc94e9a3169dd "../../../ptx/images/gather.ptx.zst"
+//	42a33606cd873178 "../../../ptx/images/gather.sm_100.cubin.zst"
+//	1f9b62b5518475a8 "../../../ptx/images/gather.sm_120.cubin.zst"
+//	79f54f7f1eb0b604 "../../../ptx/images/gather.sm_75.cubin.zst"
+//	c0b614db7db7c308 "../../../ptx/images/gather.sm_80.cubin.zst"
+//	9924942ec5417a80 "../../../ptx/images/gather.sm_90.cubin.zst"

@@ -24,12 +24,7 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 	if a.InPlace() {
 		return l.sort()
 	}
-	err := l.merge()
-	for c := 0; c <= len(a.Values) && p.n > a.Keys.Len && err == nil; c++ {
-		column := a.Column(c)
-		err = stream.CopyOnDevice(column.Addr, l.target(p.passes-1, c), column.Len*column.Size)
-	}
-	return err
+	return l.merge()
 }
 
 // A stage is the place of a launch in the plan: which pass it belongs to, and which
@@ -92,7 +87,7 @@ func joined(runs []span) []span {
 
 // mergeTwo merges the last one or two runs.
 func (l *launcher) mergeTwo(s stage) error {
-	all := tiles(l.n, l.mergeShift)
+	all := tiles(l.args.Keys.Len, l.mergeShift)
 	pair := kernels.MergePair{Settings: l.settings(l.mergeShift), BlockTiles: uint32(l.blockTiles)}
 	for i, run := range s.runs {
 		pair.Length[i] = uint64(run.n)
@@ -171,14 +166,10 @@ func (l *launcher) sources(s stage, c int, addrs []driver.DevicePtr) {
 }
 
 // target returns where a pass writes column c. The passes alternate with the
-// spares, so that the last one ends in the caller's array, if that holds it all.
+// spares, so that the last one ends in the caller's array.
 func (l *launcher) target(pass, c int) driver.DevicePtr {
-	part := l.spares
-	if (l.passes-pass)%2 == 1 {
-		if l.n == l.args.Keys.Len {
-			return l.args.Column(c).Addr
-		}
-		part = l.merged
+	if (l.passes-pass)%2 == 0 {
+		return l.spares.In(l.scratch) + driver.DevicePtr(spareOffset(l.args, c))
 	}
-	return part.In(l.scratch) + driver.DevicePtr(l.spareOffset(l.args, c))
+	return l.args.Column(c).Addr
 }

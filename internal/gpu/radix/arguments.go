@@ -73,15 +73,18 @@ var badOffsets engine.Cause = func(uint64) error {
 
 // OffsetsOf gives a call's offsets, if any, as the kernels take them. They check
 // those that the host could not.
-func OffsetsOf(stream *engine.Stream, a *call.Args) (offsets kernels.SegmentsOffsets, err error) {
-	o := &a.Offsets
+func OffsetsOf(stream *engine.Stream, a *call.Args) (kernels.SegmentsOffsets, error) {
+	return offsetsOf(stream, &a.Offsets, a.Keys.Len, &badOffsets)
+}
+
+func offsetsOf(stream *engine.Stream, o *call.Operand, limit int, cause *engine.Cause) (offsets kernels.SegmentsOffsets, err error) {
 	if !o.Given() {
 		return offsets, nil
 	}
 	// Read as unsigned, negative offsets pass the limit.
-	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(a.Keys.Len), o.Greatest()), Size: uint32(o.Size)}
+	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(limit), o.Greatest()), Size: uint32(o.Size)}
 	if o.OnDevice() {
-		offsets.ErrorFlag, err = stream.ErrorFlag(&badOffsets)
+		offsets.ErrorFlag, err = stream.ErrorFlag(cause)
 	}
 	return offsets, err
 }

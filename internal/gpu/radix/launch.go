@@ -8,10 +8,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 )
 
-func init() {
-	engine.WarmWith(kernels.RadixFamilies()...)
-	engine.WarmWith(kernels.GatherFamilies()...)
-}
+func init() { engine.WarmWith(kernels.RadixFamilies()...) }
 
 // Addresses say where the arrays of a [Sort] are.
 type Addresses struct {
@@ -29,7 +26,7 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 	if at.Offsets, err = OffsetsOf(stream, a); err != nil {
 		return err
 	}
-	if err := p.Enqueue(stream, scratch, at); err != nil || p.gather == nil {
+	if err := p.Enqueue(stream, scratch, at); err != nil || p.GatheredBytes == 0 || p.N == 0 {
 		return err
 	}
 	return p.gatherValues(stream, scratch, a.Values)
@@ -168,12 +165,12 @@ func (p *Plan) finish(stream *engine.Stream, blocks int, s *kernels.RadixSort, o
 
 // gatherValues puts each value array in the order of the sorted index.
 func (p *Plan) gatherValues(stream *engine.Stream, scratch driver.DevicePtr, values []call.Operand) error {
-	const blocksPerProcessor = 8 // enough to fill it with threads
-	index, gathered := p.parts.index.In(scratch), p.parts.gathered.In(scratch)
+	gathered := p.parts.gathered.In(scratch)
+	index := kernels.GatherIntegers{At: p.parts.index.In(scratch), Size: uint32(p.carried)}
 	for i := range values {
 		v := &values[i]
-		blocks := min(gpu.DivideUp(p.N*v.Size, p.gather.GatherThreads()), blocksPerProcessor*p.processors)
-		if err := p.gather.Gather(stream, blocks, gathered, v.Addr, index, uint32(p.carried), uint64(p.N), uint64(v.Size)); err != nil {
+		arrays := kernels.GatherArrays{To: gathered, From: v.Addr, Index: index, Count: uint64(p.N), Size: uint64(v.Size), Limit: uint64(p.N)}
+		if err := p.gather.Enqueue(stream, arrays); err != nil {
 			return err
 		}
 		if err := stream.CopyOnDevice(v.Addr, gathered, p.N*v.Size); err != nil {

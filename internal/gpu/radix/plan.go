@@ -12,6 +12,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/gpu"
+	gpugather "github.com/ptxsort/ptxsort/internal/gpu/gather"
 	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
@@ -89,7 +90,7 @@ type Plan struct {
 	parts parts
 
 	kernels    *kernels.Radix
-	gather     *kernels.Gather // if the values go by index
+	gather     gpugather.Plan // if the values go by index
 	processors int
 	carried    int // the size of what moves with each key, or 0
 	segmented  segmentPlan
@@ -127,7 +128,7 @@ func (s Sort) Plan(e *engine.Engine) (p Plan, err error) {
 	}
 	if s.GatheredBytes > 0 {
 		p.carried = PositionBytes(s.N)
-		if p.gather, err = kernels.LoadGather(e); err != nil {
+		if p.gather, err = gpugather.NewPlan(e, nil); err != nil {
 			return p, err
 		}
 	}

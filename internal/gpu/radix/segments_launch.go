@@ -3,9 +3,11 @@ package gpuradix
 import (
 	"unsafe"
 
+	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/gpu"
 	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
+	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
 func init() {
@@ -33,6 +35,19 @@ func (p *Plan) sortSegments(stream *engine.Stream, s *kernels.RadixSort, batch k
 		return err
 	}
 	return p.sortListed(stream, s)
+}
+
+// CheckOffsets enqueues the check of offsets on the device, of which none may pass limit.
+func CheckOffsets(e *engine.Engine, stream *engine.Stream, o *call.Operand, limit int, cause *engine.Cause) error {
+	p, err := Sort{Order: keybits.Of[uint64]()}.Plan(e)
+	if err != nil {
+		return err
+	}
+	offsets, err := offsetsOf(stream, o, limit, cause)
+	if err != nil {
+		return err
+	}
+	return p.checkOffsets(stream, &kernels.SegmentsBatch{Offsets: offsets})
 }
 
 func (p *Plan) checkOffsets(stream *engine.Stream, batch *kernels.SegmentsBatch) error {

@@ -5,6 +5,7 @@ package pieces
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -29,6 +30,9 @@ type Device interface {
 	// Run may fail after writing anything to the piece's outputs.
 	Run(ctx context.Context, piece *call.Args) error
 }
+
+// ErrFaster says that a call on host arrays is faster in pieces, even if the device could hold it.
+var ErrFaster = errors.New("faster in pieces")
 
 const (
 	// atOnce is how many pieces run at a time, so that one's upload, another's

@@ -11,7 +11,9 @@ import (
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m, "radix*", "segments*", "topk*", "gather", "merge*") }
+func TestMain(m *testing.M) {
+	testkit.Main(m, "radix*", "segments*", "topk*", "gather", "columns", "merge*")
+}
 
 // seedRapid fixes the seed of property tests, unless -rapid.seed gives another.
 func seedRapid(t *testing.T) {

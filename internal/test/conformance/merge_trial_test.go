@@ -80,7 +80,6 @@ type mergeCall struct {
 	place      mergePlace
 	values     mergeValues
 	offset     int // of the first array from an aligned address, in elements
-	dropped    int // how many of a merge's last elements a limit leaves out
 }
 
 type mergePlace int
@@ -102,7 +101,7 @@ const (
 
 // nthMergeCall goes through every combination in 24 turns, half of them without values.
 func nthMergeCall(i int) mergeCall {
-	return mergeCall{i/4%2 == 1, mergePlace(i) % mergePlaces, []mergeValues{noValues, oneValue, noValues, manyValues}[i%4], i % 5, 0}
+	return mergeCall{i/4%2 == 1, mergePlace(i) % mergePlaces, []mergeValues{noValues, oneValue, noValues, manyValues}[i%4], i % 5}
 }
 
 // A mergeTrial is one call being made.
@@ -139,7 +138,7 @@ func layOut[T any](tr *mergeTrial, input []T) (c mergeColumn[T]) {
 	if tr.lengths == nil {
 		add(input)
 	} else {
-		add(slices.Repeat(guard[:], len(input)-tr.dropped))
+		add(slices.Repeat(guard[:], len(input)))
 	}
 	for _, n := range tr.lengths {
 		add(input[:n])
@@ -199,9 +198,6 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 		tr.options = append(tr.options, merge.Descending())
 	}
 	n, keys := len(input), layOut(tr, input)
-	if c.dropped > 0 {
-		tr.options = append(tr.options, merge.Limit(n-c.dropped))
-	}
 	var checks []func([]int) error
 	if c.values == manyValues {
 		checks = append(checks,
@@ -226,14 +222,7 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 	for _, at := range positions.result() {
 		origins = append(origins, int(at))
 	}
-	seen := make([]bool, n)
-	require.False(t, slices.ContainsFunc(origins, func(at int) bool {
-		if at >= n || seen[at] {
-			return true
-		}
-		seen[at] = true
-		return false
-	}), "values were lost")
+	require.True(t, hasEachPosition(origins), "values were lost")
 	require.NoError(t, diffBits(sortcase.Gather(input, origins), got), "keys and values parted")
 	for _, check := range checks {
 		require.NoError(t, check(origins))
@@ -293,7 +282,7 @@ func (api mergeAPI[T]) check(t require.TestingT, b testkit.Backend, c mergeCall,
 	if lengths != nil {
 		input = sorted
 	}
-	want := stableOrder(input, api.compare, c.descending)[:len(input)-c.dropped]
+	want := stableOrder(input, api.compare, c.descending)
 	got, origins := api.run(t, b, c, input, lengths)
 	require.NoError(t, diffBits(sortcase.Gather(input, want), got), "%d of %T in runs %v, %+v", len(input), input, lengths, c)
 	if origins != nil {

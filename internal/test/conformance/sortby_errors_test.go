@@ -38,7 +38,6 @@ func TestSortByRefusesBadArguments(t *testing.T) {
 		}
 		for name, option := range map[string]radix.Option{
 			"Bits":           radix.Bits(0, 1),
-			"Values":         radix.Values(module.Host(input)),
 			"Segments":       radix.Segments(module.Host([]int{0})),
 			"Async":          radix.Async(stream),
 			"Scratch":        radix.Scratch(module.Host([]byte{0})),
@@ -56,6 +55,9 @@ func TestSortByRefusesBadArguments(t *testing.T) {
 		refused(radix.SortBy(t.Context(), rows, radix.By(byItself, radix.Order[int]{}, radix.Asc[int, bool](nil))), "key 2 of the order has no function")
 		refused(radix.SortBy(nil, rows, byItself), "the context is nil") //nolint:staticcheck // the nil is the test
 		assert.ErrorIs(t, radix.SortBy(t.Context(), rows, byItself, radix.On(closed)), module.ErrClosed)
+		refused(radix.SortBy(t.Context(), rows, byItself, radix.Values(allocOf[int](t, e, len(rows)))), "value array 1 must be on the host, as the rows are")
+		assert.ErrorContains(t, radix.SortBy(t.Context(), rows, byItself, radix.Values(module.Host(make([]int, 3)))), "lengths differ")
+		assert.ErrorContains(t, radix.ArgsortBy(t.Context(), make([]int, 3), rows, byItself), "lengths differ")
 		assert.Equal(t, input, rows)
 	}
 }

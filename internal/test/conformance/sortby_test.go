@@ -9,14 +9,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
+	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
+	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
 
@@ -192,4 +196,77 @@ func TestSortByKeepsPointersAliveWhileTheCollectorRuns(t *testing.T) {
 func TestSortByRowsOfSizeZero(t *testing.T) {
 	order := radix.Asc(func(struct{}) int { return 1 })
 	assert.NoError(t, radix.SortBy(t.Context(), make([]struct{}, 100), order))
+}
+
+func TestSortByCarriesValuesAndFindsGroups(t *testing.T) {
+	t.Parallel()
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		for _, n := range []int{0, 1, manyRows(b)} {
+			input := make([]string, n)
+			for i, x := range shuffled(n) {
+				input[i] = "a rather long name/" + strconv.Itoa(int(x>>(x%16)))
+			}
+			want, on := stableOrder(input, cmp.Compare, true), radix.On(b.Engine)
+			names, copies, ids, groups := slices.Clone(input), slices.Clone(input), sortcase.Iota[int](n), []int(nil)
+			require.NoError(t, radix.SortStrings(t.Context(), names, on, radix.Descending(), radix.Groups(&groups),
+				radix.Values(module.Host(ids)), radix.Values(module.Host(copies))))
+			assert.True(t, slices.Equal(want, ids) && slices.Equal(names, copies))
+			assert.True(t, slices.Equal(groupsOf(names, cmp.Compare), groups))
+
+			index, again, before := make([]int32, n), []int(nil), slices.Clone(input)
+			require.NoError(t, radix.ArgsortBy(t.Context(), index, input, radix.Desc(strings.Clone), on, radix.Groups(&again)))
+			assert.True(t, slices.Equal(convert[int32](want), index) && slices.Equal(groups, again) && slices.Equal(before, input))
+			assert.True(t, slices.IsSortedFunc(names, func(a, b string) int { return cmp.Compare(b, a) }))
+		}
+		requireRanOnBackend(t, b)
+	})
+}
+
+func checkArrays[K radix.ByteArray](t *testing.T, b testkit.Backend) {
+	random, keys := rand.New(rand.NewPCG(1, 2)), make([]K, 300)
+	for i := range keys {
+		rawBytes(keys[i : i+1])[random.IntN(len(keys[i]))] = byte(random.IntN(3) * 127)
+	}
+	key, compare := func(row int) K { return keys[row] }, func(a, b int) int { return bytes.Compare(rawBytes(keys[a:a+1]), rawBytes(keys[b:b+1])) }
+	sortsByLike(t, b, len(keys), radix.AscArray(key), compare)
+	sortsByLike(t, b, len(keys), radix.DescArray(key), func(a, b int) int { return compare(b, a) })
+}
+
+func TestSortByArrays(t *testing.T) {
+	t.Parallel()
+	type uuid [16]byte
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		checkArrays[[1]byte](t, b)
+		checkArrays[uuid](t, b)
+		checkArrays[[20]byte](t, b)
+	})
+}
+
+func TestKeysThatAreArraysAllocateNothing(t *testing.T) {
+	skipUnderRace(t)
+	rows, on := make([][16]byte, 10_000), radix.On(testkit.CPU(t).Engine)
+	order := radix.AscArray(func(id [16]byte) [16]byte { return id })
+	assert.Less(t, testing.AllocsPerRun(3, func() { require.NoError(t, radix.SortBy(t.Context(), rows, order, on)) }), 200.0)
+}
+
+// Small chunks make key functions write into the stagers, and strings straddle them.
+func TestSortByThroughTheStagers(t *testing.T) {
+	t.Parallel()
+	b := testkit.StandIn(t, standin.Config{}, engine.Config{ChunkBytes: 1 << 10})
+	keys := shuffled(3000)
+	name := func(i int) string { return strings.Repeat("ab", int(keys[i]%7*(keys[i]%5)*(keys[i]%4))) }
+	order := radix.By(radix.Asc(name), radix.Desc(func(i int) uint16 { return uint16(keys[i]) }))
+	sortsByLike(t, b, len(keys), order, func(a, b int) int { return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(keys[b], keys[a])) })
+	assert.Positive(t, b.Engine.Stats().PinnedBytes)
+
+	panicky := radix.Asc(func(i int) uint32 { return keys[:2900][i] })
+	assert.Panics(t, func() { _ = radix.SortBy(t.Context(), sortcase.Iota[int](3000), panicky, radix.On(b.Engine)) })
+	var calls atomic.Int64
+	fickle := radix.Asc(func(int) string { return name(int(calls.Add(1) % 2999)) })
+	rows := sortcase.Iota[int](3000)
+	require.NoError(t, radix.SortBy(t.Context(), rows, fickle, radix.On(b.Engine)))
+	assert.True(t, hasEachPosition(rows))
+	require.NoError(t, b.Engine.Close())
+	assert.Zero(t, b.StandIn.Usage())
+	assert.Empty(t, b.StandIn.Complaints())
 }
