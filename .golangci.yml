@@ -22,6 +22,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush, os.Remove and printing
+    rules:
+      - path: tools/gen-simd/ # avo's generators read as assembly only with dot imports
+        text: dot-imports
 
 formatters:
   enable:

@@ -4,8 +4,9 @@
 // [Slices] merges two sorted slices of numbers, and [Runs] any number of them.
 // [Sort], [SlicesBy] and [RunsBy] take elements of your own type, and an [Order]:
 // an ordinary Go function that gen-ptx has also compiled for the GPU. Each has a
-// form for [module.Buffer], whose data can stay on the device. [SortFunc] takes
-// any function, and runs on the CPU. Options follow the arguments:
+// form for [module.Buffer], whose data can stay on the device. [SortFunc] and
+// [RunsFunc] take any function, and run on the CPU. [Limit] has a merge stop after
+// its first elements. Options follow the arguments:
 //
 //	err := merge.Slices(ctx, dst, a, b, merge.Descending(), merge.On(engine))
 //

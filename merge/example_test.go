@@ -94,6 +94,22 @@ func ExampleDescending() {
 	// Output: [9 7 4 1]
 }
 
+func ExampleLimit() {
+	shards := [][]float32{{0.9, 0.4, 0.1}, {0.8, 0.7}, {0.5}}
+	best := make([]float32, 3)
+	check(merge.Runs(ctx, best, shards, merge.Descending(), merge.Limit(len(best))))
+	fmt.Println(best)
+	// Output: [0.9 0.8 0.7]
+}
+
+func ExampleRunsFunc() {
+	shards := [][]string{{"fig", "apple"}, {"yam", "pear", "banana"}}
+	all := make([]string, 5)
+	check(merge.RunsFunc(ctx, all, shards, func(a, b string) int { return len(a) - len(b) }))
+	fmt.Println(all)
+	// Output: [fig yam pear apple banana]
+}
+
 func ExampleOn() {
 	engine, err := module.Open(module.CPU())
 	check(err)

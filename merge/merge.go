@@ -23,7 +23,7 @@ type Key interface {
 // Slices merges the sorted slices a and b into dst, which must be as long as both
 // together and overlap neither. Where they tie, a's elements come first.
 func Slices[K Key](ctx context.Context, dst, a, b []K, options ...Option) error {
-	return mergeSlices(ctx, "merge.Slices", natural[K](), dst, [][]K{a, b}, options)
+	return mergeSlices(ctx, merging.Begin("merge.Slices"), natural[K](), dst, [][]K{a, b}, options)
 }
 
 // Buffers is [Slices] for buffers.
@@ -32,9 +32,9 @@ func Buffers[K Key](ctx context.Context, dst, a, b *module.Buffer[K], options ..
 }
 
 // Runs merges any number of sorted runs into dst, which must be as long as all
-// together and overlap none. Where they tie, the earlier run's elements come first.
+// together, bar a [Limit], and overlap none. Where they tie, the earlier run's elements come first.
 func Runs[S ~[]K, K Key](ctx context.Context, dst []K, runs []S, options ...Option) error {
-	return mergeSlices(ctx, "merge.Runs", natural[K](), dst, runs, options)
+	return mergeSlices(ctx, merging.Begin("merge.Runs"), natural[K](), dst, runs, options)
 }
 
 // RunBuffers is [Runs] for buffers.
@@ -44,7 +44,7 @@ func RunBuffers[K Key](ctx context.Context, dst *module.Buffer[K], runs []*modul
 
 // SlicesBy is [Slices] for elements that are sorted in a generated order.
 func SlicesBy[T any](ctx context.Context, dst, a, b []T, order *Order[T], options ...Option) error {
-	return mergeSlices(ctx, "merge.SlicesBy", order.untyped(), dst, [][]T{a, b}, options)
+	return mergeSlices(ctx, merging.Begin("merge.SlicesBy"), order.untyped(), dst, [][]T{a, b}, options)
 }
 
 // BuffersBy is [SlicesBy] for buffers.
@@ -54,12 +54,19 @@ func BuffersBy[T any](ctx context.Context, dst, a, b *module.Buffer[T], order *O
 
 // RunsBy is [Runs] for elements that are sorted in a generated order.
 func RunsBy[S ~[]T, T any](ctx context.Context, dst []T, runs []S, order *Order[T], options ...Option) error {
-	return mergeSlices(ctx, "merge.RunsBy", order.untyped(), dst, runs, options)
+	return mergeSlices(ctx, merging.Begin("merge.RunsBy"), order.untyped(), dst, runs, options)
 }
 
 // RunBuffersBy is [RunsBy] for buffers.
 func RunBuffersBy[T any](ctx context.Context, dst *module.Buffer[T], runs []*module.Buffer[T], order *Order[T], options ...Option) error {
 	return mergeBuffers(ctx, "merge.RunBuffersBy", order.untyped(), dst, runs, options)
+}
+
+// RunsFunc is [Runs] for elements of any type that are sorted by compare. It runs on
+// the CPU, whatever the engine, and may call compare from several goroutines at once.
+// Its [Values] must be on the host.
+func RunsFunc[S ~[]T, T any](ctx context.Context, dst []T, runs []S, compare func(a, b T) int, options ...Option) error {
+	return mergeSlices(ctx, mergingByFunc.Begin("merge.RunsFunc"), byFunc(compare), dst, runs, options)
 }
 
 // Sort sorts s stably, in place, in a generated order.
@@ -76,25 +83,33 @@ func SortBuffer[T any](ctx context.Context, buffer *module.Buffer[T], order *Ord
 // CPU's cores, whatever the engine. It calls compare from several goroutines at once.
 // Its [Values] must be on the host.
 func SortFunc[T any](ctx context.Context, s []T, compare func(a, b T) int, options ...Option) error {
-	return sort(ctx, sortingByFunc.Begin("merge.SortFunc"), (&Order[T]{compare: compare}).untyped(), op.Slice(s), options)
+	var short op.Shortcut
+	for i := range options {
+		short.Apply(&options[i].option)
+	}
+	if compare != nil && short.Take(ctx, &sortingByFunc, len(s)) {
+		cpumerge.SortFew(s, compare, short.Descending)
+		return nil
+	}
+	return sort(ctx, sortingByFunc.Begin("merge.SortFunc"), byFunc(compare), op.Slice(s), options)
 }
 
 const everyOption = op.Descending | op.Values | op.Progress | op.ForBuffers
 
 var (
 	merging = op.Operation{
-		Options: everyOption, Check: check, CPU: cpumerge.Run,
+		Options: everyOption | op.Limit, Check: check, CPU: cpumerge.Run,
 		Threshold: gpumerge.Threshold, Saving: gpumerge.Saving, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Merge,
 	}
 	sorting = op.Operation{
 		Options: everyOption, Check: check, CPU: cpumerge.Run,
 		Threshold: gpumerge.Threshold, Saving: gpumerge.Saving, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Sort,
 	}
+	mergingByFunc = op.Operation{Options: everyOption | op.Limit, Check: check, CPU: cpumerge.Run}
 	sortingByFunc = op.Operation{Options: everyOption, Check: check, CPU: cpumerge.Run}
 )
 
-func mergeSlices[S ~[]T, T any](ctx context.Context, name string, order ordering, dst []T, runs []S, options []Option) error {
-	c := merging.Begin(name)
+func mergeSlices[S ~[]T, T any](ctx context.Context, c *op.Call, order ordering, dst []T, runs []S, options []Option) error {
 	c.Keys = op.Out("dst", op.Slice(dst))
 	for i := range c.AddRuns(len(runs)) {
 		c.Keys.Runs[i] = engine.ArrayOf(runs[i])
@@ -117,7 +132,7 @@ func sort(ctx context.Context, c *op.Call, order ordering, keys call.Operand, op
 }
 
 func run(ctx context.Context, c *op.Call, order ordering, options []Option) error {
-	c.Comparison, c.Family, c.Order.Kind = order.comparison, order.family, order.kind
+	c.Comparison, c.Family, c.Order, c.K = order.comparison, order.family, order.bits, math.MaxInt
 	for i := range options {
 		c.Apply(&options[i].option)
 	}
@@ -140,8 +155,11 @@ func check(a *call.Args) error {
 	for i := range a.Keys.Runs {
 		total += a.Keys.Runs[i].Len
 	}
-	if !a.InPlace() && total != a.Keys.Len {
-		return engine.Invalidf("lengths differ: dst has %d elements, and the inputs together have %d", a.Keys.Len, total)
+	switch {
+	case a.InPlace() || a.Keys.Len == min(total, a.K):
+		return nil
+	case a.K < total:
+		return engine.Invalidf("lengths differ: dst has %d elements, and the limit is %d", a.Keys.Len, a.K)
 	}
-	return nil
+	return engine.Invalidf("lengths differ: dst has %d elements, and the inputs together have %d", a.Keys.Len, total)
 }

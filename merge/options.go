@@ -19,6 +19,13 @@ func On(e *module.Engine) Option {
 // be. Ties still keep their input order.
 func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
+// Limit has a merge stop after its first k elements. dst, and that of any [Values],
+// must hold exactly so many, or all if the inputs have fewer. The cost depends on k and
+// the number of runs, and hardly on their length.
+//
+// It is an error if k is negative, and on a sort.
+func Limit(k int) Option { return Option{op.Option{Kind: op.Limit, K: k}} }
+
 // Values moves a value with each key. A merge takes one source for each of its
 // inputs, as long as that input, and fills dst. A sort takes no sources, and
 // reorders dst in place.

@@ -33,7 +33,7 @@ func NewOrder[T any](compare func(a, b T) int, family *module.Family) *Order[T] 
 type ordering struct {
 	comparison call.Comparison
 	family     *engine.Family
-	kind       keybits.Kind // of numbers
+	bits       keybits.Order // of numbers
 }
 
 func (o *Order[T]) untyped() ordering {
@@ -43,6 +43,8 @@ func (o *Order[T]) untyped() ordering {
 	return ordering{comparison: cpumerge.Func[T](o.compare), family: o.family}
 }
 
+func byFunc[T any](compare func(a, b T) int) ordering { return (&Order[T]{compare: compare}).untyped() }
+
 func natural[K Key]() ordering {
-	return ordering{comparison: cpumerge.Natural[K]{}, kind: keybits.Of[K]().Kind}
+	return ordering{comparison: cpumerge.Natural[K]{}, bits: keybits.Of[K]()}
 }

@@ -108,6 +108,14 @@ func Progress(report func(done float64)) Option {
 	return Option{op.Option{Kind: op.Progress, Nil: report == nil, Report: report}}
 }
 
+// shortcut applies the options to a call that may be very small.
+func shortcut(options []Option) (s op.Shortcut) {
+	for i := range options {
+		s.Apply(&options[i].option)
+	}
+	return s
+}
+
 // run applies the options to a call that has its operands, and runs it.
 func run(ctx context.Context, c *op.Call, options []Option) error {
 	for i := range options {

@@ -2,6 +2,7 @@ package radix
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
@@ -30,6 +31,12 @@ type Key interface {
 // by falling payload, −Inf, ..., −0, +0, ..., +Inf. [Descending] gives exactly
 // the reverse.
 func Sort[K Key](ctx context.Context, keys []K, options ...Option) error {
+	if short := shortcut(options); short.Take(ctx, &sorting, len(keys)) {
+		order := keybits.Of[K]()
+		order.Descending, order.ByBits = short.Descending, true
+		cpuradix.SortFew(unsafe.Pointer(unsafe.SliceData(keys)), len(keys), &order)
+		return nil
+	}
 	return sort(ctx, "radix.Sort", op.Slice(keys), options)
 }
 

@@ -23,7 +23,7 @@ type Args struct {
 	ResultOffsets Operand   // cut the result likewise; the last is its length
 	Table         *Table    // of a sort by columns
 
-	Order      keybits.Order  // of a Comparison's keys, only the direction
+	Order      keybits.Order  // of keys that are not numbers, only the direction
 	Comparison Comparison     // of package merge
 	Family     *engine.Family // the kernels of a generated order
 	K          int            // how many keys are wanted

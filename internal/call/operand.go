@@ -1,6 +1,7 @@
 package call
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"reflect"
@@ -36,6 +37,12 @@ type Element interface {
 	Gather64(o *Operand, index []uint64)
 	// Take sets Result[i] to Keys[Index[i]], for i from lo up to hi.
 	Take(a *Args, lo, hi int)
+	// Interleave sets element i of o to the next of its run sources[i].
+	Interleave(o *Operand, sources []uint32)
+	// Stage32 and Stage64 gather o's own elements into a copy, unless ctx is done on
+	// return. The function that they return frees it, and first stores it in o if told to.
+	Stage32(ctx context.Context, o *Operand, index []uint32) func(store bool)
+	Stage64(ctx context.Context, o *Operand, index []uint64) func(store bool)
 }
 
 // Given reports whether the call has the operand.
@@ -50,6 +57,18 @@ func (o *Operand) Run(run int) *engine.Array {
 		return &o.Array
 	}
 	return &o.Runs[run]
+}
+
+// SourceLen returns how many elements the operand's come from: those of its runs, if it
+// has any. A limit makes that more than its own.
+func (o *Operand) SourceLen() (n int) {
+	if len(o.Runs) == 0 {
+		return o.Len
+	}
+	for i := range o.Runs {
+		n += o.Runs[i].Len
+	}
+	return n
 }
 
 // NameOf says what errors call that array.

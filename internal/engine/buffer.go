@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -245,12 +246,19 @@ func HasPointers(t reflect.Type) bool {
 	case reflect.Array:
 		return t.Len() > 0 && HasPointers(t.Elem())
 	case reflect.Struct:
-		for i := range t.NumField() {
-			if HasPointers(t.Field(i).Type) {
-				return true
-			}
+		if has, ok := structsWithPointers.Load(t); ok {
+			return has.(bool)
 		}
-		return false
+		has := false
+		for field := range t.Fields() {
+			has = has || HasPointers(field.Type)
+		}
+		structsWithPointers.Store(t, has)
+		return has
 	}
 	return t.Kind() > reflect.Complex128 // the kinds up to there are bool and the numbers
 }
+
+// structsWithPointers maps a struct's reflect.Type to a bool. Visiting its fields takes
+// longer than a small call.
+var structsWithPointers sync.Map

@@ -65,6 +65,11 @@ func (e *Engine) Close() error {
 	})
 }
 
+// IsOpen reports whether e takes calls. It does not keep it open.
+func (e *Engine) IsOpen() bool {
+	return e != nil && e.config.Backend != Unspecified && !e.gate.closed.Load()
+}
+
 // enter admits a call. If it succeeds, leave must follow.
 func (e *Engine) enter() error {
 	if e == nil || e.config.Backend == Unspecified {

@@ -1,12 +1,15 @@
 package engine
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A gate keeps a thing from being freed while calls use it. Entering never
 // blocks, so it may nest, and needs no lock order. The zero gate is open.
 type gate struct {
 	mu     sync.RWMutex
-	closed bool
+	closed atomic.Bool
 }
 
 // enter reports whether the gate is open. If so, leave must follow.
@@ -14,7 +17,7 @@ func (g *gate) enter() bool {
 	if !g.mu.TryRLock() { // only close takes the lock for writing
 		return false
 	}
-	if g.closed {
+	if g.closed.Load() {
 		g.mu.RUnlock()
 		return false
 	}
@@ -28,9 +31,9 @@ func (g *gate) leave() { g.mu.RUnlock() }
 func (g *gate) close(free func() error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.closed {
+	if g.closed.Load() {
 		return nil
 	}
-	g.closed = true
+	g.closed.Store(true)
 	return free()
 }

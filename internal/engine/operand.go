@@ -35,6 +35,9 @@ func (b *Buffer) Array() Array {
 // OnDevice reports whether the elements are in a GPU's memory.
 func (a *Array) OnDevice() bool { return a.buffer.OnDevice() }
 
+// IsSlice reports whether the elements came without a buffer.
+func (a *Array) IsSlice() bool { return a.buffer == nil }
+
 // IsHost is [Buffer.IsHost], and true for a slice.
 func (a *Array) IsHost() bool { return a.buffer == nil || a.buffer.IsHost() }
 

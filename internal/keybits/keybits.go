@@ -2,7 +2,10 @@
 // to an unsigned rank. Both back ends sort by rank, which is why they agree.
 package keybits
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Number is any type that can be a key.
 type Number interface {
@@ -40,7 +43,17 @@ type Order struct {
 }
 
 // Of returns the ascending order on every bit of K.
-func Of[K Number]() Order { return OfType(reflect.TypeFor[K]()) }
+func Of[K Number]() Order {
+	var zero K
+	o := Order{Bytes: int(unsafe.Sizeof(zero)), Hi: 8 * int(unsafe.Sizeof(zero))}
+	switch { // which folds to a constant, as reflection would not
+	case (zero+1)/2 > 0:
+		o.Kind = Float
+	case zero-1 < 0:
+		o.Kind = Signed
+	}
+	return o
+}
 
 // OfType is [Of] for a type that is a [Number], or a bool.
 func OfType(t reflect.Type) Order {

@@ -34,6 +34,17 @@ func (r Ranker[W]) Rank(key W) W {
 	return ((key ^ r.flip ^ -(key>>(8*unsafe.Sizeof(key)-1))&r.negative) + r.rotate) & r.mask
 }
 
+// Unchanged returns the ranker under which each key is its own rank.
+func Unchanged[W Word]() Ranker[W] { return Ranker[W]{mask: ^W(0)} }
+
+// Identity reports whether r is [Unchanged].
+func (r Ranker[W]) Identity() bool { return r == Unchanged[W]() }
+
+// Masks returns the operands of Rank, for vector code.
+func (r Ranker[W]) Masks() (flip, negative, rotate, mask uint64) {
+	return uint64(r.flip), uint64(r.negative), uint64(r.rotate), uint64(r.mask)
+}
+
 // Key undoes Rank. The order must cover every bit.
 func (r Ranker[W]) Key(rank W) W {
 	key := (rank - r.rotate) ^ r.flip

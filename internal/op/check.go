@@ -38,24 +38,22 @@ func (c *Call) check() error {
 	return nil
 }
 
-// arrays yields each array of each operand: its own, and its runs.
-func (c *Call) arrays(yield func(o *call.Operand, run int) bool) {
+// findEngine lists the operands, and gives a call without the option On the engine of its
+// arguments, or the default.
+func (c *Call) findEngine() (err error) {
 	for o := range c.Operands {
+		c.operands = append(c.operands, o)
+	}
+	if c.given&(Async|Scratch) != 0 {
+		scratch := c.work.Scratch.Array()
+		c.engine = cmp.Or(c.engine, c.work.Stream.Engine(), scratch.Engine())
+	}
+	for _, o := range c.operands {
 		for run := call.Own; run < len(o.Runs); run++ {
-			if !yield(o, run) {
-				return
+			if a := o.Run(run); !a.IsSlice() {
+				c.engine, c.onDevice = cmp.Or(c.engine, a.Engine()), c.onDevice || a.OnDevice()
 			}
 		}
-	}
-}
-
-// findEngine gives a call without the option On the engine of its arguments, or the default.
-func (c *Call) findEngine() (err error) {
-	scratch := c.work.Scratch.Array()
-	c.engine = cmp.Or(c.engine, c.work.Stream.Engine(), scratch.Engine())
-	for o, run := range c.arrays {
-		c.engine = cmp.Or(c.engine, o.Run(run).Engine())
-		c.onDevice = c.onDevice || o.Run(run).OnDevice()
 	}
 	if c.engine == nil {
 		c.engine, err = engine.Default()
@@ -83,17 +81,22 @@ func (c *Call) holdAll() error {
 		}
 	}
 	// These rules go by the kind of buffer, so that a program that breaks them fails without a GPU too.
-	for o, run := range c.arrays {
-		a := o.Run(run)
-		switch err := c.hold.Array(a, func() string { return o.NameOf(run) }); {
-		case err != nil:
-			return err
-		case stream != nil && a.IsHost() && o != &c.Offsets:
-			return engine.Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.NameOf(run))
-		case c.operation.Plan == nil && !a.IsHost():
-			return engine.Invalidf("%s must be on the host, not in a buffer from Alloc or Borrow", o.NameOf(run))
-		case a.Overlaps(o.Size, &scratch, 1):
-			return engine.Invalidf("%s and scratch overlap", o.NameOf(run))
+	for _, o := range c.operands {
+		for run := call.Own; run < len(o.Runs); run++ {
+			a := o.Run(run)
+			if a.IsSlice() && c.given&(Async|Scratch) == 0 {
+				continue
+			}
+			switch err := c.hold.Array(a, func() string { return o.NameOf(run) }); {
+			case err != nil:
+				return err
+			case stream != nil && a.IsHost() && o != &c.Offsets:
+				return engine.Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.NameOf(run))
+			case c.operation.Plan == nil && !a.IsHost():
+				return engine.Invalidf("%s must be on the host, not in a buffer from Alloc or Borrow", o.NameOf(run))
+			case c.given&Scratch != 0 && a.Overlaps(o.Size, &scratch, 1):
+				return engine.Invalidf("%s and scratch overlap", o.NameOf(run))
+			}
 		}
 	}
 	if c.given&(Scratch|MeasureScratch) != 0 && c.Keys.IsHost() {
@@ -114,8 +117,8 @@ func (c *Call) checkValues() error {
 			return engine.Invalidf("option Values has %d sources, and needs %d", len(v.Runs), len(c.Keys.Runs))
 		}
 		for run := call.Own; run < len(v.Runs); run++ {
-			if err := SameLength(&c.Keys, v, run); err != nil {
-				return err
+			if c.Keys.Run(run).Len != v.Run(run).Len {
+				return SameLength(&c.Keys, v, run)
 			}
 		}
 	}
@@ -133,20 +136,19 @@ func SameLength(a, b *call.Operand, run int) error {
 // checkOverlaps compares only the written arrays with the others, of which a merge
 // may have very many.
 func (c *Call) checkOverlaps() error {
-	for written := range c.Operands {
+	for i, written := range c.operands {
 		if written.Access&engine.Write == 0 {
 			continue
 		}
-		earlier := true // whether the other comes first
-		for other, run := range c.arrays {
-			switch {
-			case other == written && run == call.Own:
-				earlier = false
-			case !written.Overlaps(written.Size, other.Run(run), other.Size):
-			case earlier:
-				return engine.Invalidf("%s and %s overlap", other.NameOf(run), written.NameOf(call.Own))
-			default:
-				return engine.Invalidf("%s and %s overlap", written.NameOf(call.Own), other.NameOf(run))
+		for j, other := range c.operands {
+			for run := call.Own; run < len(other.Runs); run++ {
+				switch {
+				case i == j && run == call.Own || !written.Overlaps(written.Size, other.Run(run), other.Size):
+				case j < i:
+					return engine.Invalidf("%s and %s overlap", other.NameOf(run), written.NameOf(call.Own))
+				default:
+					return engine.Invalidf("%s and %s overlap", written.NameOf(call.Own), other.NameOf(run))
+				}
 			}
 		}
 	}

@@ -70,10 +70,11 @@ type Call struct {
 	operation *Operation
 
 	// These keep their memory from one call to the next.
-	plan gpu.Plan
-	work engine.Work
-	hold engine.Hold
-	runs []engine.Array
+	plan     gpu.Plan
+	work     engine.Work
+	hold     engine.Hold
+	runs     []engine.Array
+	operands []*call.Operand // as they were given: the checks pass over them several times
 }
 
 // settings are what a call's options come to, beside its Args.
@@ -118,6 +119,8 @@ func (c *Call) end() {
 	c.hold.Release()
 	c.work.Reset()
 	clear(c.runs)
+	clear(c.operands)
+	c.operands = c.operands[:0]
 	clear(c.Values[:cap(c.Values)])
 	c.Args, c.settings, c.runs = call.Args{Values: c.Values[:0]}, settings{}, c.runs[:0]
 	c.operation.calls.Put(c)

@@ -55,6 +55,7 @@ type Option struct {
 
 	Engine  *module.Engine       // of On
 	Lo, Hi  int                  // of Bits
+	K       int                  // of Limit
 	Operand call.Operand         // of Values and Segments
 	Stream  *module.Stream       // of Async
 	Scratch *module.Buffer[byte] // of Scratch
@@ -102,6 +103,10 @@ func (c *Call) apply(o *Option) error {
 		c.Table.Groups = o.Groups
 	case GroupsBuffer:
 		c.Table.GroupOffsets, c.Table.GroupCount = o.Buffers[0], o.Buffers[1]
+	case Limit:
+		if c.K = o.K; c.K < 0 {
+			return engine.Invalidf("the limit is %d, which is negative", c.K)
+		}
 	}
 	switch {
 	case c.given&Scratch != 0 && c.given&MeasureScratch != 0:

@@ -25,7 +25,7 @@ func (c *Call) replacePointers() (held []call.Operand) {
 	}
 	if held != nil {
 		positions := Slice[uint32](nil)
-		if uint64(c.Keys.Len) > math.MaxUint32 {
+		if uint64(c.Keys.SourceLen()) > math.MaxUint32 {
 			positions = Slice[uint64](nil)
 		}
 		c.Values = append(slices.DeleteFunc(c.Values, hasPointers), as("positions", c.Keys.Access, positions))
@@ -34,7 +34,11 @@ func (c *Call) replacePointers() (held []call.Operand) {
 }
 
 // withPointers runs the call on such positions, and then moves the values after them.
+// It leaves the operands as they were, for the CPU to take over.
 func (c *Call) withPointers(ctx context.Context) error {
+	values := c.Values
+	defer func() { c.Values = values }()
+	c.Values = slices.Clone(values)
 	held := c.replacePointers()
 	positions := &c.Values[len(c.Values)-1]
 	if positions.Size == 4 {
@@ -44,7 +48,7 @@ func (c *Call) withPointers(ctx context.Context) error {
 }
 
 func followPositions[I gather.Position](ctx context.Context, c *Call, positions *call.Operand, held []call.Operand) error {
-	index, memory := gather.Identity[I](c.Keys.Len)
+	index, memory := gather.Identity[I](c.Keys.SourceLen())
 	defer memory.Release()
 	if !c.InPlace() {
 		for _, run := range c.Keys.Runs {
@@ -54,11 +58,11 @@ func followPositions[I gather.Position](ctx context.Context, c *Call, positions 
 		defer memory.Release()
 	}
 	positions.Array = engine.ArrayOf(index)
-	err := c.route(ctx)
+	err := c.wholeOrInPieces(ctx)
 
 	// Even a sort that failed leaves the positions beside the keys, unless they came
-	// back from the device incomplete.
-	if err == nil || c.InPlace() && !errors.Is(err, engine.ErrWriteBack) {
+	// back from the device incomplete. Mostly it has moved none.
+	if err == nil || c.InPlace() && !errors.Is(err, engine.ErrWriteBack) && !slices.IsSorted(index) {
 		gather.Permute(held, index)
 	}
 	return err

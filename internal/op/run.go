@@ -40,7 +40,14 @@ func (c *Call) run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	c.Values = slices.DeleteFunc(c.Values, func(v call.Operand) bool { return v.Size == 0 })
+	for i := len(c.Values) - 1; i >= 0; i-- {
+		if c.Values[i].Size == 0 {
+			c.Values = slices.Delete(c.Values, i, i+1)
+		}
+	}
+	if c.given&Limit != 0 {
+		c.trimRuns()
+	}
 	if c.measure != nil {
 		return c.measureScratch()
 	}
@@ -57,7 +64,7 @@ func (c *Call) start(ctx context.Context) error {
 	if err := engine.Alive(ctx); err != nil {
 		return err
 	}
-	for o := range c.Operands {
+	for _, o := range c.operands {
 		if o.Into != nil {
 			o.Make(o)
 		}
@@ -67,9 +74,6 @@ func (c *Call) start(ctx context.Context) error {
 	}
 	if around := c.operation.Around; around != nil {
 		return around(ctx, &c.Args, c.route)
-	}
-	if slices.ContainsFunc(c.Values, hasPointers) {
-		return c.withPointers(ctx)
 	}
 	return c.route(ctx)
 }
@@ -146,8 +150,15 @@ func (c *Call) onCPU(ctx context.Context, reason string) error {
 	return err
 }
 
-func (c *Call) onGPU(ctx context.Context, reason string) (err error) {
+func (c *Call) onGPU(ctx context.Context, reason string) error {
 	c.trace(ctx, "gpu", reason)
+	if slices.ContainsFunc(c.Values, hasPointers) {
+		return c.withPointers(ctx)
+	}
+	return c.wholeOrInPieces(ctx)
+}
+
+func (c *Call) wholeOrInPieces(ctx context.Context) (err error) {
 	if prepare := c.operation.Prepare; prepare != nil {
 		err = prepare(ctx, &c.Args, c.execute)
 	} else {

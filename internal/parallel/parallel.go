@@ -25,24 +25,18 @@ func Part(n, parts, i int) (lo, hi int) {
 	return i*size + min(i, longer), (i+1)*size + min(i+1, longer)
 }
 
-// Ranges calls work concurrently on each [Part] of [0, n), one for each worker.
-func Ranges(workers, n int, work func(worker, lo, hi int)) {
-	Run(workers, func(worker int) {
-		lo, hi := Part(n, workers, worker)
-		work(worker, lo, hi)
-	})
+// Ranges is [Team.Ranges] on a team of its own.
+func Ranges(workers, n int, work func(part, lo, hi int)) {
+	t := NewTeam(workers)
+	defer t.Close()
+	t.Ranges(n, work)
 }
 
-// Tasks calls work for each task in [0, tasks), handing them in order to
-// whichever worker is free. A panic abandons the tasks not yet started.
+// Tasks is [Team.Tasks] on a team of its own.
 func Tasks(workers, tasks int, work func(worker, task int)) {
-	var next atomic.Int64
-	Run(min(workers, tasks), func(worker int) {
-		defer next.Store(int64(tasks))
-		for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-			work(worker, task)
-		}
-	})
+	t := NewTeam(min(workers, tasks))
+	defer t.Close()
+	t.Tasks(tasks, work)
 }
 
 // Run calls work concurrently for each worker in [0, workers). Worker 0 is the
@@ -51,42 +45,41 @@ func Run(workers int, work func(worker int)) {
 	if workers < 1 {
 		return
 	}
-	if workers > 1 {
-		var g group
-		defer g.wait()
-		for worker := 1; worker < workers; worker++ {
-			g.running.Add(1)
-			go g.run(work, worker)
-		}
+	var (
+		running sync.WaitGroup
+		failed  failure
+	)
+	defer failed.raise()
+	defer running.Wait()
+	for worker := 1; worker < workers; worker++ {
+		running.Go(func() { failed.catch(func() { work(worker) }) })
 	}
 	work(0)
 }
 
-// group remembers how the first of its goroutines to fail did so.
-type group struct {
-	running sync.WaitGroup
-	failed  atomic.Bool
-	cause   any // the panic's value; nil after runtime.Goexit
+// A failure remembers how the first of some goroutines to fail did so.
+type failure struct {
+	failed atomic.Bool
+	cause  any // the panic's value; nil after runtime.Goexit
 }
 
-func (g *group) run(work func(worker int), worker int) {
-	defer g.running.Done()
+func (f *failure) catch(work func()) {
 	returned := false
 	defer func() {
-		if cause := recover(); !returned && g.failed.CompareAndSwap(false, true) {
-			g.cause = cause
+		if cause := recover(); !returned && f.failed.CompareAndSwap(false, true) {
+			f.cause = cause
 		}
 	}()
-	work(worker)
+	work()
 	returned = true
 }
 
-func (g *group) wait() {
-	g.running.Wait()
+// raise fails in the same way, if any did.
+func (f *failure) raise() {
 	switch {
-	case g.cause != nil:
-		panic(g.cause)
-	case g.failed.Load():
+	case f.cause != nil:
+		panic(f.cause)
+	case f.failed.Load():
 		runtime.Goexit()
 	}
 }

@@ -39,6 +39,18 @@ func (Element[T]) Gather32(o *call.Operand, index []uint32) { Rows[T](o, index) 
 // Gather64 is [Rows].
 func (Element[T]) Gather64(o *call.Operand, index []uint64) { Rows[T](o, index) }
 
+// Interleave moves the values of a merge.
+func (Element[T]) Interleave(o *call.Operand, sources []uint32) {
+	taken, memory := scratch.Get[int](len(o.Runs))
+	defer memory.Release()
+	clear(taken)
+	dst := call.Elements[T](o.Array)
+	for i, run := range sources {
+		dst[i] = call.Elements[T](o.Runs[run])[taken[run]]
+		taken[run]++
+	}
+}
+
 // Position is an element of a permutation.
 type Position interface{ uint32 | uint64 }
 
@@ -57,7 +69,11 @@ func Permute[I Position](operands []call.Operand, index []I) {
 // Rows sets element i of o to the one that was at index[i]: among its runs, laid end
 // to end, or else among its own.
 func Rows[T any, I Position](o *call.Operand, index []I) {
-	before, memory := scratch.Of[T](o.Len, o.Pointers)
+	if len(o.Runs) == 0 && o.Len <= maxCycled {
+		followCycles(call.Elements[T](o.Array), index)
+		return
+	}
+	before, memory := scratch.Of[T](o.SourceLen(), o.Pointers)
 	defer memory.Release()
 	runs, rest := o.Runs, before
 	if len(runs) == 0 {
@@ -89,12 +105,18 @@ func Identity[I Position](n int) ([]I, *scratch.Memory) {
 
 // Iota fills index with 0, 1, ...
 func Iota[W keybits.Word](index []W) {
-	spread(len(index), func(lo, hi int) {
-		part := index[lo:hi]
-		for i := range part {
-			part[i] = W(lo + i)
-		}
-	})
+	if len(index) < 2*grain {
+		Count(index, 0)
+		return
+	}
+	spread(len(index), func(lo, hi int) { Count(index[lo:hi], lo) })
+}
+
+// Count fills index with first, first+1, ... on one core.
+func Count[W keybits.Word](index []W, first int) {
+	for i := range index {
+		index[i] = W(first + i)
+	}
 }
 
 // Number fills an operand of any integers with 0, 1, ...

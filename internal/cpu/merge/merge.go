@@ -17,8 +17,11 @@ import (
 // enough for a cancellation to be noticed soon.
 const (
 	minTask = 1 << 12
-	maxTask = 1 << 18
+	maxTask = 1 << 16
 )
+
+// mergeGrain is the fewest elements of a merge that repay another core.
+const mergeGrain = 2 * minTask
 
 // A merger merges runs as the leaves of a binary tree.
 type merger[T any] struct {
@@ -42,12 +45,12 @@ func mergeRuns[T any](ctx context.Context, a *call.Args, dst []T, runs []engine.
 		defer memory.Release()
 	}
 	m := merger[T]{o, ctx, a.Meter, bits.Len(uint(len(runs) - 1))}
-	m.subtree(dst, spare, runs, parallel.Workers(len(dst), minTask))
+	m.subtree(dst, spare, runs, parallel.Workers(len(dst), mergeGrain))
 	return ctx.Err()
 }
 
 // subtree returns the merge of the runs: in dst, unless there is only one.
-func (m *merger[T]) subtree(dst, spare []T, runs []engine.Array, workers int) []T {
+func (m merger[T]) subtree(dst, spare []T, runs []engine.Array, workers int) []T {
 	if len(runs) == 1 {
 		return call.Elements[T](runs[0])
 	}
@@ -58,28 +61,34 @@ func (m *merger[T]) subtree(dst, spare []T, runs []engine.Array, workers int) []
 	if workers == 1 && len(dst) <= maxTask {
 		m.merge(dst, m.subtree(spare[:n], dst[:n], left, 1), m.subtree(spare[n:], dst[n:], right, 1))
 	} else if m.ctx.Err() == nil {
-		t, share := task[T]{dst: dst}, workers*n/max(len(dst), 1)
-		parallel.Tasks(workers, 2, func(_, side int) {
-			if side == 0 {
-				t.a = m.subtree(spare[:n], dst[:n], left, max(share, 1))
-			} else {
-				t.b = m.subtree(spare[n:], dst[n:], right, max(workers-share, 1))
-			}
-		})
-		if m.ctx.Err() == nil { // or else the halves may hold what is no element
-			_ = mergeAll(m.ctx, workers, t.cut(nil, len(dst)/workers, m.order), m.order) // mergeRuns asks the context
-		}
+		m.inParallel(dst, spare, runs, n, workers)
 	}
 	m.meter.Add(2 * len(dst) / m.rounds)
 	return dst
 }
 
+// inParallel is subtree for several cores, or for long enough to be cancelled. The first
+// half of the runs has n elements.
+func (m merger[T]) inParallel(dst, spare []T, runs []engine.Array, n, workers int) {
+	t, share := task[T]{dst: dst}, workers*n/max(len(dst), 1)
+	parallel.Tasks(workers, 2, func(_, side int) {
+		if side == 0 {
+			t.a = m.subtree(spare[:n], dst[:n], runs[:len(runs)/2], max(share, 1))
+		} else {
+			t.b = m.subtree(spare[n:], dst[n:], runs[len(runs)/2:], max(workers-share, 1))
+		}
+	})
+	if m.ctx.Err() == nil { // or else the halves may hold what is no element
+		_ = mergeAll(m.ctx, workers, t.cut(len(dst)/workers, m.order), m.order) // mergeRuns asks the context
+	}
+}
+
 // A task merges a and b into dst.
 type task[T any] struct{ dst, a, b []T }
 
-// cut appends t to tasks, as several for each worker's share of the elements. Each
+// cut returns t as several tasks for each worker's share of the elements. Each
 // cut is sought in what the last one left, so that no two can cross.
-func (t task[T]) cut(tasks []task[T], share int, o order[T]) []task[T] {
+func (t task[T]) cut(share int, o order[T]) (tasks []task[T]) {
 	const tasksPerWorker = 4
 	for size := min(max(share/tasksPerWorker, minTask), maxTask); len(t.dst) > 0; {
 		n := min(size, len(t.dst))
@@ -90,22 +99,18 @@ func (t task[T]) cut(tasks []task[T], share int, o order[T]) []task[T] {
 	return tasks
 }
 
+// mergeAll runs the tasks in parallel. If it returns nil, it has skipped none.
 func mergeAll[T any](ctx context.Context, workers int, tasks []task[T], o order[T]) error {
-	return each(ctx, workers, len(tasks), func(i int) { o.merge(tasks[i].dst, tasks[i].a, tasks[i].b) })
+	parallel.Tasks(workers, len(tasks), func(_, i int) {
+		if ctx.Err() == nil {
+			o.merge(tasks[i].dst, tasks[i].a, tasks[i].b)
+		}
+	})
+	return ctx.Err()
 }
 
 // mergePath returns how many of the first n elements of the merge come from a.
 func mergePath[T any](a, b []T, n int, less func(a, b T) bool) int {
 	lo, hi := max(0, n-len(b)), min(n, len(a))
 	return lo + sort.Search(hi-lo, func(i int) bool { return less(b[n-1-lo-i], a[lo+i]) })
-}
-
-// each runs the tasks in parallel. If it returns nil, it has skipped none.
-func each(ctx context.Context, workers, tasks int, work func(task int)) error {
-	parallel.Tasks(workers, tasks, func(_, task int) {
-		if ctx.Err() == nil {
-			work(task)
-		}
-	})
-	return ctx.Err()
 }

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
 // Run carries out a merge, or a merge sort.
@@ -24,53 +25,34 @@ func (f Func[T]) Less(a, b unsafe.Pointer) bool { return f(*(*T)(a), *(*T)(b)) <
 
 // OnCPU merges, or sorts in place.
 func (f Func[T]) OnCPU(ctx context.Context, a *call.Args) error {
-	return run(ctx, a, byLess(f.less(a.Order.Descending)))
-}
-
-func (f Func[T]) less(descending bool) func(a, b T) bool {
-	if descending {
-		return func(a, b T) bool { return f(b, a) < 0 }
-	}
-	return func(a, b T) bool { return f(a, b) < 0 }
+	return run(ctx, a, order[T]{compare: f, descending: a.Order.Descending})
 }
 
 // Natural is the Func of cmp.Compare, without a call for each element.
-type Natural[K cmp.Ordered] struct{}
+type Natural[K keybits.Number] struct{}
 
 // Less compares two keys.
 func (Natural[K]) Less(a, b unsafe.Pointer) bool { return cmp.Less(*(*K)(a), *(*K)(b)) }
 
 // OnCPU merges.
-func (Natural[K]) OnCPU(ctx context.Context, a *call.Args) error {
-	descending := a.Order.Descending
-	return run(ctx, a, order[K]{Func[K](cmp.Compare[K]).less(descending), func(dst, a, b []K) { mergeNatural(dst, a, b, descending) }})
+func (n Natural[K]) OnCPU(ctx context.Context, a *call.Args) error {
+	return run(ctx, a, order[K]{numbers: n, descending: a.Order.Descending})
 }
 
-// An order says which of two elements goes first.
-type order[T any] struct {
-	less  func(a, b T) bool
-	merge func(dst, a, b []T) // stably, on one goroutine
-}
+// Compare is cmp.Compare.
+func (Natural[K]) Compare(a, b K) int { return cmp.Compare(a, b) }
 
-func byLess[T any](less func(a, b T) bool) order[T] {
-	return order[T]{less, func(dst, a, b []T) {
-		i, j := 0, 0
-		for i < len(a) && j < len(b) {
-			second := oneIf(less(b[j], a[i]))
-			dst[i+j] = *[2]*T{&a[i], &b[j]}[second]
-			i, j = i+1-second, j+second
-		}
-		copyRest(dst[i+j:], a[i:], b[j:])
-	}}
-}
-
-func mergeNatural[K cmp.Ordered](dst, a, b []K, descending bool) {
+// Merge has no branch on the keys, which would be mispredicted half the time.
+func (Natural[K]) Merge(dst, a, b []K, descending bool) {
 	i, j := 0, 0
 	for i < len(a) && j < len(b) {
-		x, y := a[i], b[j]
-		second := oneIf(cmp.Less(y, x))
+		x, y, second := a[i], b[j], 0
+		before := cmp.Less(y, x)
 		if descending {
-			second = oneIf(cmp.Less(x, y))
+			before = cmp.Less(x, y)
+		}
+		if before {
+			second = 1
 		}
 		dst[i+j] = [2]K{x, y}[second]
 		i, j = i+1-second, j+second
@@ -78,12 +60,48 @@ func mergeNatural[K cmp.Ordered](dst, a, b []K, descending bool) {
 	copyRest(dst[i+j:], a[i:], b[j:])
 }
 
-// oneIf compiles without a branch, which in a merge would be mispredicted half the time.
-func oneIf(yes bool) int {
-	if yes {
-		return 1
+// numbers is a Natural, where its type is not known to be ordered.
+type numbers[T any] interface {
+	Compare(a, b T) int
+	Merge(dst, a, b []T, descending bool)
+}
+
+// An order says which of two elements goes first. It holds no closure of ours, which
+// a small call would have to allocate.
+type order[T any] struct {
+	compare    func(a, b T) int // or else
+	numbers    numbers[T]
+	descending bool
+}
+
+func (o order[T]) less(a, b T) bool {
+	if o.descending {
+		a, b = b, a
 	}
-	return 0
+	if o.numbers != nil {
+		return o.numbers.Compare(a, b) < 0
+	}
+	return o.compare(a, b) < 0
+}
+
+// merge merges stably, on one goroutine.
+func (o order[T]) merge(dst, a, b []T) {
+	switch {
+	case len(a) == 0 || len(b) == 0:
+		copyRest(dst, a, b)
+	case o.numbers != nil:
+		o.numbers.Merge(dst, a, b, o.descending)
+	default: // with a branch, which those of the comparison have just taught the predictor
+		i, j := 0, 0
+		for i < len(a) && j < len(b) {
+			if o.descending && o.compare(a[i], b[j]) < 0 || !o.descending && o.compare(b[j], a[i]) < 0 {
+				dst[i+j], j = b[j], j+1
+			} else {
+				dst[i+j], i = a[i], i+1
+			}
+		}
+		copyRest(dst[i+j:], a[i:], b[j:])
+	}
 }
 
 func copyRest[T any](dst, a, b []T) { copy(dst[copy(dst, a):], b) }

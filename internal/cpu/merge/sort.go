@@ -3,67 +3,153 @@ package cpumerge
 import (
 	"context"
 	"math/bits"
+	"sort"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 const (
-	insertionRun = 4       // sorted by insertion
-	blockRun     = minTask // sorted by one core, in its cache
+	insertionOnly = 20 // so few are not worth allocating a spare copy
+	insertionRun  = 12 // the longest run that starts a merge sort
+	trimFrom      = 64 // the fewest elements that repay two searches before a merge
 )
+
+// SortFew sorts s stably on the calling goroutine. If compare panics, s keeps all its elements.
+func SortFew[T any](s []T, compare func(a, b T) int, descending bool) {
+	o := order[T]{compare: compare, descending: descending}
+	if len(s) <= insertionOnly {
+		o.insertionSort(s)
+	} else if sorted := o.sortedPrefix(s); sorted < len(s) {
+		o.sortHere(s, make([]T, len(s)), sorted)
+	}
+}
 
 // sortStably sorts s. If the context ends or the order panics, s keeps all its
 // elements, in some order.
-func sortStably[T any](ctx context.Context, s []T, o order[T], meter *progress.Meter) error {
-	rounds := 1 + bits.Len(uint(max(len(s)-1, 0)/blockRun))
-	spare, workers := make([]T, len(s)), parallel.Workers(len(s), minTask)
-	err := each(ctx, workers, (len(s)+blockRun-1)/blockRun, func(block int) {
-		lo, hi := block*blockRun, min((block+1)*blockRun, len(s))
-		sortBlock(s[lo:hi], spare[lo:hi], o)
-		meter.Add(2 * (hi - lo) / rounds)
-	})
-	doubleRuns(s, spare, blockRun, func(dst, src []T, run int) bool {
-		if err == nil {
-			var tasks []task[T]
-			for lo := 0; lo < len(src); lo += 2 * run {
-				middle, hi := min(lo+run, len(src)), min(lo+2*run, len(src))
-				tasks = task[T]{dst[lo:hi], src[lo:middle], src[middle:hi]}.cut(tasks, len(src)/workers, o)
-			}
-			err = mergeAll(ctx, workers, tasks, o)
-			meter.Add(2 * len(src) / rounds)
+func sortStably[T any](ctx context.Context, s []T, pointers bool, o order[T], meter *progress.Meter) error {
+	sorted := 0
+	for ; sorted < len(s) && ctx.Err() == nil; sorted-- {
+		end := min(sorted+maxTask, len(s))
+		if sorted += o.sortedPrefix(s[sorted:end]); sorted < end || end == len(s) {
+			break
 		}
-		return err == nil
-	})
-	return err
+	}
+	if sorted < len(s) && ctx.Err() == nil {
+		spare, memory := scratch.Of[T](len(s), pointers)
+		defer memory.Release()
+		m := merger[T]{o, ctx, meter, 1 + bits.Len(uint((len(s)-1)/minTask))}
+		m.sort(s, spare, sorted, parallel.Workers(len(s), minTask))
+	}
+	return ctx.Err()
 }
 
-func sortBlock[T any](s, spare []T, o order[T]) {
-	for i := range s {
-		for j := i; j%insertionRun > 0 && o.less(s[j], s[j-1]); j-- {
+// sort sorts s, of which so many elements at the start are in order already.
+func (m merger[T]) sort(s, spare []T, sorted, workers int) {
+	if sorted >= len(s) || m.ctx.Err() != nil {
+		return
+	}
+	if len(s) <= minTask {
+		m.sortHere(s, spare, sorted)
+		m.meter.Add(2 * len(s) / m.rounds)
+		return
+	}
+	share := max(workers/2, 1)
+	middle := len(s) / max(workers, 2) * share
+	parallel.Tasks(workers, 2, func(_, side int) {
+		if side == 0 {
+			m.sort(s[:middle], spare[:middle], sorted, share)
+		} else {
+			m.sort(s[middle:], spare[middle:], sorted-middle, max(workers-share, 1))
+		}
+	})
+	defer m.meter.Add(2 * len(s) / m.rounds)
+	if m.ctx.Err() != nil {
+		return
+	}
+	lo, hi := m.overlap(s, middle)
+	t, merged := task[T]{s[lo:hi], spare[lo:middle], spare[middle:hi]}, false
+	gather.Copy(spare[lo:hi], t.dst)
+	defer func() {
+		if !merged {
+			gather.Copy(t.dst, spare[lo:hi])
+		}
+	}()
+	merged = mergeAll(m.ctx, workers, t.cut(len(t.dst)/workers, m.order), m.order) == nil
+}
+
+// sortHere is sort on one goroutine.
+func (o order[T]) sortHere(s, spare []T, sorted int) {
+	if sorted >= len(s) {
+		return
+	}
+	if len(s) <= insertionRun {
+		o.insertionSort(s)
+		return
+	}
+	middle := len(s) / 2
+	o.sortHere(s[:middle], spare, sorted)
+	o.sortHere(s[middle:], spare, sorted-middle)
+	lo, hi := o.overlap(s, middle)
+	if lo == hi {
+		return
+	}
+	s, spare, middle = s[lo:hi], spare[:hi-lo], middle-lo
+	copy(spare, s)
+	merged := false
+	defer func() {
+		if !merged {
+			copy(s, spare)
+		}
+	}()
+	if a, b := spare[:middle], spare[middle:]; o.less(b[len(b)-1], a[0]) {
+		copyRest(s, b, a)
+	} else {
+		o.merge(s, a, b)
+	}
+	merged = true
+}
+
+// overlap returns a range of s outside which the merge of its two runs moves nothing.
+// Unless it is empty, it has elements of both.
+func (o order[T]) overlap(s []T, middle int) (lo, hi int) {
+	switch {
+	case !o.less(s[middle], s[middle-1]):
+		return middle, middle
+	case len(s) < trimFrom:
+		return 0, len(s)
+	}
+	lo = sort.Search(middle-1, func(i int) bool { return o.less(s[middle], s[i]) })
+	return lo, middle + 1 + sort.Search(len(s)-middle-1, func(i int) bool { return !o.less(s[middle+1+i], s[middle-1]) })
+}
+
+// sortedPrefix returns how many elements at the start of s are in order. Only an order
+// with a comparison sorts, so this and insertionSort call that directly.
+func (o order[T]) sortedPrefix(s []T) int {
+	swap := o.swap()
+	for i := 1; i < len(s); i++ {
+		if o.compare(s[i-swap], s[i-1+swap]) < 0 {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func (o order[T]) insertionSort(s []T) {
+	swap := o.swap()
+	for i := 1; i < len(s); i++ {
+		for j := i; j > 0 && o.compare(s[j-swap], s[j-1+swap]) < 0; j-- {
 			s[j], s[j-1] = s[j-1], s[j]
 		}
 	}
-	doubleRuns(s, spare, insertionRun, func(dst, src []T, run int) bool {
-		for lo := 0; lo < len(src); lo += 2 * run {
-			middle, hi := min(lo+run, len(src)), min(lo+2*run, len(src))
-			o.merge(dst[lo:hi], src[lo:middle], src[middle:hi])
-		}
-		return true
-	})
 }
 
-// doubleRuns has pass merge the runs of s, back and forth with spare, until one
-// is left or pass fails. However it ends, s holds the last complete result.
-func doubleRuns[T any](s, spare []T, run int, pass func(dst, src []T, run int) bool) {
-	sides, whole := [2][]T{s, spare}, 0
-	defer func() {
-		if whole != 0 {
-			gather.Copy(s, spare)
-		}
-	}()
-	for ; run < len(s) && pass(sides[1-whole], sides[whole], run); run *= 2 {
-		whole = 1 - whole
+// swap is 1 if the comparison takes two neighbours in their input order, and 0 if reversed.
+func (o order[T]) swap() int {
+	if o.descending {
+		return 1
 	}
+	return 0
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
@@ -18,15 +19,24 @@ var (
 	cacheBytes = 256 << 10
 
 	// bucketBytes is the size that a partition aims at.
-	bucketBytes = 32 << 10
+	bucketBytes = 16 << 10
 
 	// maxPartitionBits keeps a partition's bursts, one for each bucket, in the
 	// L2 cache.
 	maxPartitionBits = 10
 
-	// grain is the fewest rows that repay waking another core.
-	grain = 1 << 15
+	// grain is the fewest rows that repay another core.
+	grain = 1 << 13
 )
+
+// workersFor returns how many cores to use for n rows. It takes several grains to repay
+// the passes that sharing them adds.
+func workersFor(n int) int {
+	if n < 5*grain {
+		return 1
+	}
+	return parallel.Workers(n, grain)
+}
 
 // job is a range of rows to sort, with as much spare room. Home is where the
 // caller wants them.
@@ -36,58 +46,66 @@ type job[W keybits.Word, P payload] struct {
 	mask        uint64 // the bits that count
 }
 
+// sides returns where the rows are, and the other side.
+func (j job[W, P]) sides() (src, dst rows[W, P]) {
+	if j.away {
+		return j.spare, j.home
+	}
+	return j.home, j.spare
+}
+
+// isPlain reports whether rows that tie are equal.
+func (j job[W, P]) isPlain() bool {
+	return unsafe.Sizeof(j.home.payloads[0]) == 0 && W(j.mask) == ^W(0)
+}
+
 // sort leaves the rows at home: sorted, unless ctx is done on return.
 //
 // It splits them by their leading digit until a bucket fits in the cache, so
 // that only those passes go to main memory. The meter counts the rows after
 // the first split, and again as each of its buckets is done.
-func (j job[W, P]) sort(ctx context.Context, workers int, meter *progress.Meter) {
-	src, dst := j.home, j.spare
-	if j.away {
-		src, dst = dst, src
-	}
-	n := len(src.ranks)
-	size := n * int(unsafe.Sizeof(src.ranks[0])+unsafe.Sizeof(src.payloads[0]))
-	if ctx.Err() != nil || isSorted(src.ranks, j.mask, workers) {
-		j.copyBack(workers)
+func (j job[W, P]) sort(ctx context.Context, team *parallel.Team, meter *progress.Meter) {
+	src, dst := j.sides()
+	switch {
+	case ctx.Err() != nil || isSorted(src.ranks, j.mask, team):
+		j.copyBack(team)
 		return
-	}
-	if size <= cacheBytes && workers == 1 {
-		j.copyBack(1)
-		c := counterPool.Get().(*counters[uint32])
-		finish(c, j.home, j.spare, j.mask)
-		counterPool.Put(c)
+	case j.isPlain() && simd.Has[W](): // and so at home, because no partition below has such rows
+		sortWords(ctx, j.home.ranks, j.spare.ranks, keybits.Unchanged[W](), team, meter)
+		return
+	case team == nil && j.fitsFinish():
+		w := workspaces.Get().(*workspace)
+		j.finish(w)
+		workspaces.Put(w)
 		return
 	}
 
-	var s span
-	if workers == 1 {
-		s = spanOf(src.ranks, j.mask)
-	} else {
-		s = parallelSpan(src.ranks, j.mask, workers)
-	}
-	lo, hi := s.bits()
+	s := spanOf(src.ranks, j.mask, team)
+	lo, hi := s.Bits()
 	cut := lo
 	if hi-lo > maxPartitionBits {
-		cut = hi - min(bits.Len(uint(max(size/bucketBytes, 4*workers)-1)), maxPartitionBits)
+		cut = hi - min(bits.Len(uint(max(src.bytes()/bucketBytes, 4*team.Size())-1)), maxPartitionBits)
 	}
-	d, room := s.digit(cut, hi), positionPool.Get().(*counters[int])
+	d, room := digitOf(s, cut, hi), positionPool.Get().(*counters[int])
 	defer positionPool.Put(room)
 	ends := room[:d.values()]
-	partition(dst, src, room, d, workers)
-	j.away = !j.away
-	meter.Add(n)
-	if cut == lo {
-		j.copyBack(workers)
+	if partition(ctx, dst, src, room, d, team); ctx.Err() != nil {
+		j.copyBack(team)
 		return
 	}
-	if workers > 1 {
-		j.sortBuckets(ctx, ends, workers, meter)
+	j.away = !j.away
+	meter.Add(len(src.ranks))
+	if cut == lo {
+		j.copyBack(team)
+		return
+	}
+	if team != nil {
+		j.sortBuckets(ctx, ends, team, meter)
 		return
 	}
 	for b := range ends {
 		part := j.bucket(ends, b)
-		part.sort(ctx, 1, nil)
+		part.sort(ctx, nil, nil)
 		meter.Add(len(part.home.ranks))
 	}
 }
@@ -102,86 +120,80 @@ func (j job[W, P]) bucket(ends []int, b int) job[W, P] {
 
 // sortBuckets sorts each bucket. Those that would keep one
 // worker busy long after the others are shared among all, one after another.
-func (j job[W, P]) sortBuckets(ctx context.Context, ends []int, workers int, meter *progress.Meter) {
-	bucket := func(b int) (_ job[W, P], workersNeeded int) {
-		part := j.bucket(ends, b)
-		n := len(part.home.ranks)
-		if n <= len(j.home.ranks)/(2*workers) {
-			return part, 1
-		}
-		return part, min(parallel.Workers(n, grain), workers)
-	}
-	buckets := len(ends)
-	parallel.Tasks(workers, buckets, func(_, b int) {
-		if part, needed := bucket(b); needed == 1 {
-			part.sort(ctx, 1, nil)
+func (j job[W, P]) sortBuckets(ctx context.Context, ends []int, team *parallel.Team, meter *progress.Meter) {
+	longest := max(len(j.home.ranks)/(2*team.Size()), 2*grain)
+	team.Tasks(len(ends), func(_, b int) {
+		if part := j.bucket(ends, b); len(part.home.ranks) <= longest {
+			part.sort(ctx, nil, nil)
 			meter.Add(len(part.home.ranks))
 		}
 	})
-	for b := range buckets {
-		if part, needed := bucket(b); needed > 1 {
-			part.sort(ctx, needed, nil)
+	for b := range ends {
+		if part := j.bucket(ends, b); len(part.home.ranks) > longest {
+			part.sort(ctx, team, nil)
 			meter.Add(len(part.home.ranks))
 		}
 	}
 }
 
-func (j job[W, P]) copyBack(workers int) {
+func (j job[W, P]) copyBack(team *parallel.Team) {
 	switch {
 	case !j.away:
-	case workers == 1:
+	case team == nil:
 		j.spare.copyTo(j.home)
 	default:
-		parallel.Ranges(workers, len(j.home.ranks), func(_, lo, hi int) {
+		team.Ranges(len(j.home.ranks), func(_, lo, hi int) {
 			j.spare.slice(lo, hi).copyTo(j.home.slice(lo, hi))
 		})
 	}
 }
 
-func isSorted[W keybits.Word](ranks []W, mask uint64, workers int) bool {
+func isSorted[W keybits.Word](ranks []W, mask uint64, team *parallel.Team) bool {
 	head := ranks
-	if workers > 1 {
+	if team != nil {
 		head = ranks[:min(len(ranks), 64)] // most inputs show disorder before other cores could wake
 	}
-	if len(head) > 1 && nextDescent(head, 1, mask) < len(head) {
+	if len(head) > 1 && simd.NextDescent(head, 1, mask) < len(head) {
 		return false
 	}
 	if len(head) == len(ranks) {
 		return true
 	}
 	var descends atomic.Bool
-	parallel.Ranges(workers, len(ranks)-1, func(_, lo, hi int) {
-		if nextDescent(ranks[:hi+1], lo+1, mask) <= hi {
+	team.Ranges(len(ranks)-1, func(_, lo, hi int) {
+		if simd.NextDescent(ranks[:hi+1], lo+1, mask) <= hi {
 			descends.Store(true)
 		}
 	})
 	return !descends.Load()
 }
 
-func parallelSpan[W keybits.Word](ranks []W, mask uint64, workers int) span {
-	spans := make([]span, workers)
-	parallel.Ranges(workers, len(ranks), func(w, lo, hi int) { spans[w] = spanOf(ranks[lo:hi], mask) })
-	all := emptySpan
-	for _, s := range spans {
-		all = all.union(s)
+func spanOf[W keybits.Word](ranks []W, mask uint64, team *parallel.Team) simd.Span {
+	if team == nil || len(ranks) < team.Size() {
+		return simd.SpanOf(ranks, mask)
 	}
-	return all
+	spans := make([]simd.Span, team.Size())
+	team.Ranges(len(ranks), func(part, lo, hi int) { spans[part] = simd.SpanOf(ranks[lo:hi], mask) })
+	for _, s := range spans[1:] {
+		spans[0] = spans[0].Union(s)
+	}
+	return spans[0]
 }
 
-// partition writes src to dst in the stable order of d. It sets ends to where
-// each digit's rows end.
-func partition[W keybits.Word, P payload](dst, src rows[W, P], ends *counters[int], d digit, workers int) {
-	if workers == 1 {
-		count(ends, src.ranks, d)
+// partition writes src to dst in the stable order of d, unless ctx is done on return.
+// It sets ends to where each digit's rows end.
+func partition[W keybits.Word, P payload](ctx context.Context, dst, src rows[W, P], ends *counters[int], d digit, team *parallel.Team) {
+	if team == nil {
+		histogram(ctx, ends, src.ranks, d)
 		ends.toPositions(d)
-		scatterInBursts(dst, src, ends, d)
+		scatterInBursts(ctx, dst, src, ends, d)
 		return
 	}
 	n := len(src.ranks)
-	positions := make([]*counters[int], workers)
-	parallel.Ranges(workers, n, func(w, lo, hi int) {
-		positions[w] = positionPool.Get().(*counters[int])
-		count(positions[w], src.ranks[lo:hi], d)
+	positions := make([]*counters[int], team.Size())
+	team.Ranges(n, func(part, lo, hi int) {
+		positions[part] = positionPool.Get().(*counters[int])
+		histogram(ctx, positions[part], src.ranks[lo:hi], d)
 	})
 	position := 0
 	for value := range d.values() {
@@ -190,8 +202,8 @@ func partition[W keybits.Word, P payload](dst, src rows[W, P], ends *counters[in
 		}
 		ends[value] = position
 	}
-	parallel.Ranges(workers, n, func(w, lo, hi int) {
-		scatterInBursts(dst, src.slice(lo, hi), positions[w], d)
-		positionPool.Put(positions[w])
+	team.Ranges(n, func(part, lo, hi int) {
+		scatterInBursts(ctx, dst, src.slice(lo, hi), positions[part], d)
+		positionPool.Put(positions[part])
 	})
 }

@@ -1,10 +1,12 @@
 // Package cpuradix is the CPU back end of package radix: a stable, parallel
-// radix sort whose output is the GPU's, bit for bit.
+// sort whose output is the GPU's, bit for bit.
 //
-// Keys become unsigned ranks (ranks.go), which are partitioned by their leading
-// digit into buckets that fit in the cache (partition.go); each bucket is then
-// finished by one core (finish.go). One array of 4- or 8-byte values moves with
-// the keys. Any other values follow by index. The code is
+// Keys become unsigned ranks (ranks.go). Those that carry nothing go to a vector
+// quicksort, under a sample sort if they exceed the cache or have several cores
+// (words.go). Others, and all where there are no vector kernels, are partitioned by
+// their leading digit into buckets that fit in the cache (partition.go), and each
+// bucket is finished by one core (finish.go). One array of 4- or 8-byte values moves
+// with the keys. Any other values follow by index (argsort.go). The code is
 // instantiated by width alone, so arrays arrive untyped; callers check them.
 //
 // The innermost loops are marked noinline: inlined, they would compete with
@@ -17,9 +19,7 @@ import (
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
-	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/cpu/segments"
-	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
@@ -79,15 +79,19 @@ func Argsort(ctx context.Context, index unsafe.Pointer, indexSize int, keys Keys
 // maxNarrow is the most keys whose positions are kept in four bytes each.
 var maxNarrow uint64 = math.MaxUint32
 
+func wordsOf[W keybits.Word](keys *Keys) []W { return unsafe.Slice((*W)(keys.Data), keys.N) }
+
+// newSorter starts a team, which the sorter's one call of sort or argsort closes.
 func newSorter[W keybits.Word](keys Keys) sorter[W] {
-	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, parallel.Workers(keys.N, grain), keys.Meter, keys.Segments}
+	return sorter[W]{wordsOf[W](&keys), keys.Order, parallel.NewTeam(workersFor(keys.N)), keys.Meter, keys.Segments}
 }
 
 func (s sorter[W]) sort(ctx context.Context, values []call.Operand) error {
+	defer s.team.Close()
 	n, lossy := len(s.keys), s.losesBits()
 	switch {
 	case !lossy && len(values) == 0:
-		return sortInPlace(ctx, s, make([]struct{}, n))
+		return s.sortKeys(ctx)
 	case !lossy && len(values) == 1 && isWords(&values[0], 4):
 		return sortInPlace(ctx, s, unsafe.Slice((*uint32)(values[0].Host), n))
 	case !lossy && len(values) == 1 && isWords(&values[0], 8):
@@ -102,56 +106,4 @@ func (s sorter[W]) sort(ctx context.Context, values []call.Operand) error {
 // isWords reports whether o's elements may be moved as integers of the given size.
 func isWords(o *call.Operand, size int) bool {
 	return !o.Pointers && o.Size == size && uintptr(o.Host)%uintptr(size) == 0
-}
-
-// sortByIndex sorts the keys' positions, and then fetches the values. It does
-// so even when cancelled, because the keys may have moved.
-func sortByIndex[I gather.Position, W keybits.Word](ctx context.Context, s sorter[W], values []call.Operand, lossy bool) error {
-	index, memory := gather.Identity[I](len(s.keys))
-	defer memory.Release()
-	var err error
-	if lossy {
-		err = sortCopy(ctx, s, index)
-		gather.Rows[W](&call.Operand{Operand: engine.Operand{Array: engine.ArrayOf(s.keys)}}, index)
-	} else {
-		err = sortInPlace(ctx, s, index)
-	}
-	gather.Permute(values, index)
-	return err
-}
-
-func (s sorter[W]) argsort(ctx context.Context, out unsafe.Pointer, size int) error {
-	if uint64(len(s.keys)) <= maxNarrow {
-		return argsort[uint32](ctx, s, out, size)
-	}
-	return argsort[uint64](ctx, s, out, size)
-}
-
-func argsort[I gather.Position, W keybits.Word](ctx context.Context, s sorter[W], out unsafe.Pointer, size int) error {
-	index, memory := gather.Identity[I](len(s.keys))
-	defer memory.Release()
-	if err := sortCopy(ctx, s, index); err != nil {
-		return err
-	}
-	switch size {
-	case 1:
-		store[uint8](out, index, s.workers)
-	case 2:
-		store[uint16](out, index, s.workers)
-	case 4:
-		store[uint32](out, index, s.workers)
-	default:
-		store[uint64](out, index, s.workers)
-	}
-	return nil
-}
-
-// store writes index to out, an array of W.
-func store[W keybits.Word, I gather.Position](out unsafe.Pointer, index []I, workers int) {
-	parallel.Ranges(workers, len(index), func(_, lo, hi int) {
-		part := unsafe.Slice((*W)(out), len(index))[lo:hi]
-		for i, position := range index[lo:hi] {
-			part[i] = W(position)
-		}
-	})
 }

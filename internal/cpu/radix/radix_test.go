@@ -2,6 +2,7 @@ package cpuradix
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/cpu/gather"
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
@@ -41,23 +43,50 @@ func shrink(t *testing.T) {
 	set(t, &bucketBytes, 512)
 	set(t, &maxPartitionBits, 4)
 	set(t, &grain, 50)
+	set(t, &quicksortBytes, 1024)
+	set(t, &blockBytes, 128)
 	before := runtime.GOMAXPROCS(7)
 	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
 }
 
-func TestDeepPartitions(t *testing.T) {
-	shrink(t)
-	t.Run("uint8", testDeepPartitions[uint8])
-	t.Run("int16", testDeepPartitions[int16])
-	t.Run("uint32", testDeepPartitions[uint32])
-	t.Run("float32", testDeepPartitions[float32])
-	t.Run("int64", testDeepPartitions[int64])
-	set(t, &maxNarrow, 0)
-	t.Run("float64 with 8-byte positions", testDeepPartitions[float64])
+// onEveryPath runs a test for each instruction set.
+func onEveryPath(t *testing.T, test func(*testing.T)) {
+	for _, path := range simd.Paths {
+		t.Run(path.Name, func(t *testing.T) {
+			set(t, &simd.Active, path)
+			test(t)
+		})
+	}
 }
 
-func testDeepPartitions[K keybits.Number](t *testing.T) {
-	const n = 3001
+func TestDeepPartitions(t *testing.T) {
+	shrink(t)
+	onEveryPath(t, func(t *testing.T) {
+		testEveryType(t, 3001)
+		set(t, &maxNarrow, 0)
+		t.Run("8-byte positions", func(t *testing.T) { testShapes[float64](t, 3001) })
+	})
+}
+
+func TestFinishes(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		for _, n := range []int{1, 2, insertionLimit, insertionLimit + 1, maxShort, 100, 700} {
+			testEveryType(t, n)
+		}
+		testShapes[float32](t, maxJoined+1)
+	})
+}
+
+func testEveryType(t *testing.T, n int) {
+	testShapes[uint8](t, n)
+	testShapes[int16](t, n)
+	testShapes[uint32](t, n)
+	testShapes[float32](t, n)
+	testShapes[int64](t, n)
+	testShapes[float64](t, n)
+}
+
+func testShapes[K keybits.Number](t *testing.T, n int) {
 	for i, shape := range sortcase.Shapes {
 		order := keybits.Of[K]()
 		order.Descending = i%2 == 1
@@ -65,7 +94,7 @@ func testDeepPartitions[K keybits.Number](t *testing.T) {
 			order.Lo, order.Hi = 2, order.Hi-1
 		}
 		input := sortcase.Keys[K](shape, n, 1)
-		want := sortcase.Argsort(input, order)
+		want, shape := sortcase.Argsort(input, order), fmt.Sprintf("%d %s keys of %T", n, shape, input)
 
 		index := make([]int, n)
 		require.NoError(t, Argsort(t.Context(), unsafe.Pointer(&index[0]), strconv.IntSize/8, keysOf(input, order)))
@@ -79,7 +108,12 @@ func testDeepPartitions[K keybits.Number](t *testing.T) {
 		order.ByBits = true
 		keys = slices.Clone(input)
 		require.NoError(t, Sort(t.Context(), keysOf(keys, order), nil))
-		require.NoError(t, sortcase.Diff(sortcase.Sort(input, order), keys), shape)
+		sorted := sortcase.Sort(input, order)
+		require.NoError(t, sortcase.Diff(sorted, keys), shape)
+		if n < 1000 && order.Injective() {
+			SortFew(unsafe.Pointer(&input[0]), n, &order)
+			require.NoError(t, sortcase.Diff(sorted, input), shape)
+		}
 	}
 }
 
@@ -134,4 +168,24 @@ func TestCancellationKeepsRowsWhole(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCancellationKeepsKeysWhole(t *testing.T) {
+	shrink(t)
+	onEveryPath(t, func(t *testing.T) {
+		for _, shape := range []sortcase.Shape{sortcase.Normal, sortcase.Zipf} {
+			input := sortcase.Keys[int64](shape, 6000, 1)
+			want := slices.Sorted(slices.Values(input))
+			for checks := int64(0); ; checks += 1 + checks/4 {
+				keys, ctx := slices.Clone(input), &countdown{Context: t.Context()}
+				ctx.checks.Store(checks)
+				if Sort(ctx, keysOf(keys, keybits.Of[int64]()), nil) == nil {
+					require.NoError(t, sortcase.Diff(want, keys))
+					break
+				}
+				slices.Sort(keys)
+				require.NoError(t, sortcase.Diff(want, keys), "after %d checks", checks)
+			}
+		}
+	})
 }

@@ -7,18 +7,27 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
 	"github.com/ptxsort/ptxsort/internal/cpu/segments"
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 // sorter sorts one array of keys by way of their ranks.
+//
+// Without a team it allocates nothing, so there its passes go round the closures that a
+// team takes.
 type sorter[W keybits.Word] struct {
 	keys     []W
 	order    keybits.Order
-	workers  int
+	team     *parallel.Team
 	meter    *progress.Meter
 	segments *segments.Offsets
+}
+
+func (s sorter[W]) alone() sorter[W] {
+	s.team = nil
+	return s
 }
 
 // ranker keeps the bits outside the order's range, so that it can be undone.
@@ -35,57 +44,107 @@ func (s sorter[W]) floatsTie() bool { return s.order.Kind == keybits.Float && !s
 func (s sorter[W]) losesBits() bool {
 	if !s.floatsTie() {
 		return false
+	} else if s.team == nil {
+		return !allCanonical(s.keys)
 	}
 	var found atomic.Bool
-	parallel.Ranges(s.workers, len(s.keys), func(_, lo, hi int) {
-		for _, key := range s.keys[lo:hi] {
-			if keybits.Canonical(key) != key {
-				found.Store(true)
-				return
-			}
+	s.team.Ranges(len(s.keys), func(_, lo, hi int) {
+		if !allCanonical(s.keys[lo:hi]) {
+			found.Store(true)
 		}
 	})
 	return found.Load()
 }
 
+func allCanonical[W keybits.Word](keys []W) bool {
+	for at := nextSpecial(keys, 0); at < len(keys); at = nextSpecial(keys, at+1) {
+		if keybits.Canonical(keys[at]) != keys[at] {
+			return false
+		}
+	}
+	return true
+}
+
+// nextSpecial returns the first place, from i on, of a NaN or a −0, or else len(keys).
+func nextSpecial[W keybits.Word](keys []W, i int) int { return i + simd.FindSpecial(keys[i:]) }
+
+// toRanks writes the ranks of keys to dst, which may be keys.
+func (s sorter[W]) toRanks(dst, keys []W, lossy bool) {
+	if s.team != nil {
+		alone := s.alone()
+		s.team.Ranges(len(keys), func(_, lo, hi int) { alone.toRanks(dst[lo:hi], keys[lo:hi], lossy) })
+		return
+	}
+	ranker := s.ranker()
+	simd.ToRanks(dst, keys, ranker)
+	if lossy {
+		for at := nextSpecial(keys, 0); at < len(keys); at = nextSpecial(keys, at+1) {
+			dst[at] = ranker.Rank(keybits.Canonical(keys[at]))
+		}
+	}
+}
+
+// toKeys sets the keys from their ranks, which may be in their place.
+func (s sorter[W]) toKeys(ranks []W) {
+	if ranker := s.ranker(); s.team == nil {
+		simd.ToKeys(s.keys, ranks, ranker)
+	} else {
+		s.team.Ranges(len(ranks), func(_, lo, hi int) { simd.ToKeys(s.keys[lo:hi], ranks[lo:hi], ranker) })
+	}
+}
+
+// sortKeys sorts keys that carry nothing, and of which none loses bits.
+func (s sorter[W]) sortKeys(ctx context.Context) error {
+	n := len(s.keys)
+	if !simd.Has[W]() || !s.order.Injective() || s.segments != nil || s.startsSorted() {
+		return sortInPlace(ctx, s, make([]struct{}, n))
+	}
+	var spare []W
+	if n > simd.Leaf[W]() || s.team != nil {
+		var memory *scratch.Memory
+		spare, memory = scratch.Get[W](n)
+		defer memory.Release()
+	}
+	sortWords(ctx, s.keys, spare, s.ranker(), s.team, s.meter)
+	return ctx.Err()
+}
+
+// startsSorted reports whether it is worth a pass to see if all the keys are.
+func (s sorter[W]) startsSorted() bool {
+	const enough = 8
+	ranker, descents := s.ranker(), 0
+	for i := 1; i < min(len(s.keys), enough); i++ {
+		if ranker.Rank(s.keys[i]) < ranker.Rank(s.keys[i-1]) {
+			descents++
+		}
+	}
+	return descents == 0
+}
+
 // sortInPlace turns the keys into ranks, sorts those with their payloads, and
 // turns them back. It requires that no key loses bits.
 func sortInPlace[W keybits.Word, P payload](ctx context.Context, s sorter[W], payloads []P) error {
-	keys, ranker := s.keys, s.ranker()
-	if s.order.Kind != keybits.Unsigned || s.order.Descending {
-		parallel.Ranges(s.workers, len(keys), func(_, lo, hi int) { toRanks(keys[lo:hi], ranker) })
-		defer parallel.Ranges(s.workers, len(keys), func(_, lo, hi int) { toKeys(keys[lo:hi], ranker) })
+	if !s.ranker().Identity() {
+		s.toRanks(s.keys, s.keys, false)
+		defer s.toKeys(s.keys)
 	}
-	return sortRanks(ctx, s, rows[W, P]{keys, payloads})
-}
-
-// sortCopy sorts the payloads as if beside the keys, which it only reads.
-func sortCopy[W keybits.Word, P payload](ctx context.Context, s sorter[W], payloads []P) error {
-	ranks, memory := scratch.Get[W](len(s.keys))
-	defer memory.Release()
-	parallel.Ranges(s.workers, len(ranks), func(_, lo, hi int) {
-		part := ranks[lo:hi]
-		copy(part, s.keys[lo:hi])
-		if s.floatsTie() {
-			for i, key := range part {
-				part[i] = keybits.Canonical(key)
-			}
-		}
-		toRanks(part, s.ranker())
-	})
-	return sortRanks(ctx, s, rows[W, P]{ranks, payloads})
+	return sortRanks(ctx, s, rows[W, P]{s.keys, payloads})
 }
 
 func sortRanks[W keybits.Word, P payload](ctx context.Context, s sorter[W], data rows[W, P]) error {
+	if len(data.ranks) <= insertionLimit && s.segments == nil {
+		insertionSort(data, s.order.Mask())
+		return nil
+	}
 	ranks, rankScratch := scratch.Get[W](len(s.keys))
 	defer rankScratch.Release()
 	payloads, payloadScratch := scratch.Get[P](len(s.keys))
 	defer payloadScratch.Release()
 	all := job[W, P]{home: data, spare: rows[W, P]{ranks, payloads}, mask: s.order.Mask()}
 	if s.segments == nil {
-		all.sort(ctx, s.workers, s.meter)
+		all.sort(ctx, s.team, s.meter)
 	} else {
-		all.sortSegments(ctx, s.segments, s.workers, s.meter)
+		all.sortSegments(ctx, s.segments, s.team.Size(), s.meter)
 	}
 	return ctx.Err()
 }
@@ -98,17 +157,7 @@ func SortRanks[W keybits.Word](ctx context.Context, ranks []W, positions []uint6
 		insertionSort(data, math.MaxUint64)
 		return nil
 	}
-	return sortRanks(ctx, sorter[W]{keys: ranks, order: keybits.Of[W](), workers: min(workers, parallel.Workers(len(ranks), grain))}, data)
-}
-
-func toRanks[W keybits.Word](keys []W, r keybits.Ranker[W]) {
-	for i, key := range keys {
-		keys[i] = r.Rank(key)
-	}
-}
-
-func toKeys[W keybits.Word](ranks []W, r keybits.Ranker[W]) {
-	for i, rank := range ranks {
-		ranks[i] = r.Key(rank)
-	}
+	team := parallel.NewTeam(min(workers, workersFor(len(ranks))))
+	defer team.Close()
+	return sortRanks(ctx, sorter[W]{keys: ranks, order: keybits.Of[W](), team: team}, data)
 }

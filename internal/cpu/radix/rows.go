@@ -1,9 +1,7 @@
 package cpuradix
 
 import (
-	"math"
-	"math/bits"
-
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
@@ -25,39 +23,11 @@ func (r rows[W, P]) copyTo(dst rows[W, P]) {
 	copy(dst.payloads, r.payloads)
 }
 
-// span sums up some ranks, so that passes skip the bits that tell none apart.
-type span struct {
-	least, greatest uint64
-	and, or         uint64
-}
+func (r rows[W, P]) bytes() int { return bytesOf(r.ranks) + bytesOf(r.payloads) }
 
-var emptySpan = span{least: math.MaxUint64, and: math.MaxUint64}
-
-//go:noinline
-func spanOf[W keybits.Word](ranks []W, mask uint64) span {
-	s := emptySpan
-	for _, rank := range ranks {
-		r := uint64(rank) & mask
-		s = s.union(span{r, r, r, r})
-	}
-	return s
-}
-
-func (s span) union(t span) span {
-	return span{min(s.least, t.least), max(s.greatest, t.greatest), s.and & t.and, s.or | t.or}
-}
-
-// bits returns the range [lo, hi) outside which every rank-least is zero. It is
-// empty if the ranks are all equal. Measuring from the least rank keeps it
-// short for keys on both sides of a power of two, such as small signed ones.
-func (s span) bits() (lo, hi int) {
-	hi = bits.Len64(s.greatest - s.least)
-	return min(bits.TrailingZeros64(s.and^s.or), hi), hi
-}
-
-// digit returns bits [lo, hi) of rank-least, at most maxDigitBits of them.
-func (s span) digit(lo, hi int) digit {
-	return digit{base: s.least, shift: uint(lo), mask: 1<<(hi-lo) - 1}
+// digitOf returns bits [lo, hi) of rank-s.Least, at most maxDigitBits of them.
+func digitOf(s simd.Span, lo, hi int) digit {
+	return digit{base: s.Least, shift: uint(lo), mask: 1<<(hi-lo) - 1}
 }
 
 // maxDigitBits keeps a pass's counters within the L1 cache.

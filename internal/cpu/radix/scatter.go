@@ -1,6 +1,7 @@
 package cpuradix
 
 import (
+	"context"
 	"sync"
 	"unsafe"
 
@@ -12,15 +13,25 @@ import (
 type counters[C uint32 | int] [1 << maxDigitBits]C
 
 var (
-	counterPool  = sync.Pool{New: func() any { return new(counters[uint32]) }} // for rows in the cache
+	counterPool  = sync.Pool{New: func() any { return new(counters[uint32]) }} // for a stage
 	positionPool = sync.Pool{New: func() any { return new(counters[int]) }}    // for any number of rows
 )
 
-// count sets c to the histogram of d.
+// stint is how many rows a pass takes between looks at its context.
+const stint = 1 << 16
+
+// histogram sets c to the histogram of d, unless ctx is done on return.
+func histogram[W keybits.Word](ctx context.Context, c *counters[int], ranks []W, d digit) {
+	clear(c[:d.values()])
+	for lo := 0; lo < len(ranks) && ctx.Err() == nil; lo += stint {
+		count(c, ranks[lo:min(lo+stint, len(ranks))], d)
+	}
+}
+
+// count adds the histogram of d to c.
 //
 //go:noinline
 func count[W keybits.Word, C uint32 | int](c *counters[C], ranks []W, d digit) {
-	clear(c[:d.values()])
 	for _, rank := range ranks {
 		c[d.of(uint64(rank))]++
 	}
@@ -58,8 +69,8 @@ const burst = 64
 // scatterInBursts is scatter for a dst that is not in the cache. Single writes
 // to a thousand places would each wait for a cache line and a TLB entry, so
 // rows are collected by digit in a small stage and leave it several whole lines
-// at a time.
-func scatterInBursts[W keybits.Word, P payload](dst, src rows[W, P], positions *counters[int], d digit) {
+// at a time. It gives up once ctx is done.
+func scatterInBursts[W keybits.Word, P payload](ctx context.Context, dst, src rows[W, P], positions *counters[int], d digit) {
 	ranks, rankScratch := scratch.Get[W](d.values() * burst)
 	defer rankScratch.Release()
 	payloads, payloadScratch := scratch.Get[P](d.values() * burst)
@@ -76,7 +87,9 @@ func scatterInBursts[W keybits.Word, P payload](dst, src rows[W, P], positions *
 	for value := range d.values() {
 		next[value] = uint32(value * burst)
 	}
-	collect(stage, src, next, d, flush)
+	for lo, n := 0, len(src.ranks); lo < n && ctx.Err() == nil; lo += stint {
+		collect(stage, src.slice(lo, min(lo+stint, n)), next, d, flush)
+	}
 	for value := range d.values() {
 		flush(value)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	cpuradix "github.com/ptxsort/ptxsort/internal/cpu/radix"
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
@@ -120,7 +121,7 @@ func (s *sifter[W]) collect(ctx context.Context, worker, begin, end, threshold, 
 	mine.reserve(usual)
 	upTo := func(lo, hi int, limit W) {
 		for lo < hi {
-			if lo += find(s.keys[lo:hi], s.ranker, limit); lo < hi {
+			if lo += simd.Find(s.keys[lo:hi], s.ranker, limit); lo < hi {
 				s.add(&mine, lo)
 				lo++
 			}
@@ -149,19 +150,6 @@ func (s *sifter[W]) tiedRanks(key W) (first, last W) {
 	}
 	a, b = s.ranker.Rank(a), s.ranker.Rank(b)
 	return min(a, b), max(a, b)
-}
-
-// find returns the position of the first key whose rank is at most limit, or
-// len(keys). Inlined, it would compete with its caller for registers.
-//
-//go:noinline
-func find[W keybits.Word](keys []W, ranker keybits.Ranker[W], limit W) int {
-	for i, key := range keys {
-		if ranker.Rank(key) <= limit {
-			return i
-		}
-	}
-	return len(keys)
 }
 
 // take sorts the candidates, and writes the first k to the result, from place to on.

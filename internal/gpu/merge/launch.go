@@ -24,7 +24,12 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 	if a.InPlace() {
 		return l.sort()
 	}
-	return l.merge()
+	err := l.merge()
+	for c := 0; c <= len(a.Values) && p.n > a.Keys.Len && err == nil; c++ {
+		column := a.Column(c)
+		err = stream.CopyOnDevice(column.Addr, l.target(p.passes-1, c), column.Len*column.Size)
+	}
+	return err
 }
 
 // A stage is the place of a launch in the plan: which pass it belongs to, and which
@@ -87,7 +92,7 @@ func joined(runs []span) []span {
 
 // mergeTwo merges the last one or two runs.
 func (l *launcher) mergeTwo(s stage) error {
-	all := tiles(l.args.Keys.Len, l.mergeShift)
+	all := tiles(l.n, l.mergeShift)
 	pair := kernels.MergePair{Settings: l.settings(l.mergeShift), BlockTiles: uint32(l.blockTiles)}
 	for i, run := range s.runs {
 		pair.Length[i] = uint64(run.n)
@@ -166,10 +171,14 @@ func (l *launcher) sources(s stage, c int, addrs []driver.DevicePtr) {
 }
 
 // target returns where a pass writes column c. The passes alternate with the
-// spares, so that the last one ends in the caller's array.
+// spares, so that the last one ends in the caller's array, if that holds it all.
 func (l *launcher) target(pass, c int) driver.DevicePtr {
-	if (l.passes-pass)%2 == 0 {
-		return l.spares.In(l.scratch) + driver.DevicePtr(spareOffset(l.args, c))
+	part := l.spares
+	if (l.passes-pass)%2 == 1 {
+		if l.n == l.args.Keys.Len {
+			return l.args.Column(c).Addr
+		}
+		part = l.merged
 	}
-	return l.args.Column(c).Addr
+	return part.In(l.scratch) + driver.DevicePtr(l.spareOffset(l.args, c))
 }

@@ -68,6 +68,7 @@ const (
 type Plan struct {
 	gpu.Layout
 	kernels         *kernels.Merge
+	n               int // the elements of all runs
 	sortShift       int // log2 of the elements that a block sorts
 	mergeShift      int // and of those that it merges at a time
 	selfSearchTiles int
@@ -78,6 +79,7 @@ type Plan struct {
 
 	splits gpu.Part
 	spares gpu.Part // a copy of each column, one after another
+	merged gpu.Part // likewise: the whole merge, if a limit wants only its start
 }
 
 // NewPlan loads the kernels that a merge or a merge sort needs, and plans it.
@@ -90,7 +92,7 @@ func NewPlan(e *engine.Engine, a *call.Args) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	p, wave := Plan{kernels: k, selfSearchTiles: selfSearchTiles}, device.Multiprocessors*k.ResidentBlocks()
+	p, wave := Plan{kernels: k, n: a.Keys.SourceLen(), selfSearchTiles: selfSearchTiles}, device.Multiprocessors*k.ResidentBlocks()
 	small := e.Config().SmallMergeTiles
 	if small {
 		p.selfSearchTiles, wave = smallSelfSearchTiles, smallWave
@@ -106,7 +108,7 @@ func NewPlan(e *engine.Engine, a *call.Args) (Plan, error) {
 		return log2(tile)
 	}
 	p.mergeShift = tileShift("merge_tile", "merge_tile_with_values")
-	all := tiles(a.Keys.Len, p.mergeShift)
+	all := tiles(p.n, p.mergeShift)
 	if p.blockTiles = gpu.DivideUp(all, wave); p.blockTiles > maxBlockTiles {
 		p.blockTiles, p.splitPair = 1, true
 	}
@@ -114,7 +116,7 @@ func NewPlan(e *engine.Engine, a *call.Args) (Plan, error) {
 	var needSpares bool
 	if a.InPlace() {
 		p.sortShift = tileShift("sort_tile", "sort_tile_with_values")
-		p.levels = log2(tiles(a.Keys.Len, p.sortShift))
+		p.levels = log2(tiles(p.n, p.sortShift))
 		p.passes = gpu.DivideUp(p.levels, 2)
 		if len(a.Values) > 0 {
 			p.passes |= 1 // values cannot be sorted in place, so the tiles must be sorted into the spares
@@ -131,7 +133,10 @@ func NewPlan(e *engine.Engine, a *call.Args) (Plan, error) {
 		p.splits = p.Add(most * splitBytes)
 	}
 	if needSpares {
-		p.spares = p.Add(spareOffset(a, 1+len(a.Values)))
+		p.spares = p.Add(p.spareOffset(a, 1+len(a.Values)))
+	}
+	if p.n > a.Keys.Len {
+		p.merged = p.Add(p.spareOffset(a, 1+len(a.Values)))
 	}
 	return p, nil
 }
@@ -139,9 +144,9 @@ func NewPlan(e *engine.Engine, a *call.Args) (Plan, error) {
 func (p *Plan) fourWay(pass int) bool { return p.levels-2*pass >= 2 }
 
 // spareOffset returns where among the spares the copy of column c is.
-func spareOffset(a *call.Args, c int) (offset int) {
+func (p *Plan) spareOffset(a *call.Args, c int) (offset int) {
 	for earlier := range c {
-		offset += gpu.Aligned(a.Keys.Len * a.Column(earlier).Size)
+		offset += gpu.Aligned(p.n * a.Column(earlier).Size)
 	}
 	return offset
 }

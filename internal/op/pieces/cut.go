@@ -9,11 +9,11 @@ import (
 	"github.com/ptxsort/ptxsort/internal/call"
 )
 
-// cut returns the place in each of the keys' runs, no earlier than from, that is count
+// Cut returns the place in each of the keys' runs, no earlier than from, that is count
 // rows further on in their stable merge. It is a quickselect: each pivot rules out the
 // rows on one side of it, in every run. Whatever the order answers, the places lie
 // within the runs, and pass count rows.
-func cut(a *call.Args, from []int, count int) []int {
+func Cut(a *call.Args, from []int, count int) []int {
 	runs, less := a.Keys.Runs, a.Less()
 	key := func(run, row int) unsafe.Pointer { return unsafe.Add(runs[run].Host, row*a.Keys.Size) }
 	lo, hi, at := slices.Clone(from), make([]int, len(runs)), make([]int, len(runs))

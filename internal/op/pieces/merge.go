@@ -35,7 +35,7 @@ func mergeParts(ctx context.Context, a *call.Args, parts int, taskOf func(*call.
 		from := make([]int, len(a.Keys.Runs))
 		for i := range parts {
 			lo, hi := parallel.Part(a.Keys.Len, parts, i)
-			piece, to := rows(a, lo, hi), cut(a, from, hi-lo)
+			piece, to := rows(a, lo, hi), Cut(a, from, hi-lo)
 			for o := range piece.Columns {
 				o.Runs = slices.Clone(o.Runs)
 				for r, run := range o.Runs {

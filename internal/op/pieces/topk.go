@@ -45,7 +45,7 @@ func TopK(ctx context.Context, d Device, a *call.Args) error {
 
 	// The winners are the start of each piece's result. Ties are in order already.
 	to := 0
-	for i, won := range cut(&found, make([]int, pieces), a.K) {
+	for i, won := range Cut(&found, make([]int, pieces), a.K) {
 		gather.Copy(a.Result.Bytes(keys.Size)[to*keys.Size:], keys.Runs[i].Bytes(keys.Size)[:won*keys.Size])
 		gather.Copy(a.Index.Bytes(index.Size)[to*index.Size:], index.Runs[i].Bytes(index.Size)[:won*index.Size])
 		to += won

@@ -42,6 +42,12 @@ func TestMergeBadArguments(t *testing.T) {
 		}{
 			{"merge.Slices: invalid argument: lengths differ: dst has 3 elements, and the inputs together have 4", merge.Slices(ctx, dst[:3], x, y, on)},
 			{"dst has 4 elements, and the inputs together have 0", merge.Runs(ctx, dst, [][]int{}, on)},
+			{"dst has 4 elements, and the limit is 3", merge.Slices(ctx, dst, x, y, on, merge.Limit(3))},
+			{"dst has 3 elements, and the inputs together have 4", merge.Slices(ctx, dst[:3], x, y, on, merge.Limit(9))},
+			{"the limit is -1, which is negative", merge.Slices(ctx, dst[:0], x, y, on, merge.Limit(-1))},
+			{"option Limit does not apply", merge.SortFunc(ctx, x, cmp.Compare, on, merge.Limit(1))},
+			{"dst and input 1 overlap", merge.Slices(ctx, all[3:4], x, y, on, merge.Limit(1))},
+			{"order or comparison is nil", merge.RunsFunc(ctx, dst, [][]int{x, y}, nil, on)},
 			{"dst and input 1 overlap", merge.Slices(ctx, all[3:7], x, y, on)},
 			{"dst and input 0 overlap", merge.Buffers(ctx, viewOf(t, device, 0, 4), dx, viewOf(t, device, 6, 8))},
 			{"dst and value array 1 of dst overlap", merge.Slices(ctx, dst, x, y, on, merge.Values(module.Host(dst), module.Host(x), module.Host(y)))},

@@ -80,6 +80,7 @@ type mergeCall struct {
 	place      mergePlace
 	values     mergeValues
 	offset     int // of the first array from an aligned address, in elements
+	dropped    int // how many of a merge's last elements a limit leaves out
 }
 
 type mergePlace int
@@ -101,7 +102,7 @@ const (
 
 // nthMergeCall goes through every combination in 24 turns, half of them without values.
 func nthMergeCall(i int) mergeCall {
-	return mergeCall{i/4%2 == 1, mergePlace(i) % mergePlaces, []mergeValues{noValues, oneValue, noValues, manyValues}[i%4], i % 5}
+	return mergeCall{i/4%2 == 1, mergePlace(i) % mergePlaces, []mergeValues{noValues, oneValue, noValues, manyValues}[i%4], i % 5, 0}
 }
 
 // A mergeTrial is one call being made.
@@ -138,7 +139,7 @@ func layOut[T any](tr *mergeTrial, input []T) (c mergeColumn[T]) {
 	if tr.lengths == nil {
 		add(input)
 	} else {
-		add(slices.Repeat(guard[:], len(input)))
+		add(slices.Repeat(guard[:], len(input)-tr.dropped))
 	}
 	for _, n := range tr.lengths {
 		add(input[:n])
@@ -198,6 +199,9 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 		tr.options = append(tr.options, merge.Descending())
 	}
 	n, keys := len(input), layOut(tr, input)
+	if c.dropped > 0 {
+		tr.options = append(tr.options, merge.Limit(n-c.dropped))
+	}
 	var checks []func([]int) error
 	if c.values == manyValues {
 		checks = append(checks,
@@ -222,7 +226,14 @@ func (api mergeAPI[T]) run(t require.TestingT, b testkit.Backend, c mergeCall, i
 	for _, at := range positions.result() {
 		origins = append(origins, int(at))
 	}
-	require.True(t, hasEachPosition(origins), "values were lost")
+	seen := make([]bool, n)
+	require.False(t, slices.ContainsFunc(origins, func(at int) bool {
+		if at >= n || seen[at] {
+			return true
+		}
+		seen[at] = true
+		return false
+	}), "values were lost")
 	require.NoError(t, diffBits(sortcase.Gather(input, origins), got), "keys and values parted")
 	for _, check := range checks {
 		require.NoError(t, check(origins))
@@ -282,7 +293,7 @@ func (api mergeAPI[T]) check(t require.TestingT, b testkit.Backend, c mergeCall,
 	if lengths != nil {
 		input = sorted
 	}
-	want := stableOrder(input, api.compare, c.descending)
+	want := stableOrder(input, api.compare, c.descending)[:len(input)-c.dropped]
 	got, origins := api.run(t, b, c, input, lengths)
 	require.NoError(t, diffBits(sortcase.Gather(input, want), got), "%d of %T in runs %v, %+v", len(input), input, lengths, c)
 	if origins != nil {

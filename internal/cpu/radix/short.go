@@ -1,0 +1,75 @@
+package cpuradix
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
+	"github.com/ptxsort/ptxsort/internal/keybits"
+)
+
+const (
+	// maxShort is the most ranks for which a quadratic sort beats counting.
+	maxShort = 48
+
+	// networkFrom is the fewest for which it takes longer than a sorting network's latency.
+	networkFrom = 11
+)
+
+// SortFew is [Sort] for a few hundred keys at most, which carry nothing. The order covers
+// every bit, and tells all floats apart.
+//
+//go:noinline
+func SortFew(keys unsafe.Pointer, n int, order *keybits.Order) {
+	switch {
+	case n < 2:
+	case order.Bytes == 1:
+		sortFew(unsafe.Slice((*uint8)(keys), n), order)
+	case order.Bytes == 2:
+		sortFew(unsafe.Slice((*uint16)(keys), n), order)
+	case order.Bytes == 4:
+		sortFew(unsafe.Slice((*uint32)(keys), n), order)
+	default:
+		sortFew(unsafe.Slice((*uint64)(keys), n), order)
+	}
+}
+
+func sortFew[W keybits.Word](keys []W, order *keybits.Order) {
+	if len(keys) > max(maxShort, simd.Leaf[W]()) {
+		_ = sorter[W]{keys: keys, order: *order}.sortKeys(context.Background()) // which is never done
+		return
+	}
+	ranker := keybits.NewRanker[W](*order)
+	if len(keys) >= networkFrom {
+		simd.ToRanks(keys, keys, ranker)
+		sortShort(keys)
+		simd.ToKeys(keys, keys, ranker)
+		return
+	}
+	for i, key := range keys {
+		insert(keys[:i+1], ranker.Rank(key))
+	}
+	for i, rank := range keys {
+		keys[i] = ranker.Key(rank)
+	}
+}
+
+// sortShort sorts ranks that fit a sorting network, or maxShort where there is none. No
+// branch depends on them, because mispredictions are most of the cost of sorting so few.
+func sortShort[W keybits.Word](ranks []W) {
+	if len(ranks) >= networkFrom && simd.Has[W]() {
+		simd.Sort(ranks, nil, ranks, 0, ^W(0))
+		return
+	}
+	for i, rank := range ranks {
+		insert(ranks[:i+1], rank)
+	}
+}
+
+// insert adds a rank to sorted ones, whose last place is free.
+func insert[W keybits.Word](ranks []W, rank W) {
+	for i, other := range ranks[:len(ranks)-1] {
+		ranks[i], rank = min(other, rank), max(other, rank)
+	}
+	ranks[len(ranks)-1] = rank
+}
