@@ -42,24 +42,23 @@ func (s sorter[W]) argsortJoined(ctx context.Context, out unsafe.Pointer, size i
 	n := len(s.keys)
 	words, wordMemory := scratch.Get[uint64](n)
 	defer wordMemory.Release()
-	spare, spareMemory := scratch.Get[uint64](n)
-	defer spareMemory.Release()
-	s.join(words, spare, 0)
-	sortWords(ctx, words, spare, keybits.Unchanged[uint64](), s.team, s.meter)
+	s.join(words, 0)
+	sortWords(ctx, words, nil, keybits.Unchanged[uint64](), s.team, s.meter)
 	if ctx.Err() == nil {
 		store(out, size, words, 1<<32-1, s.team)
 	}
 	return ctx.Err()
 }
 
-// join fills words from the keys that start at first. It overwrites some of spare.
-func (s sorter[W]) join(words, spare []uint64, first int) {
+// join fills words from the keys that start at first.
+func (s sorter[W]) join(words []uint64, first int) {
 	if s.team != nil {
 		alone := s.alone()
-		s.team.Ranges(len(words), func(_, lo, hi int) { alone.join(words[lo:hi], spare[lo:hi], lo) })
+		s.team.Ranges(len(words), func(_, lo, hi int) { alone.join(words[lo:hi], lo) })
 		return
 	}
-	room := unsafe.Slice((*W)(unsafe.Pointer(&spare[0])), min(len(words), maxJoined)) // stays in the cache
+	room, memory := scratch.Get[W](maxJoined / 2) // stays in the cache
+	defer memory.Release()
 	for at := 0; at < len(words); at += len(room) {
 		ranks := room[:min(len(words)-at, len(room))]
 		s.toRanks(ranks, s.keys[first+at:][:len(ranks)], s.floatsTie())

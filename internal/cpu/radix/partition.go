@@ -25,17 +25,20 @@ var (
 	// L2 cache.
 	maxPartitionBits = 10
 
-	// grain is the fewest rows that repay another core.
+	// grain is the least work that repays another core, in 4-byte keys that carry nothing.
 	grain = 1 << 13
 )
 
-// workersFor returns how many cores to use for n rows. It takes several grains to repay
-// the passes that sharing them adds.
-func workersFor(n int) int {
-	if n < 5*grain {
+// rowCost is the work of a row that the vector quicksort cannot take as it is.
+const rowCost = 3
+
+// workersFor returns how many cores to use for n rows of a cost. It takes several grains
+// to repay the passes that sharing them adds.
+func workersFor(n, cost int) int {
+	if n*cost < 5*grain {
 		return 1
 	}
-	return parallel.Workers(n, grain)
+	return parallel.Workers(n*cost, grain)
 }
 
 // job is a range of rows to sort, with as much spare room. Home is where the

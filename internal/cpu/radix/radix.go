@@ -2,8 +2,8 @@
 // sort whose output is the GPU's, bit for bit.
 //
 // Keys become unsigned ranks (ranks.go). Those that carry nothing go to a vector
-// quicksort, under a sample sort if they exceed the cache or have several cores
-// (words.go). Others, and all where there are no vector kernels, are partitioned by
+// quicksort (words.go), under a sample sort if they are many or have several cores
+// (samplesort.go). Others, and all where there are no vector kernels, are partitioned by
 // their leading digit into buckets that fit in the cache (partition.go), and each
 // bucket is finished by one core (finish.go). One array of 4- or 8-byte values moves
 // with the keys. Any other values follow by index (argsort.go). The code is
@@ -20,6 +20,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/cpu/segments"
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
@@ -50,13 +51,13 @@ func Run(ctx context.Context, a *call.Args) error {
 func Sort(ctx context.Context, keys Keys, values []call.Operand) error {
 	switch keys.Order.Bytes {
 	case 1:
-		return newSorter[uint8](keys).sort(ctx, values)
+		return newSorter[uint8](keys, len(values) == 0).sort(ctx, values)
 	case 2:
-		return newSorter[uint16](keys).sort(ctx, values)
+		return newSorter[uint16](keys, len(values) == 0).sort(ctx, values)
 	case 4:
-		return newSorter[uint32](keys).sort(ctx, values)
+		return newSorter[uint32](keys, len(values) == 0).sort(ctx, values)
 	default:
-		return newSorter[uint64](keys).sort(ctx, values)
+		return newSorter[uint64](keys, len(values) == 0).sort(ctx, values)
 	}
 }
 
@@ -66,24 +67,28 @@ func Sort(ctx context.Context, keys Keys, values []call.Operand) error {
 func Argsort(ctx context.Context, index unsafe.Pointer, indexSize int, keys Keys) error {
 	switch keys.Order.Bytes {
 	case 1:
-		return newSorter[uint8](keys).argsort(ctx, index, indexSize)
+		return newSorter[uint8](keys, false).argsort(ctx, index, indexSize)
 	case 2:
-		return newSorter[uint16](keys).argsort(ctx, index, indexSize)
+		return newSorter[uint16](keys, false).argsort(ctx, index, indexSize)
 	case 4:
-		return newSorter[uint32](keys).argsort(ctx, index, indexSize)
+		return newSorter[uint32](keys, false).argsort(ctx, index, indexSize)
 	default:
-		return newSorter[uint64](keys).argsort(ctx, index, indexSize)
+		return newSorter[uint64](keys, false).argsort(ctx, index, indexSize)
 	}
 }
 
 // maxNarrow is the most keys whose positions are kept in four bytes each.
 var maxNarrow uint64 = math.MaxUint32
 
-func wordsOf[W keybits.Word](keys *Keys) []W { return unsafe.Slice((*W)(keys.Data), keys.N) }
-
-// newSorter starts a team, which the sorter's one call of sort or argsort closes.
-func newSorter[W keybits.Word](keys Keys) sorter[W] {
-	return sorter[W]{wordsOf[W](&keys), keys.Order, parallel.NewTeam(workersFor(keys.N)), keys.Meter, keys.Segments}
+// newSorter starts a team, which the sorter's one call of sort or argsort closes. Bare
+// keys have no values and no index.
+func newSorter[W keybits.Word](keys Keys, bare bool) sorter[W] {
+	cost := rowCost
+	if bare && simd.Has[W]() && keys.Order.Injective() {
+		cost = keys.Order.Bytes / 4
+	}
+	team := parallel.NewTeam(workersFor(keys.N, cost))
+	return sorter[W]{unsafe.Slice((*W)(keys.Data), keys.N), keys.Order, team, keys.Meter, keys.Segments}
 }
 
 func (s sorter[W]) sort(ctx context.Context, values []call.Operand) error {

@@ -43,7 +43,8 @@ func shrink(t *testing.T) {
 	set(t, &bucketBytes, 512)
 	set(t, &maxPartitionBits, 4)
 	set(t, &grain, 50)
-	set(t, &quicksortBytes, 1024)
+	set(t, &quicksortBytes, 4096)
+	set(t, &roomBytes, 256)
 	set(t, &blockBytes, 128)
 	before := runtime.GOMAXPROCS(7)
 	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
@@ -65,6 +66,14 @@ func TestDeepPartitions(t *testing.T) {
 		testEveryType(t, 3001)
 		set(t, &maxNarrow, 0)
 		t.Run("8-byte positions", func(t *testing.T) { testShapes[float64](t, 3001) })
+	})
+}
+
+func TestOneCoreSortsInPlace(t *testing.T) {
+	set(t, &roomBytes, 1024)
+	onEveryPath(t, func(t *testing.T) {
+		testShapes[float32](t, 5003)
+		testShapes[int64](t, 2003)
 	})
 }
 
@@ -173,7 +182,11 @@ func TestCancellationKeepsRowsWhole(t *testing.T) {
 func TestCancellationKeepsKeysWhole(t *testing.T) {
 	shrink(t)
 	onEveryPath(t, func(t *testing.T) {
-		for _, shape := range []sortcase.Shape{sortcase.Normal, sortcase.Zipf} {
+		for _, shape := range []sortcase.Shape{sortcase.Normal, sortcase.Zipf, sortcase.Uniform} {
+			if shape == sortcase.Uniform { // on one core, in place
+				set(t, &grain, 1<<20)
+				set(t, &quicksortBytes, 1<<20)
+			}
 			input := sortcase.Keys[int64](shape, 6000, 1)
 			want := slices.Sorted(slices.Values(input))
 			for checks := int64(0); ; checks += 1 + checks/4 {

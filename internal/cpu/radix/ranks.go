@@ -99,13 +99,7 @@ func (s sorter[W]) sortKeys(ctx context.Context) error {
 	if !simd.Has[W]() || !s.order.Injective() || s.segments != nil || s.startsSorted() {
 		return sortInPlace(ctx, s, make([]struct{}, n))
 	}
-	var spare []W
-	if n > simd.Leaf[W]() || s.team != nil {
-		var memory *scratch.Memory
-		spare, memory = scratch.Get[W](n)
-		defer memory.Release()
-	}
-	sortWords(ctx, s.keys, spare, s.ranker(), s.team, s.meter)
+	sortWords(ctx, s.keys, nil, s.ranker(), s.team, s.meter)
 	return ctx.Err()
 }
 
@@ -157,7 +151,7 @@ func SortRanks[W keybits.Word](ctx context.Context, ranks []W, positions []uint6
 		insertionSort(data, math.MaxUint64)
 		return nil
 	}
-	team := parallel.NewTeam(min(workers, workersFor(len(ranks))))
+	team := parallel.NewTeam(min(workers, workersFor(len(ranks), rowCost)))
 	defer team.Close()
 	return sortRanks(ctx, sorter[W]{keys: ranks, order: keybits.Of[W](), team: team}, data)
 }

@@ -36,7 +36,7 @@ func SortFew(keys unsafe.Pointer, n int, order *keybits.Order) {
 
 func sortFew[W keybits.Word](keys []W, order *keybits.Order) {
 	if len(keys) > max(maxShort, simd.Leaf[W]()) {
-		_ = sorter[W]{keys: keys, order: *order}.sortKeys(context.Background()) // which is never done
+		_ = sorter[W]{keys: keys, order: *order}.sortKeys(context.Background()) // whose only error is the context's
 		return
 	}
 	ranker := keybits.NewRanker[W](*order)

@@ -3,7 +3,6 @@ package cpuradix
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
@@ -15,189 +14,74 @@ import (
 
 // These are variables so that tests can reach every path with few keys.
 var (
-	// quicksortBytes is the most that one core sorts without a sample sort.
-	quicksortBytes = 1 << 20
+	// roomBytes is the most that is sorted with a spare copy. The two should fit in a
+	// core's L2 cache.
+	roomBytes = 512 << 10
 
-	// blockBytes is the size that a sample sort aims at, for blocks and for buckets.
-	blockBytes = 256 << 10
-)
-
-const (
-	maxBuckets   = 256 // more would cut a block into pieces too short for vectors
-	oversampling = 32  // keys in the sample for each bucket
+	// quicksortBytes is the most that one core sorts without a sample sort. Up to
+	// there, the halvings in main memory cost less than filling a second array.
+	quicksortBytes = 16 << 20
 )
 
 // sortWords sorts keys that are equal if they tie, so that stability cannot show. It
-// needs vector kernels, and overwrites spare. If ctx is done, the keys are in any order.
+// needs vector kernels. It overwrites spare, or finds its own room if that is nil. If ctx
+// is done on return, the keys are in any order.
 func sortWords[W keybits.Word](ctx context.Context, keys, spare []W, ranker keybits.Ranker[W], team *parallel.Team, meter *progress.Meter) {
-	if team == nil && bytesOf(keys) <= quicksortBytes {
-		simd.ToRanks(keys, keys, ranker)
-		simd.Sort(keys, spare, keys, 0, ^W(0))
-		simd.ToKeys(keys, keys, ranker)
+	sampled, n := team != nil || bytesOf(keys) > quicksortBytes, len(keys)
+	if !sampled {
+		n = min(n, keysIn[W](roomBytes))
+	}
+	if spare == nil && (sampled || len(keys) > simd.Leaf[W]()) {
+		var memory *scratch.Memory
+		spare, memory = scratch.Get[W](n)
+		defer memory.Release()
+	}
+	if sampled {
+		s := sampleSort[W]{keys: keys, spare: spare, ranker: ranker, team: team, meter: meter}
+		s.run(ctx)
 		return
 	}
-	s := sampleSort[W]{keys: keys, spare: spare, ranker: ranker, team: team, meter: meter}
-	s.finish(ctx, s.run(ctx))
+	simd.ToRanks(keys, keys, ranker)
+	meter.Add(len(keys))
+	quicksort[W]{spare[:min(n, len(spare))], ranker, meter}.sort(ctx, keys, 0, ^W(0))
 }
 
 func bytesOf[T any](s []T) int { return len(s) * int(unsafe.Sizeof(s[0])) }
 
-// A sampleSort crosses main memory twice, where a quicksort would for each halving. It
-// cuts each block of the keys into pieces, one for each bucket, within a core's cache.
-// It then collects each bucket's pieces, and sorts them there too.
-type sampleSort[W keybits.Word] struct {
-	keys, spare []W
-	ranker      keybits.Ranker[W]
-	team        *parallel.Team
-	meter       *progress.Meter
+func keysIn[W keybits.Word](bytes int) int { return bytes / int(unsafe.Sizeof(W(0))) }
 
-	splitters []W // the least rank of each bucket but the first
-	blocks    int
-	starts    []uint32 // for each block, where its pieces start within it, and its length
+// A quicksort is one core's. It halves ranks in place until they fit its room.
+type quicksort[W keybits.Word] struct {
+	room   []W
+	ranker keybits.Ranker[W]
+	meter  *progress.Meter
 }
 
-// A bucket is the keys whose ranks lie between two bounds.
-type bucket[W keybits.Word] struct {
-	lo, hi          int // its place among the keys
-	least, greatest W
-}
-
-// run returns the buckets that it leaves to finish: those of one key, and those that are
-// too long for a worker's room.
-func (s *sampleSort[W]) run(ctx context.Context) []bucket[W] {
-	n, workers := len(s.keys), s.team.Size()
-	parts := (bytesOf(s.keys) + blockBytes - 1) / blockBytes
-	if workers > 1 {
-		parts = max(parts, min(2*n/grain, 8*workers))
+// sort turns ranks that lie between two bounds into keys: sorted, unless ctx is done.
+func (q quicksort[W]) sort(ctx context.Context, ranks []W, least, greatest W) {
+	for len(ranks) > max(len(q.room), simd.Leaf[W]()) && least < greatest && ctx.Err() == nil {
+		pivot := max(q.median(ranks), least+1)
+		m := simd.SplitInPlace(ranks, q.room, pivot)
+		q.sort(ctx, ranks[:m], least, pivot-1)
+		ranks, least = ranks[m:], pivot
 	}
-	s.blocks = parts
-	s.chooseSplitters(min(max(parts, 4), maxBuckets))
-	starts, startMemory := scratch.Get[uint32](s.blocks * (len(s.splitters) + 2))
-	defer startMemory.Release()
-	s.starts = starts
-
-	roomKeys := min(n/min(parts, maxBuckets)*2, 4*blockBytes/bytesOf(s.keys[:1])) + 1
-	rooms, roomMemory := scratch.Get[W](workers * roomKeys)
-	defer roomMemory.Release()
-	room := func(worker int) []W { return rooms[worker*roomKeys:][:roomKeys] }
-
-	s.team.Tasks(s.blocks, func(worker, block int) {
-		if ctx.Err() == nil {
-			s.cutBlock(block, room(worker))
-		}
-	})
-	if ctx.Err() != nil {
-		return nil // and the keys were only read
+	if least < greatest && ctx.Err() == nil {
+		simd.Sort(ranks, q.room, ranks, least, greatest)
 	}
-	left := make([]bucket[W], len(s.splitters)+1)
-	s.team.Tasks(len(left), func(worker, i int) {
-		b := s.bucket(i)
-		keys := s.keys[b.lo:b.hi]
-		if b.least != b.greatest {
-			s.collect(keys, i)
-		}
-		if b.least == b.greatest || len(keys) > roomKeys {
-			left[i] = b
-			return
-		}
-		if ctx.Err() == nil {
-			simd.Sort(keys, room(worker), keys, b.least, b.greatest)
-		}
-		simd.ToKeys(keys, keys, s.ranker)
-		s.meter.Add(len(keys))
-	})
-	return slices.DeleteFunc(left, func(b bucket[W]) bool { return b.lo == b.hi })
+	simd.ToKeys(ranks, ranks, q.ranker)
+	q.meter.Add(len(ranks))
 }
 
-// chooseSplitters gives a rank that would fill a bucket one of its own, which needs no sorting.
-func (s *sampleSort[W]) chooseSplitters(buckets int) {
-	both, memory := scratch.Get[W](2 * buckets * oversampling)
-	defer memory.Release()
-	sample, spare := both[:len(both)/2], both[len(both)/2:]
+// median returns that of a random sample, which no input is likely to defeat.
+func (q quicksort[W]) median(ranks []W) W {
+	sample := q.room[:min(len(q.room), simd.Leaf[W]())]
+	draw(sample, ranks)
+	simd.Sort(sample, nil, sample, 0, ^W(0))
+	return sample[len(sample)/2]
+}
+
+func draw[W keybits.Word](sample, keys []W) {
 	for i := range sample {
-		sample[i] = s.keys[rand.IntN(len(s.keys))]
-	}
-	simd.ToRanks(sample, sample, s.ranker)
-	simd.Sort(sample, spare, sample, 0, ^W(0))
-	s.splitters = make([]W, 0, 2*buckets)
-	for i := oversampling; i < len(sample); i += oversampling {
-		s.splitters = append(s.splitters, sample[i])
-		if sample[i-oversampling/2] == sample[i] || sample[i] == sample[i+oversampling/2] {
-			s.splitters = append(s.splitters, sample[i]+1)
-		}
-	}
-	slices.Sort(s.splitters)
-	s.splitters = slices.DeleteFunc(slices.Compact(s.splitters), func(rank W) bool { return rank == 0 })
-}
-
-func (s *sampleSort[W]) startsOf(block int) []uint32 {
-	return s.starts[block*(len(s.splitters)+2):][:len(s.splitters)+2]
-}
-
-// cutBlock writes a block's ranks to its place in spare, bucket by bucket.
-func (s *sampleSort[W]) cutBlock(block int, room []W) {
-	lo, hi := parallel.Part(len(s.keys), s.blocks, block)
-	ranks, starts := s.keys[lo:hi], s.startsOf(block)
-	if !s.ranker.Identity() {
-		ranks = room[:hi-lo]
-		simd.ToRanks(ranks, s.keys[lo:hi], s.ranker)
-	}
-	starts[0], starts[len(starts)-1] = 0, uint32(hi-lo)
-	simd.Distribute(s.spare[lo:hi], room, ranks, s.splitters, starts[:len(starts)-1])
-	s.meter.Add(hi - lo)
-}
-
-func (s *sampleSort[W]) bucket(i int) bucket[W] {
-	b := bucket[W]{greatest: ^W(0)}
-	if i > 0 {
-		b.least = s.splitters[i-1]
-	}
-	if i < len(s.splitters) {
-		b.greatest = s.splitters[i] - 1
-	}
-	for block := range s.blocks {
-		starts := s.startsOf(block)
-		b.lo, b.hi = b.lo+int(starts[i]), b.hi+int(starts[i+1])
-	}
-	return b
-}
-
-func (s *sampleSort[W]) collect(dst []W, bucket int) {
-	for block := range s.blocks {
-		lo, _ := parallel.Part(len(s.keys), s.blocks, block)
-		starts := s.startsOf(block)
-		dst = dst[copy(dst, s.spare[lo:][starts[bucket]:starts[bucket+1]]):]
-	}
-}
-
-// finish fills in the buckets of one key, and sorts those that had to wait for spare.
-func (s *sampleSort[W]) finish(ctx context.Context, left []bucket[W]) {
-	var tasks []bucket[W]
-	for _, b := range left {
-		for ; b.least == b.greatest && bytesOf(s.keys[b.lo:b.hi]) > quicksortBytes; b.lo = tasks[len(tasks)-1].hi {
-			tasks = append(tasks, bucket[W]{b.lo, b.lo + quicksortBytes/bytesOf(s.keys[:1]), b.least, b.least})
-		}
-		tasks = append(tasks, b)
-	}
-	s.team.Tasks(len(tasks), func(_, i int) {
-		b := tasks[i]
-		keys := s.keys[b.lo:b.hi]
-		defer s.meter.Add(len(keys))
-		if b.least == b.greatest {
-			fill(keys, s.ranker.Key(b.least))
-			return
-		}
-		if ctx.Err() == nil {
-			sortWords(ctx, keys, s.spare[b.lo:b.hi], keybits.Unchanged[W](), nil, nil)
-		}
-		simd.ToKeys(keys, keys, s.ranker)
-	})
-}
-
-// fill sets every key, by copies that double in length.
-func fill[W keybits.Word](keys []W, key W) {
-	keys[0] = key
-	for done := 1; done < len(keys); done *= 2 {
-		copy(keys[done:], keys[:done])
+		sample[i] = keys[rand.IntN(len(keys))]
 	}
 }

@@ -1,7 +1,7 @@
 // Package simd holds the CPU's innermost loops over unsigned keys, in AVX-512 and AVX2
 // for keys of 4 and 8 bytes, and a quicksort built on them.
 //
-// [Sort] and [Distribute] need vector kernels, which [Has] reports. The passes in passes.go
+// The functions in sort.go need vector kernels, which [Has] reports. Those in passes.go
 // work everywhere: Go code takes whatever the kernels leave, which may be everything.
 //
 // tools/gen-simd writes the assembly. GODEBUG=cpu.avx512f=off holds a process to AVX2,

@@ -52,6 +52,14 @@ func testSort[W keybits.Word](t *testing.T) {
 			Sort(dst, spare, src, 0, ^W(0))
 			require.NoError(t, sortcase.Diff(want, dst), "%d %s keys", len(keys), shape)
 		}
+		if n := len(keys); n > 12 {
+			pivot := keys[n/3]
+			m := SplitInPlace(keys, spare[n-n/4:], pivot)
+			slices.Sort(keys[:m])
+			slices.Sort(keys[m:])
+			require.NoError(t, sortcase.Diff(want, keys), "%d %s keys", n, shape)
+			require.Equal(t, slices.Index(want, pivot), m)
+		}
 	}
 	eachInput(t, 2*Leaf[W]()+20, check)
 	for _, shape := range sortcase.Shapes {

@@ -26,6 +26,35 @@ func split[W keybits.Word](k *kernels, below, rest, src []W, pivot W) (lesser in
 	return lesser
 }
 
+// SplitInPlace puts the keys that are less than pivot first, and returns how many they
+// are. It overwrites room, which holds at least three keys, and fewer than there are.
+//
+// Two blocks are set aside. Each next one is taken from the end with less space left,
+// so that both ends have space for all of it.
+func SplitInPlace[W keybits.Word](keys, room []W, pivot W) int {
+	k, size := kernelsOf[W](), min(len(room)/3, chunk/2)
+	aside, rest := room[:2*size], room[2*size:]
+	lesser, lo, hi, others := 0, size, len(keys)-size, len(keys) // keys[lo:hi] are yet to be read
+	copy(aside[copy(aside, keys[:lo]):], keys[hi:])
+	place := func(block []W) {
+		m := split(k, keys[lesser:], rest, block, pivot)
+		lesser, others = lesser+m, others-(len(block)-m)
+		copy(keys[others:], rest[:len(block)-m])
+	}
+	for lo < hi {
+		if n := min(size, hi-lo); lo-lesser <= others-hi {
+			lo += n
+			place(keys[lo-n : lo])
+		} else {
+			hi -= n
+			place(keys[hi : hi+n])
+		}
+	}
+	place(aside[:size])
+	place(aside[size:])
+	return lesser
+}
+
 // Distribute writes the keys of src to dst in buckets, each after the first beginning
 // at one of the rising splitters. Given starts[0], it sets the others to where their
 // buckets start. It uses spare as [Sort] does.

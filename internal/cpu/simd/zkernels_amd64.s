@@ -6836,7 +6836,7 @@ DATA flip60<>+60(SB)/4, $0x00000000
 GLOBL flip60<>(SB), RODATA|NOPTR, $64
 
 // func splitAVX512x32(below *byte, rest *byte, src *byte, n int, pivot uint64) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·splitAVX512x32(SB), $128-48
 	MOVQ         below+0(FP), AX
 	MOVQ         rest+8(FP), CX
@@ -6844,9 +6844,86 @@ TEXT ·splitAVX512x32(SB), $128-48
 	MOVQ         n+24(FP), BX
 	MOVQ         pivot+32(FP), SI
 	VPBROADCASTD SI, Z0
-	JMP          many_test
+	CMPQ         BX, $0x00002000
+	JL           cached
+	JMP          far_test
 
-many:
+far:
+	VMOVDQU64   (DX), Z1
+	VMOVDQU64   64(DX), Z2
+	VMOVDQU64   128(DX), Z3
+	VMOVDQU64   192(DX), Z4
+	PREFETCHT0  2048(DX)
+	PREFETCHT0  1024(AX)
+	PREFETCHT0  2112(DX)
+	PREFETCHT0  1024(CX)
+	PREFETCHT0  2176(DX)
+	PREFETCHT0  1088(AX)
+	PREFETCHT0  2240(DX)
+	PREFETCHT0  1088(CX)
+	VMOVDQU64   Z1, Z5
+	VPCMPUD     $0x01, Z0, Z5, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z1, Z5
+	VPCOMPRESSD Z5, K1, Z5
+	VPCOMPRESSD Z1, K2, Z1
+	VMOVDQU64   Z5, (AX)
+	VMOVDQU64   Z1, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*4), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*4), CX
+	VMOVDQU64   Z2, Z1
+	VPCMPUD     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z2, Z1
+	VPCOMPRESSD Z1, K1, Z1
+	VPCOMPRESSD Z2, K2, Z2
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z2, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*4), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*4), CX
+	VMOVDQU64   Z3, Z1
+	VPCMPUD     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z3, Z1
+	VPCOMPRESSD Z1, K1, Z1
+	VPCOMPRESSD Z3, K2, Z3
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z3, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*4), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*4), CX
+	VMOVDQU64   Z4, Z1
+	VPCMPUD     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z4, Z1
+	VPCOMPRESSD Z1, K1, Z1
+	VPCOMPRESSD Z4, K2, Z4
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z4, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*4), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*4), CX
+	ADDQ        $0x00000100, DX
+
+far_test:
+	SUBQ $0x00000040, BX
+	JGE  far
+	ADDQ $0x00000040, BX
+
+cached:
+	JMP near_test
+
+near:
 	VMOVDQU64   (DX), Z1
 	VMOVDQU64   64(DX), Z2
 	VMOVDQU64   128(DX), Z3
@@ -6905,13 +6982,13 @@ many:
 	LEAQ        64(CX)(SI*4), CX
 	ADDQ        $0x00000100, DX
 
-many_test:
+near_test:
 	SUBQ $0x00000040, BX
-	JGE  many
+	JGE  near
 	ADDQ $0x00000040, BX
-	JMP  one_test
+	JMP  single_test
 
-one:
+single:
 	VMOVDQU64   (DX), Z1
 	VMOVDQU64   Z1, Z2
 	VPCMPUD     $0x01, Z0, Z2, K1
@@ -6928,9 +7005,9 @@ one:
 	LEAQ        64(CX)(SI*4), CX
 	ADDQ        $0x00000040, DX
 
-one_test:
+single_test:
 	SUBQ $0x00000010, BX
-	JGE  one
+	JGE  single
 	ADDQ $0x00000010, BX
 
 	// The last vector's padding is below no pivot, and comes last among the rest.
@@ -10411,7 +10488,7 @@ height2:
 	RET
 
 // func splitAVX512x64(below *byte, rest *byte, src *byte, n int, pivot uint64) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·splitAVX512x64(SB), $128-48
 	MOVQ         below+0(FP), AX
 	MOVQ         rest+8(FP), CX
@@ -10419,9 +10496,86 @@ TEXT ·splitAVX512x64(SB), $128-48
 	MOVQ         n+24(FP), BX
 	MOVQ         pivot+32(FP), SI
 	VPBROADCASTQ SI, Z0
-	JMP          many_test
+	CMPQ         BX, $0x00001000
+	JL           cached
+	JMP          far_test
 
-many:
+far:
+	VMOVDQU64   (DX), Z1
+	VMOVDQU64   64(DX), Z2
+	VMOVDQU64   128(DX), Z3
+	VMOVDQU64   192(DX), Z4
+	PREFETCHT0  2048(DX)
+	PREFETCHT0  1024(AX)
+	PREFETCHT0  2112(DX)
+	PREFETCHT0  1024(CX)
+	PREFETCHT0  2176(DX)
+	PREFETCHT0  1088(AX)
+	PREFETCHT0  2240(DX)
+	PREFETCHT0  1088(CX)
+	VMOVDQU64   Z1, Z5
+	VPCMPUQ     $0x01, Z0, Z5, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z1, Z5
+	VPCOMPRESSQ Z5, K1, Z5
+	VPCOMPRESSQ Z1, K2, Z1
+	VMOVDQU64   Z5, (AX)
+	VMOVDQU64   Z1, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*8), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*8), CX
+	VMOVDQU64   Z2, Z1
+	VPCMPUQ     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z2, Z1
+	VPCOMPRESSQ Z1, K1, Z1
+	VPCOMPRESSQ Z2, K2, Z2
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z2, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*8), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*8), CX
+	VMOVDQU64   Z3, Z1
+	VPCMPUQ     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z3, Z1
+	VPCOMPRESSQ Z1, K1, Z1
+	VPCOMPRESSQ Z3, K2, Z3
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z3, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*8), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*8), CX
+	VMOVDQU64   Z4, Z1
+	VPCMPUQ     $0x01, Z0, Z1, K1
+	KMOVW       K1, SI
+	KNOTW       K1, K2
+	VMOVDQU64   Z4, Z1
+	VPCOMPRESSQ Z1, K1, Z1
+	VPCOMPRESSQ Z4, K2, Z4
+	VMOVDQU64   Z1, (AX)
+	VMOVDQU64   Z4, (CX)
+	POPCNTQ     SI, SI
+	LEAQ        (AX)(SI*8), AX
+	NEGQ        SI
+	LEAQ        64(CX)(SI*8), CX
+	ADDQ        $0x00000100, DX
+
+far_test:
+	SUBQ $0x00000020, BX
+	JGE  far
+	ADDQ $0x00000020, BX
+
+cached:
+	JMP near_test
+
+near:
 	VMOVDQU64   (DX), Z1
 	VMOVDQU64   64(DX), Z2
 	VMOVDQU64   128(DX), Z3
@@ -10480,13 +10634,13 @@ many:
 	LEAQ        64(CX)(SI*8), CX
 	ADDQ        $0x00000100, DX
 
-many_test:
+near_test:
 	SUBQ $0x00000020, BX
-	JGE  many
+	JGE  near
 	ADDQ $0x00000020, BX
-	JMP  one_test
+	JMP  single_test
 
-one:
+single:
 	VMOVDQU64   (DX), Z1
 	VMOVDQU64   Z1, Z2
 	VPCMPUQ     $0x01, Z0, Z2, K1
@@ -10503,9 +10657,9 @@ one:
 	LEAQ        64(CX)(SI*8), CX
 	ADDQ        $0x00000040, DX
 
-one_test:
+single_test:
 	SUBQ $0x00000008, BX
-	JGE  one
+	JGE  single
 	ADDQ $0x00000008, BX
 
 	// The last vector's padding is below no pivot, and comes last among the rest.
@@ -14978,7 +15132,7 @@ DATA flip28<>+60(SB)/4, $0x00000008
 GLOBL flip28<>(SB), RODATA|NOPTR, $64
 
 // func splitAVX2x32(below *byte, rest *byte, src *byte, n int, pivot uint64) int
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·splitAVX2x32(SB), $128-48
 	MOVQ         below+0(FP), AX
 	MOVQ         rest+8(FP), CX
@@ -14988,9 +15142,98 @@ TEXT ·splitAVX2x32(SB), $128-48
 	VMOVQ        SI, X0
 	VPBROADCASTD X0, Y0
 	VPXOR        all32x80000000<>+0(SB), Y0, Y0
-	JMP          many_test
+	CMPQ         BX, $0x00002000
+	JL           cached
+	JMP          far_test
 
-many:
+far:
+	VMOVDQU    (DX), Y1
+	VMOVDQU    32(DX), Y2
+	VMOVDQU    64(DX), Y3
+	VMOVDQU    96(DX), Y4
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 2112(DX)
+	PREFETCHT0 1024(CX)
+	VMOVDQU    Y1, Y5
+	VPXOR      all32x80000000<>+0(SB), Y5, Y5
+	VPCMPGTD   Y5, Y0, Y5
+	VMOVMSKPS  Y5, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y5
+	VPERMD     Y1, Y5, Y5
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y6
+	VPERMD     Y1, Y6, Y1
+	VMOVDQU    Y5, (AX)
+	VMOVDQU    Y1, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y2, Y1
+	VPXOR      all32x80000000<>+0(SB), Y1, Y1
+	VPCMPGTD   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y2, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y5
+	VPERMD     Y2, Y5, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y3, Y1
+	VPXOR      all32x80000000<>+0(SB), Y1, Y1
+	VPCMPGTD   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y3, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y2
+	VPERMD     Y3, Y2, Y3
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y3, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y4, Y1
+	VPXOR      all32x80000000<>+0(SB), Y1, Y1
+	VPCMPGTD   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y4, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y2
+	VPERMD     Y4, Y2, Y4
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y4, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	ADDQ       $0x00000080, DX
+
+far_test:
+	SUBQ $0x00000020, BX
+	JGE  far
+	ADDQ $0x00000020, BX
+
+cached:
+	JMP near_test
+
+near:
 	VMOVDQU   (DX), Y1
 	VMOVDQU   32(DX), Y2
 	VMOVDQU   64(DX), Y3
@@ -15065,13 +15308,13 @@ many:
 	LEAQ      32(CX)(SI*4), CX
 	ADDQ      $0x00000080, DX
 
-many_test:
+near_test:
 	SUBQ $0x00000020, BX
-	JGE  many
+	JGE  near
 	ADDQ $0x00000020, BX
-	JMP  one_test
+	JMP  single_test
 
-one:
+single:
 	VMOVDQU   (DX), Y1
 	VMOVDQU   Y1, Y2
 	VPXOR     all32x80000000<>+0(SB), Y2, Y2
@@ -15092,9 +15335,9 @@ one:
 	LEAQ      32(CX)(SI*4), CX
 	ADDQ      $0x00000020, DX
 
-one_test:
+single_test:
 	SUBQ $0x00000008, BX
-	JGE  one
+	JGE  single
 	ADDQ $0x00000008, BX
 
 	// The last vector's padding is below no pivot, and comes last among the rest.
@@ -20101,7 +20344,7 @@ height2:
 	RET
 
 // func splitAVX2x64(below *byte, rest *byte, src *byte, n int, pivot uint64) int
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·splitAVX2x64(SB), $128-48
 	MOVQ         below+0(FP), AX
 	MOVQ         rest+8(FP), CX
@@ -20111,9 +20354,98 @@ TEXT ·splitAVX2x64(SB), $128-48
 	VMOVQ        SI, X0
 	VPBROADCASTQ X0, Y0
 	VPXOR        all64x8000000000000000<>+0(SB), Y0, Y0
-	JMP          many_test
+	CMPQ         BX, $0x00001000
+	JL           cached
+	JMP          far_test
 
-many:
+far:
+	VMOVDQU    (DX), Y1
+	VMOVDQU    32(DX), Y2
+	VMOVDQU    64(DX), Y3
+	VMOVDQU    96(DX), Y4
+	PREFETCHT0 2048(DX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 2112(DX)
+	PREFETCHT0 1024(CX)
+	VMOVDQU    Y1, Y5
+	VPXOR      all64x8000000000000000<>+0(SB), Y5, Y5
+	VPCMPGTQ   Y5, Y0, Y5
+	VMOVMSKPS  Y5, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y5
+	VPERMD     Y1, Y5, Y5
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y6
+	VPERMD     Y1, Y6, Y1
+	VMOVDQU    Y5, (AX)
+	VMOVDQU    Y1, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y2, Y1
+	VPXOR      all64x8000000000000000<>+0(SB), Y1, Y1
+	VPCMPGTQ   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y2, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y5
+	VPERMD     Y2, Y5, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y3, Y1
+	VPXOR      all64x8000000000000000<>+0(SB), Y1, Y1
+	VPCMPGTQ   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y3, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y2
+	VPERMD     Y3, Y2, Y3
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y3, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	VMOVDQU    Y4, Y1
+	VPXOR      all64x8000000000000000<>+0(SB), Y1, Y1
+	VPCMPGTQ   Y1, Y0, Y1
+	VMOVMSKPS  Y1, SI
+	LEAQ       compress<>+0(SB), DI
+	IMUL3Q     $0x20, SI, R8
+	VMOVDQU    (DI)(R8*1), Y1
+	VPERMD     Y4, Y1, Y1
+	XORQ       $0x00001fe0, R8
+	VMOVDQU    (DI)(R8*1), Y2
+	VPERMD     Y4, Y2, Y4
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y4, (CX)
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	NEGQ       SI
+	LEAQ       32(CX)(SI*4), CX
+	ADDQ       $0x00000080, DX
+
+far_test:
+	SUBQ $0x00000010, BX
+	JGE  far
+	ADDQ $0x00000010, BX
+
+cached:
+	JMP near_test
+
+near:
 	VMOVDQU   (DX), Y1
 	VMOVDQU   32(DX), Y2
 	VMOVDQU   64(DX), Y3
@@ -20188,13 +20520,13 @@ many:
 	LEAQ      32(CX)(SI*4), CX
 	ADDQ      $0x00000080, DX
 
-many_test:
+near_test:
 	SUBQ $0x00000010, BX
-	JGE  many
+	JGE  near
 	ADDQ $0x00000010, BX
-	JMP  one_test
+	JMP  single_test
 
-one:
+single:
 	VMOVDQU   (DX), Y1
 	VMOVDQU   Y1, Y2
 	VPXOR     all64x8000000000000000<>+0(SB), Y2, Y2
@@ -20215,9 +20547,9 @@ one:
 	LEAQ      32(CX)(SI*4), CX
 	ADDQ      $0x00000020, DX
 
-one_test:
+single_test:
 	SUBQ $0x00000004, BX
-	JGE  one
+	JGE  single
 	ADDQ $0x00000004, BX
 
 	// The last vector's padding is below no pivot, and comes last among the rest.
