@@ -25,7 +25,7 @@
 // Without [On], a call runs on its buffers' engine, or else on [module.Default].
 // An automatic engine works on the GPU if an array is already there. Once it has
 // started CUDA, it sends host arrays there from the size at which that is faster: a
-// few hundred elements for a sort, and a few thousand for most merges.
+// few hundred elements for a sort, and some thousands for most merges.
 //
 // # Errors
 //

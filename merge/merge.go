@@ -87,9 +87,9 @@ func SortFunc[T any](ctx context.Context, s []T, compare func(a, b T) int, optio
 	for i := range options {
 		short.Apply(&options[i].option)
 	}
-	if compare != nil && short.Take(ctx, &sortingByFunc, len(s)) {
-		cpumerge.SortFew(s, compare, short.Descending)
-		return nil
+	if compare != nil && len(s) <= op.MaxShortcut && short.Begin(ctx, &sortingByFunc) {
+		cpumerge.SortFew(s, compare, short.Descending())
+		return short.End(ctx, "merge.SortFunc", len(s))
 	}
 	return sort(ctx, sortingByFunc.Begin("merge.SortFunc"), byFunc(compare), op.Slice(s), options)
 }

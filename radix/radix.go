@@ -31,11 +31,11 @@ type Key interface {
 // by falling payload, −Inf, ..., −0, +0, ..., +Inf. [Descending] gives exactly
 // the reverse.
 func Sort[K Key](ctx context.Context, keys []K, options ...Option) error {
-	if short := shortcut(options); short.Take(ctx, &sorting, len(keys)) {
+	if short := shortcut(options); len(keys) <= op.MaxShortcut && short.Begin(ctx, &sorting) {
 		order := keybits.Of[K]()
-		order.Descending, order.ByBits = short.Descending, true
+		order.Descending, order.ByBits = short.Descending(), true
 		cpuradix.SortFew(unsafe.Pointer(unsafe.SliceData(keys)), len(keys), &order)
-		return nil
+		return short.End(ctx, "radix.Sort", len(keys))
 	}
 	return sort(ctx, "radix.Sort", op.Slice(keys), options)
 }

@@ -88,14 +88,21 @@ func (c *Call) idle() bool {
 	return c.Keys.Len == 0
 }
 
+// The reasons that a [Shortcut] gives too.
+const (
+	becauseCPUWork   = "the operation is CPU work"
+	becauseCPUEngine = "CPU engine"
+	becauseSmall     = "small input"
+)
+
 // route picks the back end.
 func (c *Call) route(ctx context.Context) error {
 	e, n := c.engine, c.Keys.Len
 	switch config := e.Config(); {
 	case c.operation.Plan == nil:
-		return c.onCPU(ctx, "the operation is CPU work")
+		return c.onCPU(ctx, becauseCPUWork)
 	case config.Backend == engine.CPU:
-		return c.onCPU(ctx, "CPU engine")
+		return c.onCPU(ctx, becauseCPUEngine)
 	case config.Backend == engine.GPU:
 		return c.onGPU(ctx, "GPU engine")
 	case c.onDevice:
@@ -103,7 +110,7 @@ func (c *Call) route(ctx context.Context) error {
 	case config.IgnoreThresholds:
 	case n < c.operation.Threshold(&c.Args):
 		e.Counts.Small.Add(1)
-		return c.onCPU(ctx, "small input")
+		return c.onCPU(ctx, becauseSmall)
 	case !e.Absent() && !c.repaysStart():
 		e.Counts.Small.Add(1)
 		defer e.Forgo(n) // afterwards, so that a start does not slow this call
@@ -239,7 +246,11 @@ func (c *Call) measureScratch() error {
 // trace logs where the call runs, and why.
 func (c *Call) trace(ctx context.Context, where, reason string) {
 	c.backend, c.reason = where, reason
-	if log := c.engine.Config().Logger; log.Enabled(ctx, slog.LevelDebug) {
-		log.DebugContext(ctx, "ptxsort: running", "op", c.name, "n", c.Keys.Len, "on", where, "reason", reason)
+	logRoute(ctx, c.engine, c.name, c.Keys.Len, where, reason)
+}
+
+func logRoute(ctx context.Context, e *engine.Engine, name string, n int, where, reason string) {
+	if log := e.Config().Logger; log.Enabled(ctx, slog.LevelDebug) {
+		log.DebugContext(ctx, "ptxsort: running", "op", name, "n", n, "on", where, "reason", reason)
 	}
 }

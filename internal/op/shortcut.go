@@ -2,12 +2,12 @@ package op
 
 import (
 	"context"
-	"log/slog"
+	"time"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
-// MaxShortcut is the most keys of a [Shortcut]: fewer than any operation's Threshold.
+// MaxShortcut is so few keys that no operation's Threshold would send them to the GPU.
 const MaxShortcut = 256
 
 // A Shortcut lets any operation do a very small call on slices with its own types, where
@@ -17,20 +17,23 @@ const MaxShortcut = 256
 //	for i := range options {
 //		s.Apply(&options[i].option)
 //	}
-//	if s.Take(ctx, &sorting, len(keys)) {
-//		sortHere(keys, s.Descending)
-//		return nil
+//	if len(keys) <= op.MaxShortcut && s.Begin(ctx, &sorting) {
+//		sortHere(keys, s.Descending())
+//		return s.End(ctx, "radix.Sort", len(keys))
 //	}
 //
-// It is open only to a call that is sure to succeed on the CPU, and that nobody watches.
-// So it reports nothing: any other call goes on as a Call, which does.
+// It is open only to a call that may run on the CPU, with no options but On and
+// Descending. It reports no errors: any other call goes on as a Call, which does. So may
+// one that has begun, and has changed nothing.
 type Shortcut struct {
-	Descending bool
-
 	given  Kind
 	closed bool
+	reason string
 	engine *engine.Engine
+	began  time.Duration // since epoch, if there is an observer
 }
+
+var epoch = time.Now()
 
 // Apply adds an option.
 func (s *Shortcut) Apply(o *Option) {
@@ -41,30 +44,47 @@ func (s *Shortcut) Apply(o *Option) {
 	}
 }
 
-// Take reports whether the caller may now do the work of a call on n keys, whose other
-// arguments it has found good. If so, the call has been counted.
-func (s *Shortcut) Take(ctx context.Context, o *Operation, n int) bool {
-	if s.closed || n > MaxShortcut || s.given&^(On|o.Options) != 0 || ctx == nil || ctx.Err() != nil {
+// Descending reports whether that option was given.
+func (s *Shortcut) Descending() bool { return s.given&Descending != 0 }
+
+// Begin reports whether the caller may do the work, if it finds its other arguments good.
+func (s *Shortcut) Begin(ctx context.Context, o *Operation) bool {
+	if s.closed || s.given&^(On|o.Options) != 0 || ctx == nil || ctx.Err() != nil {
 		return false
 	}
-	e := s.engine
-	if e == nil {
-		e, _ = engine.Default()
+	if s.engine == nil {
+		s.engine, _ = engine.Default()
 	}
-	if !e.IsOpen() {
+	if !s.engine.IsOpen() {
 		return false
 	}
-	config := e.Config()
-	routed := o.Plan != nil && config.Backend != engine.CPU
-	if routed && (config.Backend == engine.GPU || config.IgnoreThresholds) || config.Observer != nil || config.Logger.Enabled(ctx, slog.LevelDebug) {
-		return false
+	config := s.engine.Config()
+	if config.Observer != nil {
+		s.began = time.Since(epoch)
 	}
-	if n > 0 { // or else the call is idle
-		if routed {
+	switch {
+	case o.Plan == nil:
+		s.reason = becauseCPUWork
+	case config.Backend == engine.CPU:
+		s.reason = becauseCPUEngine
+	case config.Backend == engine.Automatic && !config.IgnoreThresholds:
+		s.reason = becauseSmall
+	}
+	return s.reason != ""
+}
+
+// End counts, logs and shows the observer a call on n keys that has succeeded.
+func (s *Shortcut) End(ctx context.Context, name string, n int) error {
+	e, backend, reason := s.engine, "", ""
+	if n > 0 { // or else the call was idle
+		if backend, reason = "cpu", s.reason; reason == becauseSmall {
 			e.Counts.Small.Add(1)
 		}
 		e.Counts.CPU.Add(1)
+		logRoute(ctx, e, name, n, backend, reason)
 	}
-	s.Descending = s.given&Descending != 0
-	return true
+	if observe := e.Config().Observer; observe != nil {
+		observe(ctx, engine.Call{Operation: name, Count: n, Backend: backend, Reason: reason, Duration: time.Since(epoch) - s.began})
+	}
+	return nil
 }
