@@ -23,9 +23,9 @@ func Threshold(a *call.Args) int {
 	case a.InPlace():
 		return 300
 	case runs > 2 || len(a.Values) > 0:
-		return 2_300
+		return 5_000
 	case runs == 2 && a.Keys.Size <= widestPair:
-		return 4_500
+		return 11_000
 	}
 	return math.MaxInt
 }

@@ -8,8 +8,10 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/cpu/simd"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/gpu"
 	gpugather "github.com/ptxsort/ptxsort/internal/gpu/gather"
@@ -20,20 +22,36 @@ import (
 // Threshold returns the fewest host keys that an automatic engine sends to the GPU:
 // about where an H100 overtakes its host, as the benchmark's gpu cases show.
 func Threshold(a *call.Args) int {
-	if a.Index.Given() {
-		return 2_700
+	// The CPU's vector quicksort keeps up with the copies to the GPU while each of its
+	// cores has fewer keys than this.
+	const barePerCore = 30_000
+	switch {
+	case a.Index.Given():
+		return 7_000
+	case !isBare(a):
+		return 13_000
+	case a.Keys.Len < barePerCore: // and so the number of cores, which takes a lock, cannot matter
+		return barePerCore
 	}
-	return 7_000
+	return barePerCore * runtime.GOMAXPROCS(0)
+}
+
+// isBare reports whether the CPU would give the keys to its vector quicksort as they are.
+func isBare(a *call.Args) bool {
+	return len(a.Values) == 0 && !a.Index.Given() && a.Order.Injective() && a.Order.Bytes >= 4 && simd.Has[uint32]()
 }
 
 // Saving returns what the GPU saves on a key, in nanoseconds of one of that host's cores.
 func Saving(a *call.Args) float64 {
-	const perKey, perByte = 10, 3
+	const perRow, perByte = 8, 1
 	bytes := a.Index.Size
 	for o := range a.Columns {
 		bytes += o.Size
 	}
-	return float64(perKey + perByte*bytes)
+	if isBare(a) {
+		return float64(perByte * bytes)
+	}
+	return float64(perRow + perByte*bytes)
 }
 
 // These were measured on an H100.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
@@ -16,14 +17,17 @@ import (
 )
 
 // Threshold returns the fewest host keys that an automatic engine sends to the GPU. If
-// only a small share is wanted, the CPU's work is little more than a read. The figures
-// suit an H100 and its host.
+// only a few are wanted, the CPU's work is little more than a read, which is no slower
+// than an upload. The figures suit an H100 and its host.
 func Threshold(a *call.Args) int {
-	const smallShare = 64
-	if a.MostResults() < a.Keys.Len/smallShare {
-		return 30_000
+	const few, readPerCore = 500, 130_000
+	switch {
+	case a.MostResults() >= few:
+		return 5_000
+	case a.Keys.Len < readPerCore:
+		return readPerCore
 	}
-	return gpuradix.Threshold(a)
+	return readPerCore * runtime.GOMAXPROCS(0)
 }
 
 // Saving is [gpuradix.Saving] for the share of the keys that the CPU would sort. It reads
