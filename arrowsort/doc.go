@@ -1,5 +1,5 @@
-// Package arrowsort sorts Apache Arrow arrays, chunked arrays, record batches
-// and tables, on the GPU or on all CPU cores.
+// Package arrowsort sorts Apache Arrow arrays, chunked arrays, record batches,
+// tables and streams, on the GPU or on all CPU cores.
 //
 // Its functions have the names, the sort keys and the order of those in Arrow's
 // compute package, but positions come as an [array.Uint64], with no assertion to

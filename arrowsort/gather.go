@@ -18,7 +18,7 @@ import (
 // and lacks several of the types and chunked columns that a sort meets.
 
 // errOverflow means that rows from several chunks do not fit in one array: its
-// offsets or dictionary indices are too narrow.
+// offsets or dictionary indices are too narrow, or it may take no more memory.
 var errOverflow = errors.New("the rows do not fit in one array")
 
 // gatherChunks returns the given rows of c, in one array if they fit.
@@ -67,6 +67,21 @@ type copying struct {
 	// part says that the result is one of many. Its views then have characters of
 	// their own, rather than a list of all the source's buffers.
 	part bool
+
+	// prune has a dictionary hold only the values of the result, unless their
+	// order has a meaning.
+	prune bool
+
+	// More than so many bytes, if that is not 0, are an overflow.
+	room, spent int
+}
+
+// spend is called before memory is taken.
+func (c *copying) spend(bytes int) error {
+	if c.spent += bytes; c.room > 0 && c.spent > c.room {
+		return errOverflow
+	}
+	return nil
 }
 
 // A gatherer builds one array from the given rows of a column. It holds a
@@ -82,10 +97,13 @@ type gatherer struct {
 	dictionary arrow.ArrayData
 }
 
-// gather returns the given rows as one array. Calls may be concurrent.
+// gather returns the given rows as one array.
 func (c *copying) gather(from *source, rows []uint64) (arrow.ArrayData, error) {
 	g := gatherer{copying: c, from: from, rows: rows}
 	defer g.release()
+	if err := c.spend(len(rows) * rowBytes(from.typ)); err != nil {
+		return nil, err
+	}
 	if err := g.validity(); err != nil {
 		return nil, err
 	}
@@ -140,7 +158,7 @@ func (g *gatherer) values() error {
 		}
 		return nil
 	case *arrow.DictionaryType:
-		return g.encoded()
+		return g.encoded(typ)
 	default:
 		return g.fixedWidth()
 	}

@@ -28,15 +28,16 @@ func newUnion(ctx context.Context, c *column) (_ *union, err error) {
 	if arrow.IsSignedInteger(storage(c.typ).(*arrow.DictionaryType).IndexType.ID()) {
 		u.greatest /= 2
 	}
+	if u.from, err = newSource(ctx, u.entries); err != nil {
+		return nil, err
+	}
 	if len(u.entries.chunks) == 1 {
 		u.whole = u.entries.chunks[0].data
 		u.whole.Retain()
 		return u, nil
 	}
 	if err := cmp.Or(u.checkIndices(ctx, c), u.entries.checkValues(ctx)); err != nil {
-		return nil, err
-	}
-	if u.from, err = newSource(ctx, u.entries); err != nil {
+		u.release()
 		return nil, err
 	}
 	if u.number(); !u.fits(len(u.firsts)) {
@@ -50,9 +51,7 @@ func newUnion(ctx context.Context, c *column) (_ *union, err error) {
 }
 
 func (u *union) release() {
-	if u.from != nil {
-		u.from.Release()
-	}
+	u.from.Release()
 	if u.whole != nil {
 		u.whole.Release()
 	}
@@ -89,15 +88,19 @@ func (u *union) number() {
 // encoded gathers a dictionary column. If its chunks share a dictionary, so does
 // the result. Otherwise that has all their values, or if the index type cannot
 // tell so many apart, those of its own rows.
-func (g *gatherer) encoded() (err error) {
+func (g *gatherer) encoded(typ *arrow.DictionaryType) (err error) {
 	u := g.from.union
 	numberOf := func(row uint64) (number uint64, ok bool) {
-		if k, i := g.from.locate(int(row)); !g.from.chunks[k].isNull(i) {
+		switch k, i := g.from.locate(int(row)); {
+		case g.from.chunks[k].isNull(i):
+			return 0, false
+		case u.numbers == nil:
+			return uint64(u.index(k, i)), true
+		default:
 			return u.numbers[u.entry(k, i)], true
 		}
-		return 0, false
 	}
-	if u.whole != nil {
+	if u.whole != nil && (!g.prune || typ.Ordered) {
 		g.dictionary = u.whole
 		g.dictionary.Retain()
 		if u.numbers == nil {
@@ -119,7 +122,11 @@ func (g *gatherer) encoded() (err error) {
 	}
 	entries := slices.Sorted(maps.Keys(indices))
 	for index, number := range entries {
-		indices[number], entries[index] = uint64(index), u.firsts[number]
+		if indices[number] = uint64(index); u.numbers != nil {
+			entries[index] = u.firsts[number]
+		} else if number >= uint64(u.entries.rows) {
+			return errNoEntry
+		}
 	}
 	if g.dictionary, err = g.gather(u.from, entries); err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
 )
 
 // A mover copies a batch of rows. Row j begins at element firsts[j] of the chunk
@@ -14,8 +16,8 @@ type mover[O int32 | int64] func(places []place, firsts, offsets []O, end O)
 
 // gatherRanges gathers rows that offsets of type O delimit, among the elements of
 // their chunks. It writes the new offsets, and has the elements moved by what
-// prepare returns for their number.
-func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover[O]) error {
+// prepare returns for their number, which takes so many bytes for each.
+func gatherRanges[O int32 | int64](g *gatherer, elementBytes int, prepare func(elements int) mover[O]) error {
 	// The one pass over the input's offsets leaves each row's length in out.
 	out, firsts := allocate[O](g, len(g.rows)+1), make([]O, len(g.rows))
 	starts := make([]int, (len(g.rows)+batchRows-1)/batchRows+1)
@@ -47,6 +49,9 @@ func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover
 	if unsafe.Sizeof(O(0)) == 4 && total > math.MaxInt32 {
 		return errOverflow
 	}
+	if err := g.spend(total * elementBytes); err != nil {
+		return err
+	}
 	out[len(g.rows)] = O(total)
 	move := prepare(total)
 	return g.eachBatch(func(lo int, places []place) {
@@ -59,7 +64,7 @@ func gatherRanges[O int32 | int64](g *gatherer, prepare func(elements int) mover
 }
 
 func gatherBytes[O int32 | int64](g *gatherer) error {
-	return gatherRanges(g, func(bytes int) mover[O] {
+	return gatherRanges(g, 1, func(bytes int) mover[O] {
 		out := allocate[uint8](g, bytes)
 		return func(places []place, firsts, offsets []O, end O) {
 			copyStrings(out[:end], g.from.chars, places, firsts, offsets)
@@ -92,7 +97,7 @@ func copyStrings[O int32 | int64](out []byte, in [][]byte, places []place, first
 func gatherLists[O int32 | int64](g *gatherer) error {
 	child := g.from.children[0]
 	var rows []uint64
-	err := gatherRanges(g, func(elements int) mover[O] {
+	err := gatherRanges(g, arrow.Uint64SizeBytes, func(elements int) mover[O] {
 		rows = make([]uint64, elements)
 		return func(places []place, firsts, offsets []O, end O) {
 			for j, p := range slices.Backward(places) {

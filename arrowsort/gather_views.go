@@ -59,6 +59,9 @@ func (g *gatherer) copiedViews() error {
 			}
 		}
 	}
+	if err := g.spend(total); err != nil || total == 0 { // Polars cannot read an empty buffer in a compressed batch
+		return err
+	}
 	all := allocate[uint8](g, total)
 	for _, one := range chars {
 		all = all[copy(all, one):]

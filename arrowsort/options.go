@@ -2,6 +2,7 @@ package arrowsort
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/op"
@@ -13,7 +14,8 @@ import (
 type Option struct {
 	kind   op.Kind
 	engine *module.Engine
-	limit  int
+	limit  int // in rows or bytes
+	dir    string
 	groups *[]int
 }
 
@@ -31,19 +33,32 @@ func Limit(k int) Option { return Option{kind: op.Limit, limit: k} }
 // offsets[i+1]. A [Limit] may cut the last group short.
 func Groups(offsets *[]int) Option { return Option{kind: op.Groups, groups: offsets} }
 
+// MemoryLimit bounds the bytes that [SortStream] or [MergeStreams] keeps alive on
+// the host. By default that is a quarter of what the process may use.
+func MemoryLimit(bytes int) Option { return Option{kind: op.MemoryLimit, limit: bytes} }
+
+// SpillDir has [SortStream] spill to that folder, rather than to [os.TempDir].
+func SpillDir(dir string) Option { return Option{kind: op.SpillDir, dir: dir} }
+
 // settings is what the options of a call come to.
 type settings struct {
 	engine *module.Engine
 	groups *[]int
 	limit  int
+	memory int
+	dir    string
 }
 
-func resolve(options []Option) (settings, error) {
+// resolve refuses all options but On, Limit and those that apply.
+func resolve(options []Option, apply ...op.Kind) (settings, error) {
 	s := settings{limit: math.MaxInt}
 	var given op.Kind
 	for _, o := range options {
 		if err := given.Add(o.kind, o.kind == op.On && o.engine == nil || o.kind == op.Groups && o.groups == nil); err != nil {
 			return s, err
+		}
+		if o.kind&^(op.On|op.Limit) != 0 && !slices.Contains(apply, o.kind) {
+			return s, engine.Invalidf("option %s does not apply", o.kind)
 		}
 		switch o.kind {
 		case op.On:
@@ -54,6 +69,12 @@ func resolve(options []Option) (settings, error) {
 			if s.limit = o.limit; s.limit < 0 {
 				return s, engine.Invalidf("the limit of %d rows is negative", s.limit)
 			}
+		case op.MemoryLimit:
+			if s.memory = o.limit; s.memory <= 0 {
+				return s, engine.Invalidf("the memory limit of %d bytes is not positive", s.memory)
+			}
+		case op.SpillDir:
+			s.dir = o.dir
 		}
 	}
 	return s, nil

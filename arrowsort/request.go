@@ -139,7 +139,7 @@ func (r *request) indices(ctx context.Context, options []Option) (*array.Uint64,
 
 // argsort orders the rows of a checked request, whose columns it gets from view.
 func (r *request) argsort(ctx context.Context, options []Option, view func(i int) (*column, error)) (*array.Uint64, error) {
-	s, err := resolve(options)
+	s, err := resolve(options, op.Groups)
 	if err != nil {
 		return nil, err
 	}

@@ -26,12 +26,14 @@ const (
 	Limit
 	Groups
 	GroupsBuffer
+	MemoryLimit
+	SpillDir
 
 	// ForBuffers are the options of a call whose arrays can be on the device.
 	ForBuffers = Async | Scratch | MeasureScratch
 )
 
-var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer"}
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir"}
 
 // String returns the name that users know one kind by.
 func (k Kind) String() string { return kindNames[bits.TrailingZeros32(uint32(k))] }
