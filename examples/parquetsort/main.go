@@ -2,9 +2,7 @@
 //
 //	parquetsort -by 'country,-price' in.parquet out.parquet
 //
-// Only the key columns become Arrow arrays, which arrowsort turns into an
-// order. All columns are then copied in that order as Parquet stores them, so
-// the output has the input's own schema, whatever program wrote it.
+// Package filesort does the work, so the file may be larger than memory.
 package main
 
 import (
@@ -18,7 +16,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/ptxsort/ptxsort/filesort"
 )
 
 const usage = `usage: parquetsort -by COLUMNS in.parquet out.parquet
@@ -74,57 +72,12 @@ func parseArgs(args []string) (by, in, out string, err error) {
 	return by, in, out, err
 }
 
-func run(ctx context.Context, by, inPath, outPath string) error {
-	in, err := os.Open(inPath)
+func run(ctx context.Context, by, in, out string) error {
+	keys, err := filesort.ParseKeys(by)
 	if err != nil {
 		return err
 	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file", inPath)
-	}
-	out, err := newOutput(outPath, info)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", outPath, err)
-	}
-	sorted, err := load(ctx, in, by)
-	if err != nil {
-		return fmt.Errorf("%s: %w", inPath, err)
-	}
-	if err := out.write(ctx, func(w io.Writer) error { return sorted.write(ctx, w) }); err != nil {
-		return fmt.Errorf("writing %s: %w", outPath, err)
-	}
-	return nil
-}
-
-// load reads a whole file, and finds the order of its rows.
-func load(ctx context.Context, in *os.File, by string) (_ *table, err error) {
-	defer recoverDamage(&err)
-	r, err := file.NewParquetReader(in)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read it as Parquet: %w", err)
-	}
-	keys, err := parseKeys(by, r.MetaData().Schema)
-	if err != nil {
-		return nil, err
-	}
-	t, err := readTable(ctx, r, keys)
-	if err != nil {
-		return nil, err
-	}
-	return t, t.sort(ctx)
-}
-
-var errDamaged = errors.New("damaged or unsupported data")
-
-// recoverDamage, when deferred, turns a panic into an error: Parquet's decoders
-// panic on some damaged files, and on encodings that they lack.
-func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%w: %v", errDamaged, cause)
-	}
+	warn := func(message string) { fmt.Fprintln(os.Stderr, "parquetsort: warning:", message) }
+	err = filesort.Sort(ctx, out, []string{in}, keys, filesort.As(filesort.Parquet), filesort.Warn(warn))
+	return errors.Unwrap(err) // without the function's name
 }

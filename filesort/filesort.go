@@ -1,0 +1,115 @@
+// Package filesort sorts and merges Parquet files, and Arrow IPC files and streams,
+// of any size, within a memory limit. All cores decode and encode, and package
+// arrowsort orders the rows, on the GPU if there is one.
+//
+// Inputs are known by their content. They have one schema, and are all Parquet or
+// all Arrow. The output has their rows, bits, schema, metadata and codecs, and
+// appears whole or not at all. It replaces an existing file, unless that is
+// read-only or is an input.
+//
+// An error about an input names it, and the column if there is one. Damaged and
+// unsupported inputs match [module.ErrInvalid], as bad arguments do. A memory limit
+// that is too small matches [module.ErrOutOfMemory], and says which would do.
+package filesort
+
+import (
+	"context"
+	"errors"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/ptxsort/ptxsort/arrowsort"
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// ErrUnsorted marks the error of [Merge] or [Check] about a row that is out of order.
+var ErrUnsorted = errors.New("not sorted")
+
+// Sort writes the rows of the inputs to output, in the stable order of the keys.
+// What does not fit in the [MemoryLimit] is spilled to [SpillDir].
+func Sort(ctx context.Context, output string, inputs []string, keys []Key, options ...Option) error {
+	return engine.Named("filesort.Sort", verb{work: (*job).sort}.run(ctx, &output, inputs, keys, options))
+}
+
+// Merge is [Sort] for inputs that are each sorted. It spills nothing, and needs the
+// memory for a page or batch of every input. Among rows that tie, those of an
+// earlier input come first.
+func Merge(ctx context.Context, output string, inputs []string, keys []Key, options ...Option) error {
+	merge := verb{work: (*job).merge, useless: []string{"SpillDir"}, sideBySide: true}
+	return engine.Named("filesort.Merge", merge.run(ctx, &output, inputs, keys, options))
+}
+
+// Check reads the inputs whole, and returns nil if they are sound, and sorted when
+// taken one after another, as the files of a folder of output are.
+func Check(ctx context.Context, inputs []string, keys []Key, options ...Option) error {
+	check := verb{work: (*job).check, useless: []string{"SpillDir", "Limit", "FileSize", "As"}}
+	return engine.Named("filesort.Check", check.run(ctx, nil, inputs, keys, options))
+}
+
+// Reading and writing each get a quarter of the memory, and reading up to half if its
+// pages need that. The stream has the rest. A sort has read all before it writes.
+
+func (j *job) sort(ctx context.Context) error {
+	reading, err := j.readShare(j.all())
+	if err != nil {
+		return err
+	}
+	in := j.read(ctx, j.all(), reading, j.batchBytes(), nil)
+	defer in.Release()
+	sorted, err := arrowsort.SortStream(ctx, in, j.sortKeys, j.streamOptions(j.memory-reading, arrowsort.SpillDir(j.dir))...)
+	if err != nil {
+		return restate(unnamed(err), 2)
+	}
+	defer sorted.Release()
+	j.meter.sorted(sorted.(interface{ Spilled() int }).Spilled())
+	return j.write(ctx, sorted)
+}
+
+func (j *job) merge(ctx context.Context) error {
+	each := make([][]int, len(j.inputs))
+	for i := range each {
+		each[i] = []int{i}
+	}
+	reading, err := j.readShare(each...)
+	if err != nil {
+		return err
+	}
+	const batchesPerInput = 16 // the five that a merge asks for, with room for larger ones
+	merging, spare := j.memory-reading-j.memory/4, reading
+	for _, input := range each {
+		spare -= j.hold(input)
+	}
+	batchBytes := min(j.batchBytes(), max(minBatchBytes, merging/batchesPerInput/len(each)))
+	ins := make([]array.RecordReader, len(each))
+	for i, input := range each {
+		ins[i] = j.read(ctx, input, j.hold(input)+spare/len(each), batchBytes, nil)
+		defer ins[i].Release()
+	}
+	merged, err := arrowsort.MergeStreams(ctx, ins, j.sortKeys, j.streamOptions(merging)...)
+	if err != nil {
+		return unnamed(err)
+	}
+	defer merged.Release()
+	return restate(j.write(ctx, merged), 4)
+}
+
+// check merges the keys alone, as one stream.
+func (j *job) check(ctx context.Context) error {
+	reading, err := j.readShare(j.all())
+	if err != nil {
+		return err
+	}
+	var columns []int
+	for i, key := range j.sortKeys {
+		columns, j.sortKeys[i].ColumnIndex = append(columns, key.ColumnIndex), i
+	}
+	in := j.read(ctx, j.all(), reading, j.batchBytes(), columns)
+	defer in.Release()
+	merged, err := arrowsort.MergeStreams(ctx, []array.RecordReader{in}, j.sortKeys, j.streamOptions(j.memory-reading)...)
+	if err != nil {
+		return unnamed(err)
+	}
+	defer merged.Release()
+	return restate(j.drain(merged, func(arrow.RecordBatch) error { return nil }), 2)
+}

@@ -1,0 +1,145 @@
+package filesort
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/ptxsort/ptxsort/filesort/internal/arrowio"
+	"github.com/ptxsort/ptxsort/filesort/internal/parquetio"
+	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/engine"
+)
+
+// An input is a file, a pipe or the standard input.
+type input struct {
+	name   string
+	file   *os.File    // nil for the standard input, and
+	info   fs.FileInfo // so is this
+	format Format
+	parts  []table.Part
+	rows   atomic.Int64 // that have been decoded
+}
+
+func (in *input) isRegular() bool { return in.info != nil && in.info.Mode().IsRegular() }
+
+func (j *job) openInputs(names []string) error {
+	for i, name := range names {
+		if j.isStandard(name) {
+			if slices.Contains(names[:i], name) {
+				return engine.Invalidf("the standard input is named twice")
+			}
+			j.inputs = append(j.inputs, &input{name: "standard input"})
+			continue
+		}
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		in := &input{name: name, file: file}
+		j.inputs = append(j.inputs, in)
+		if in.info, err = file.Stat(); err != nil {
+			return err
+		}
+		if in.info.IsDir() {
+			return table.Refusef("%s is a folder, not a regular file; name the files in it", name)
+		}
+	}
+	return nil
+}
+
+// openTable reads the metadata of the inputs.
+func (j *job) openTable(ctx context.Context) (table.Table, error) {
+	var files []*parquetio.File
+	var arrows []*arrowio.Input
+	open := func(i int, in *input) (err error) {
+		var r io.Reader = in.file
+		if in.file == nil {
+			r = j.stdin
+		}
+		if !in.isRegular() {
+			r = interruptible{ctx, r.Read}
+		}
+		stream := bufio.NewReader(r)
+		if in.format, err = recognize(stream); err != nil {
+			return err
+		}
+		var file *parquetio.File
+		var arrow *arrowio.Input
+		switch {
+		case (in.format == Parquet) != (j.inputs[0].format == Parquet):
+			return table.Refusef("Parquet and Arrow inputs cannot be mixed")
+		case in.format == ArrowStream:
+			arrow, err = arrowio.OpenStream(stream, j.memory/j.batchShare, j.warnOf(i))
+		case !in.isRegular():
+			return table.Refusef("only an Arrow stream can come through a pipe; name the file instead")
+		case in.format == ArrowFile:
+			arrow, err = arrowio.OpenFile(in.file, in.info.Size(), j.memory/j.batchShare, j.warnOf(i))
+		default:
+			file, err = parquetio.Open(ctx, in.file, in.info.Size())
+		}
+		files, arrows = append(files, file), append(arrows, arrow)
+		return err
+	}
+	for i, in := range j.inputs {
+		if err := open(i, in); err != nil {
+			return nil, &table.InputError{Input: i, Err: err}
+		}
+	}
+	if j.inputs[0].format == Parquet {
+		return parquetio.NewTable(files, j.warnOf(0))
+	}
+	return arrowio.NewTable(ctx, arrows, j.dictionaryBytes())
+}
+
+func (j *job) dictionaryBytes() int { return j.memory / 16 }
+
+func recognize(r *bufio.Reader) (Format, error) {
+	peeked, err := r.Peek(len(arrowio.FileMagic))
+	switch head := string(peeked); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return 0, err
+	case strings.HasPrefix(head, parquetio.Magic), strings.HasPrefix(head, parquetio.EncryptedMagic):
+		return Parquet, nil
+	case head == arrowio.FileMagic:
+		return ArrowFile, nil
+	case strings.HasPrefix(head, arrowio.StreamMagic):
+		return ArrowStream, nil
+	case head == "":
+		return 0, table.Refusef("cannot read it as Parquet or Arrow IPC: it is empty")
+	}
+	return 0, table.Refusef("cannot read it as Parquet, an Arrow IPC file or an Arrow IPC stream; CSV, other text and archives must be converted first")
+}
+
+// An interruptible is a reader or writer that need not be waited for once ctx is done.
+type interruptible struct {
+	ctx      context.Context
+	transfer func([]byte) (int, error)
+}
+
+func (i interruptible) Write(b []byte) (int, error) { return i.Read(b) }
+
+func (i interruptible) Read(b []byte) (int, error) {
+	if i.ctx.Err() != nil {
+		return 0, i.ctx.Err()
+	}
+	var n int
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = i.transfer(b)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return n, err
+	case <-i.ctx.Done():
+		return 0, i.ctx.Err()
+	}
+}
