@@ -1,5 +1,8 @@
-// Command ptxsort checks a machine's GPUs.
+// Command ptxsort sorts Parquet and Arrow files of any size, and checks a machine's GPUs.
 //
+//	ptxsort sort -by 'country,-price' [-memory 2GiB] [-spill DIR] [-limit K] -o OUT IN...
+//	ptxsort merge -by 'country,-price' -o OUT IN...
+//	ptxsort check -by 'country,-price' IN...
 //	ptxsort doctor [-json]
 //
 // It exits with 0 after success, 1 after a failure, and 2 after bad arguments.
@@ -37,11 +40,14 @@ type streams struct {
 type usageError struct{ error }
 
 var commands = []command{
+	{"sort", "-by COLUMNS [FLAGS] -o OUTPUT INPUT...", "sort Parquet or Arrow IPC files of any size", defineSort},
+	{"merge", "-by COLUMNS [FLAGS] -o OUTPUT INPUT...", "merge files that are sorted", defineMerge},
+	{"check", "-by COLUMNS [FLAGS] INPUT...", "fail unless the files are sound and, one after another, sorted", defineCheck},
 	{"doctor", "[-json]", "say which GPUs can be used, and check their results against the CPU's", defineDoctor},
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
 }
