@@ -13,7 +13,8 @@
 //
 // With [Segments], one call sorts many stretches of an array, each on its own.
 // [TopK] and [BottomK] find only the first k keys, and [TopKSegments] and
-// [BottomKSegments] those of each stretch. These too have forms for buffers.
+// [BottomKSegments] those of each stretch. [Select] finds medians and percentiles.
+// These too have forms for buffers.
 //
 // # Order
 //

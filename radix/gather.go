@@ -15,7 +15,7 @@ import (
 // may repeat. dst must be as long as index, and overlap neither it nor src.
 //
 // A position outside src is an error, and nothing is written then. It runs on all the
-// CPU's cores, whatever the engine, and takes only the option [On].
+// CPU's cores, whatever the engine, and takes only the options [On] and [Length].
 func Gather[E any, I Integer](ctx context.Context, dst, src []E, index []I, options ...Option) error {
 	return gather(ctx, gatheringOnCPU.Begin("radix.Gather"), op.Slice(dst), op.Slice(src), op.Slice(index), options)
 }
@@ -33,10 +33,10 @@ func GatherBuffer[E any, I Integer](ctx context.Context, dst, src *module.Buffer
 
 var (
 	gathering = op.Operation{
-		Options: op.ForBuffers, Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run,
+		Options: op.Length | op.ForBuffers, Bound: op.BoundsIndex, Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run,
 		Threshold: gpugather.Threshold, Plan: op.Planner(gpugather.NewPlan),
 	}
-	gatheringOnCPU = op.Operation{Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run}
+	gatheringOnCPU = op.Operation{Options: op.Length, Bound: op.BoundsIndex, Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run}
 )
 
 func gather(ctx context.Context, c *op.Call, dst, src, index call.Operand, options []Option) error {
@@ -50,7 +50,11 @@ func checkGather(a *call.Args) error {
 	if err := op.SameLength(&a.Result, &a.Index, call.Own); err != nil || a.Index.OnDevice() {
 		return err
 	}
-	if i := cpugather.FirstOutside(&a.Index, a.Keys.Len); i >= 0 {
+	followed := a.Index
+	if length := &a.Length; length.Len == 1 && !length.OnDevice() {
+		followed.Len = min(max(length.At(0), 0), followed.Len)
+	}
+	if i := cpugather.FirstOutside(&followed, a.Keys.Len); i >= 0 {
 		return engine.Invalidf("index[%d] is %s, and src has %d elements", i, a.Index.Format(i), a.Keys.Len)
 	}
 	return nil

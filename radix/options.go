@@ -65,6 +65,19 @@ func GroupsBuffer[O Integer](offsets *module.Buffer[O], count *module.Buffer[int
 	return Option{op.Option{Kind: op.GroupsBuffer, Buffers: &buffers}}
 }
 
+// Length has the call take only the first length[0] keys, where length has one
+// element. That may be the count that an earlier call of package sorted has left on
+// the device, so the host need not wait for it.
+//
+// A sort leaves the later elements where they are, as if they were outside [Segments],
+// with which Length does not apply. A top-k of fewer than k keys gives them all, and
+// leaves the rest of its result as it was; it takes the option only on buffers. A gather
+// follows only so many positions. A length that is negative, or passes the end, is an
+// error, which comes as that of bad offsets does.
+func Length(length *module.Buffer[int]) Option {
+	return Option{op.Option{Kind: op.Length, Nil: length == nil, Operand: op.In("the length", op.Buffer(length))}}
+}
+
 // Async only enqueues the sort on stream: the result, or an error of the
 // device, is there after [module.Stream.Sync]. The call may still block to load
 // its kernels or to grow the engine's pool.

@@ -73,10 +73,11 @@ func ArgsortBuffer[I Integer, K Key](ctx context.Context, index *module.Buffer[I
 	return argsort(ctx, "radix.ArgsortBuffer", op.Buffer(index), op.Buffer(keys), options)
 }
 
-const sortOptions = op.Descending | op.Bits | op.Segments | op.Progress | op.ForBuffers
+const sortOptions = op.Descending | op.Bits | op.Segments | op.Length | op.Progress | op.ForBuffers
 
 var sorting = op.Operation{
 	Options: sortOptions | op.Values,
+	Bound:   op.BoundsAsSegment,
 	Check: func(a *call.Args) error {
 		a.Order.ByBits = len(a.Values) == 0 // as Sort says of floats
 		return nil
@@ -97,6 +98,7 @@ func sort(ctx context.Context, name string, keys call.Operand, options []Option,
 
 var argsorting = op.Operation{
 	Options:   sortOptions,
+	Bound:     op.BoundsAsSegment,
 	Hints:     map[op.Kind]string{op.Values: ", because an argsort moves nothing"},
 	Check:     func(a *call.Args) error { return op.SameLength(&a.Keys, &a.Index, call.Own) },
 	Threshold: gpuradix.Threshold,

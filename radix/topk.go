@@ -29,8 +29,8 @@ func BottomK[K Key](ctx context.Context, keys []K, k int, options ...Option) (bo
 }
 
 // TopKBuffer is [TopK] for buffers. It fills top and index, which must have k
-// elements each. I must be able to hold the last position of keys. [Async],
-// [Scratch] and [MeasureScratch] apply too.
+// elements each. I must be able to hold the last position of keys. [Length],
+// [Async], [Scratch] and [MeasureScratch] apply too.
 func TopKBuffer[I Integer, K Key](ctx context.Context, top *module.Buffer[K], index *module.Buffer[I], keys *module.Buffer[K], k int, options ...Option) error {
 	return run(ctx, beginTopK("radix.TopKBuffer", wantGreatest, op.Buffer(top), op.Buffer(index), op.Buffer(keys), k), options)
 }
@@ -80,7 +80,8 @@ const (
 )
 
 var selecting = op.Operation{
-	Options: op.Bits | op.Progress | op.ForBuffers,
+	Options: op.Bits | op.Length | op.Progress | op.ForBuffers,
+	Bound:   op.BoundsAsSegment,
 	Hints: map[op.Kind]string{
 		op.Descending: ": TopK gives the greatest keys, and BottomK the least",
 		op.Segments:   ": TopKSegments and BottomKSegments take offsets",

@@ -12,6 +12,7 @@ import (
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
+	"github.com/ptxsort/ptxsort/sorted"
 )
 
 // checks launch every family of kernels, which a test holds them to.
@@ -30,6 +31,18 @@ var checks = []check{
 	{"merge of 16-bit keys", checkMerge[int16]},
 	{"merge of 32-bit keys", checkMerge[int32]},
 	{"merge of 64-bit keys", checkMerge[float64]},
+	{"calls on sorted 8-bit keys", checkSorted[int8]},
+	{"calls on sorted 16-bit keys", checkSorted[uint16]},
+	{"calls on sorted 32-bit keys", checkSorted[float32]},
+	{"calls on sorted 64-bit keys", checkSorted[int64]},
+	{"reductions of 8-bit values", checkReductions[uint8]},
+	{"reductions of 16-bit values", checkReductions[int16]},
+	{"reductions of 32-bit values", checkReductions[int32]},
+	{"reductions of 64-bit values", checkReductions[float64]},
+	{"selection of 8-bit keys", checkSelect[uint8]},
+	{"selection of 16-bit keys", checkSelect[int16]},
+	{"selection of 32-bit keys", checkSelect[float32]},
+	{"selection of 64-bit keys", checkSelect[uint64]},
 }
 
 // A check makes some calls, whose results must be the same on every engine.
@@ -156,5 +169,35 @@ func checkMerge[K merge.Key](t *trial) error {
 	}
 	err := merge.Runs(t.ctx, merged, runs, merge.On(t.engine))
 	keep(t, merged)
+	return err
+}
+
+func checkSorted[K radix.Key](t *trial) error {
+	a, b, on := randomKeys[K](t), randomKeys[K](t), sorted.On(t.engine)
+	errSort := radix.Sort(t.ctx, a, radix.On(t.engine))
+	bounds, errBounds := sorted.LowerBound(t.ctx, a, b, on)
+	until, errUntil := sorted.Until(t.ctx, slices.Concat(a, b), on)
+	distinct, offsets, errGroups := sorted.Groups(t.ctx, a, on)
+	rest, errSets := sorted.Difference(t.ctx, a, distinct, on)
+	left, right, errJoin := sorted.Join(t.ctx, distinct, a, on)
+	keep(t, slices.Concat(bounds, []int{until}, offsets, left, right))
+	keep(t, slices.Concat(distinct, rest))
+	return errors.Join(errSort, errBounds, errUntil, errGroups, errSets, errJoin)
+}
+
+func checkReductions[V radix.Key](t *trial) error {
+	values, offsets, on := randomKeys[V](t), randomOffsets(t), sorted.On(t.engine)
+	maxima, errMax := sorted.Max(t.ctx, values, offsets, on)
+	for i := range values { // sums of any bits would nearly all be NaNs
+		values[i] = V(t.random.Float64() * 100)
+	}
+	sums, errSum := sorted.Sum(t.ctx, values, offsets, on)
+	keep(t, slices.Concat(maxima, sums))
+	return errors.Join(errMax, errSum)
+}
+
+func checkSelect[K radix.Key](t *trial) error {
+	picked, err := radix.Select(t.ctx, randomKeys[K](t), []int{t.n / 2, t.n - 1, t.n / 100}, radix.On(t.engine))
+	keep(t, picked)
 	return err
 }

@@ -7,12 +7,12 @@ import (
 
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
+	"github.com/ptxsort/ptxsort/sorted"
 )
 
 // index says that file number files[i] holds trigrams[i].
 type index struct {
 	trigrams, files []uint32
-	fileCount       int
 }
 
 // newIndex lists the trigram that starts at each byte of each file. Zeros pad
@@ -22,7 +22,7 @@ func newIndex(files []file) index {
 	for _, f := range files {
 		n += len(f.content)
 	}
-	x := index{make([]uint32, 0, n), make([]uint32, 0, n), len(files)}
+	x := index{make([]uint32, 0, n), make([]uint32, 0, n)}
 	for number, f := range files {
 		for i := range f.content {
 			x.trigrams = append(x.trigrams, trigram(f.content[i:]))
@@ -45,38 +45,33 @@ func (x index) sort(ctx context.Context, engine *module.Engine) error {
 	if err := radix.SortPairs(ctx, x.trigrams, x.files, radix.Bits(0, 24), radix.On(engine)); err != nil {
 		return err
 	}
-	pair := func(i int) uint64 { return uint64(x.trigrams[i])<<32 | uint64(x.files[i]) }
-	for i := 1; i < len(x.trigrams); i++ {
-		if pair(i-1) > pair(i) {
-			return fmt.Errorf("pair %d is out of order", i)
-		}
+	until, err := sorted.Until(ctx, x.trigrams, sorted.On(engine))
+	if err == nil && until < len(x.trigrams) {
+		err = fmt.Errorf("pair %d is out of order", until)
 	}
-	return nil
+	return err
 }
 
-// candidates reports, for each file, whether it holds every trigram of text.
-func (x index) candidates(text []byte) []bool {
-	trigrams := max(len(text)-2, 1)
-	held := make([]int, x.fileCount) // how many of them, from the first, a file holds
-	for i := range trigrams {
-		for _, number := range x.filesWith(text[i:min(i+3, len(text))]) {
-			if held[number] == i {
-				held[number]++
-			}
+// candidates returns the numbers of the files that hold every trigram of text, in order.
+func (x index) candidates(ctx context.Context, engine *module.Engine, text []byte) (candidates []uint32, err error) {
+	// A text of one or two bytes stands for all the trigrams that start with it.
+	var ranges []uint32
+	for i := range max(len(text)-2, 1) {
+		first := trigram(text[i:])
+		ranges = append(ranges, first, first+1<<(8*max(3-len(text), 0)))
+	}
+	on := sorted.On(engine)
+	bounds, err := sorted.LowerBound(ctx, x.trigrams, ranges, on)
+	for i := 0; i < len(bounds) && err == nil; i += 2 {
+		files := x.files[bounds[i]:bounds[i+1]]
+		if i > 0 {
+			candidates, err = sorted.Intersection(ctx, candidates, files, on)
+			continue
+		}
+		files = slices.Clone(files) // those of several trigrams are not in order
+		if err = radix.Sort(ctx, files, radix.On(engine)); err == nil {
+			candidates, err = sorted.Unique(ctx, files, on)
 		}
 	}
-	candidates := make([]bool, x.fileCount)
-	for number := range candidates {
-		candidates[number] = held[number] == trigrams
-	}
-	return candidates
-}
-
-// filesWith returns the files of all pairs whose trigram starts with prefix,
-// which has one to three bytes.
-func (x index) filesWith(prefix []byte) []uint32 {
-	first := trigram(prefix)
-	lo, _ := slices.BinarySearch(x.trigrams, first)
-	hi, _ := slices.BinarySearch(x.trigrams, first+1<<(8*(3-len(prefix))))
-	return x.files[lo:hi]
+	return candidates, err
 }

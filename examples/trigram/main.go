@@ -1,6 +1,7 @@
 // Trigram lists the files under DIR that hold TEXT, by way of an index: every
 // three bytes in every file make a (trigram, file) pair, and one sort on 24 bits
-// brings each trigram's files together. Such keys are very skewed.
+// brings each trigram's files together. Such keys are very skewed. Package sorted
+// then finds the lists of TEXT's trigrams, and intersects them.
 //
 // Usage:
 //
@@ -19,6 +20,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/ptxsort/ptxsort/examples/internal/report"
@@ -60,13 +62,14 @@ func run(ctx context.Context, stdout, stderr io.Writer, dir string, text []byte)
 
 	// A real search would read only the candidates. To check the index, this
 	// one makes sure that no other file holds the text.
-	candidates, matches := 0, 0
-	for i, isCandidate := range index.candidates(text) {
-		if isCandidate {
-			candidates++
-		}
-		if file := tree.files[i]; bytes.Contains(file.content, text) {
-			if !isCandidate {
+	candidates, err := index.candidates(ctx, engine, text)
+	if err != nil {
+		return err
+	}
+	matches := 0
+	for i, file := range tree.files {
+		if bytes.Contains(file.content, text) {
+			if _, isCandidate := slices.BinarySearch(candidates, uint32(i)); !isCandidate {
 				return fmt.Errorf("the index misses %s", file.path)
 			}
 			matches++
@@ -75,6 +78,6 @@ func run(ctx context.Context, stdout, stderr io.Writer, dir string, text []byte)
 			}
 		}
 	}
-	fmt.Fprintf(stderr, "Candidates: %d. Matches: %d. A plain scan agrees.\n", candidates, matches)
+	fmt.Fprintf(stderr, "Candidates: %d. Matches: %d. A plain scan agrees.\n", len(candidates), matches)
 	return nil
 }

@@ -17,16 +17,26 @@ import (
 type Args struct {
 	Keys          Operand   // in a merge, the output, with the inputs as its Runs
 	Values        []Operand // move with the keys, and have their shape
-	Result        Operand   // the keys that were chosen
+	Other         Operand   // a second input of keys
+	Result        Operand   // the keys that were chosen, or whatever else is computed
 	Index         Operand   // positions among the keys
 	Offsets       Operand   // cut the keys into segments
 	ResultOffsets Operand   // cut the result likewise; the last is its length
 	Table         *Table    // of a sort by columns
 
+	// These hold one int each.
+	Count               Operand // gets the length of the [Args.Results], which Values then are among
+	Length, OtherLength Operand // bound the inputs; only those on the device reach a back end
+
+	OffsetsAreLength bool // they were made from the Length
+
 	Order      keybits.Order  // of keys that are not numbers, only the direction
 	Comparison Comparison     // of package merge
 	Family     *engine.Family // the kernels of a generated order
-	K          int            // how many keys are wanted
+	K          int            // how many keys are wanted; with a Count, the most that new slices may have
+	SetRule    SetRule        // of an operation on sets
+	Reduction  Reduction      // of segments
+	Upper      bool           // a search wants upper bounds
 	Async      bool           // the host must not wait for the device
 
 	Meter *progress.Meter // counts each key twice
@@ -47,7 +57,7 @@ func (a *Args) Operands(yield func(*Operand) bool) {
 			return
 		}
 	}
-	for _, o := range [...]*Operand{&a.Result, &a.Index, &a.Offsets, &a.ResultOffsets} {
+	for _, o := range [...]*Operand{&a.Other, &a.Result, &a.Index, &a.Offsets, &a.ResultOffsets, &a.Count, &a.Length, &a.OtherLength} {
 		if o.Given() && !yield(o) {
 			return
 		}
@@ -71,6 +81,9 @@ func (a *Args) Column(c int) *Operand {
 	}
 	return &a.Values[c-1]
 }
+
+// Size returns the number of keys in all the inputs.
+func (a *Args) Size() int { return a.Keys.Len + a.Other.Len }
 
 // InPlace reports whether the keys are sorted where they are.
 func (a *Args) InPlace() bool { return a.Keys.Access == engine.ReadWrite }

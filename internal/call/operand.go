@@ -17,9 +17,10 @@ type Operand struct {
 	engine.Operand
 	Element
 	Pointers bool // the elements hold Go pointers, and so stay on the host
+	Small    bool // an asynchronous call takes it on the host too, and copies it before returning
 
 	// Into, if set, points to the slice that will hold a result. It has no memory until
-	// the call is sure to run.
+	// the call is sure to run, or until its Count is known.
 	Into unsafe.Pointer
 
 	Name   string // what errors call it, such as "keys"
@@ -29,6 +30,8 @@ type Operand struct {
 // An Element is the part of an operand that needs its type.
 type Element interface {
 	Type() reflect.Type
+	// CopyRange copies the elements of an array from lo up to hi into o, from place at on.
+	CopyRange(o *Operand, at int, from *engine.Array, lo, hi int)
 	// Make gives o, and the slice that its Into points to, new memory for Len elements.
 	Make(o *Operand)
 	// Gather32 and Gather64 set element i of o to the one that was at index[i]: among

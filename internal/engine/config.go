@@ -52,8 +52,8 @@ type Limits struct {
 	Bins       int    // the most bins of a level
 	PassesFrom int    // the fewest keys for which each pass is a launch of its own
 	Seed       uint32 // of the samples, which are otherwise drawn anew each time
-	SmallTopK  bool   // small inputs reach every method of top-k
-	Reckless   bool   // top-k's thresholds have no margin, so that they often fail
+	SmallTopK  bool   // small inputs reach every method of top-k, of selection and of searches
+	Reckless   bool   // what top-k and selection guess from a sample has no margin, and often fails
 }
 
 // resolve checks c, and completes it from the environment.

@@ -16,6 +16,9 @@ func (c *Call) check() error {
 	if err := cmp.Or(c.holdAll(), c.refusedLast); err != nil {
 		return err
 	}
+	if c.Count.Given() && c.Count.Len != 1 {
+		return engine.Invalidf("%s has %d elements, and needs 1", c.Count.Name, c.Count.Len)
+	}
 	if err := c.checkValues(); err != nil {
 		return err
 	}
@@ -30,8 +33,11 @@ func (c *Call) check() error {
 	if err := c.checkOverlaps(); err != nil {
 		return err
 	}
+	if err := c.applyLengths(); err != nil {
+		return err
+	}
 	if offsets := segments.Of(&c.Args); offsets != nil && !offsets.OnDevice() { // or else a kernel checks them
-		if err := offsets.Check(c.Keys.Len, "keys"); err != nil {
+		if err := offsets.Check(c.Keys.Len, c.Keys.Name); err != nil {
 			return engine.Invalidf("%w", err)
 		}
 	}
@@ -90,7 +96,7 @@ func (c *Call) holdAll() error {
 			switch err := c.hold.Array(a, func() string { return o.NameOf(run) }); {
 			case err != nil:
 				return err
-			case stream != nil && a.IsHost() && o != &c.Offsets:
+			case stream != nil && a.IsHost() && o != &c.Offsets && !o.Small:
 				return engine.Invalidf("an asynchronous call needs %s in a buffer from Alloc or Borrow, not on the host", o.NameOf(run))
 			case c.operation.Plan == nil && !a.IsHost():
 				return engine.Invalidf("%s must be on the host, not in a buffer from Alloc or Borrow", o.NameOf(run))
@@ -109,8 +115,12 @@ func (c *Call) holdAll() error {
 	return nil
 }
 
-// checkValues requires that each array of values has the shape of the keys.
+// checkValues requires that each array of values has the shape of the keys. Those
+// of a result of unknown length are left to their operation.
 func (c *Call) checkValues() error {
+	if c.Count.Given() {
+		return nil
+	}
 	for i := range c.Values {
 		v := &c.Values[i]
 		if len(v.Runs) != len(c.Keys.Runs) {
@@ -137,13 +147,13 @@ func SameLength(a, b *call.Operand, run int) error {
 // may have very many.
 func (c *Call) checkOverlaps() error {
 	for i, written := range c.operands {
-		if written.Access&engine.Write == 0 {
+		if written.Access&engine.Write == 0 || written.Into != nil {
 			continue
 		}
 		for j, other := range c.operands {
 			for run := call.Own; run < len(other.Runs); run++ {
 				switch {
-				case i == j && run == call.Own || !written.Overlaps(written.Size, other.Run(run), other.Size):
+				case i == j && run == call.Own, other.Into != nil, !written.Overlaps(written.Size, other.Run(run), other.Size):
 				case j < i:
 					return engine.Invalidf("%s and %s overlap", other.NameOf(run), written.NameOf(call.Own))
 				default:

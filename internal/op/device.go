@@ -50,3 +50,10 @@ func (o *Operation) Step(ctx context.Context, other pieces.Device, a *call.Args)
 	}
 	return err
 }
+
+// lacksRoom tells a call that is too large from one whose allocation has merely failed.
+func (d device) lacksRoom(a *call.Args) bool {
+	need, errNeed := d.Need(a)
+	capacity, errCapacity := d.Capacity()
+	return errNeed == nil && errCapacity == nil && need > pieces.Usable(capacity)
+}

@@ -22,6 +22,8 @@ type Operation struct {
 	Options Kind
 	// Hints say what to do in place of some that it does not take.
 	Hints map[Kind]string
+	// Bound is what the option Length means, if it takes that.
+	Bound Bound
 	// Check refuses what only this operation forbids, and may complete the arguments.
 	Check func(*call.Args) error
 	// Idle reports whether a call has nothing to do. By default, one without keys has not.
@@ -43,6 +45,9 @@ type Operation struct {
 	// Pieces, if set, takes host arrays that the device cannot hold at once, and those for
 	// which Prepare returns [pieces.ErrFaster].
 	Pieces func(context.Context, pieces.Device, *call.Args) error
+	// OversizeOnCPU sends those to the CPU instead, on any engine. It is for work that
+	// takes the CPU about as long as pieces would spend on the bus.
+	OversizeOnCPU bool
 	// CPU finds every operand in host memory.
 	CPU func(context.Context, *call.Args) error
 
@@ -86,6 +91,7 @@ type settings struct {
 
 	engine          *engine.Engine
 	onDevice        bool // some operand is
+	planned         gpu.Plan
 	measure         *int
 	backend, reason string // where it ran, and why
 	report          func(float64)

@@ -28,12 +28,14 @@ const (
 	GroupsBuffer
 	MemoryLimit
 	SpillDir
+	Length
+	OtherLength
 
 	// ForBuffers are the options of a call whose arrays can be on the device.
 	ForBuffers = Async | Scratch | MeasureScratch
 )
 
-var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir"}
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir", "Length", "SecondLength"}
 
 // String returns the name that users know one kind by.
 func (k Kind) String() string { return kindNames[bits.TrailingZeros32(uint32(k))] }
@@ -58,7 +60,7 @@ type Option struct {
 	Engine  *module.Engine       // of On
 	Lo, Hi  int                  // of Bits
 	K       int                  // of Limit
-	Operand call.Operand         // of Values and Segments
+	Operand call.Operand         // of Values, Segments and the lengths
 	Stream  *module.Stream       // of Async
 	Scratch *module.Buffer[byte] // of Scratch
 	Bytes   *int                 // of MeasureScratch
@@ -109,6 +111,10 @@ func (c *Call) apply(o *Option) error {
 		if c.K = o.K; c.K < 0 {
 			return engine.Invalidf("the limit is %d, which is negative", c.K)
 		}
+	case Length:
+		c.Length = o.Operand
+	case OtherLength:
+		c.OtherLength = o.Operand
 	}
 	switch {
 	case c.given&Scratch != 0 && c.given&MeasureScratch != 0:

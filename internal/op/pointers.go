@@ -25,10 +25,10 @@ func (c *Call) replacePointers() (held []call.Operand) {
 	}
 	if held != nil {
 		positions := Slice[uint32](nil)
-		if uint64(c.Keys.SourceLen()) > math.MaxUint32 {
+		if uint64(held[0].SourceLen()) > math.MaxUint32 {
 			positions = Slice[uint64](nil)
 		}
-		c.Values = append(slices.DeleteFunc(c.Values, hasPointers), as("positions", c.Keys.Access, positions))
+		c.Values = append(slices.DeleteFunc(c.Values, hasPointers), as("positions", held[0].Access, positions))
 	}
 	return held
 }
@@ -48,13 +48,16 @@ func (c *Call) withPointers(ctx context.Context) error {
 }
 
 func followPositions[I gather.Position](ctx context.Context, c *Call, positions *call.Operand, held []call.Operand) error {
-	index, memory := gather.Identity[I](c.Keys.SourceLen())
+	index, memory := gather.Identity[I](held[0].SourceLen())
 	defer memory.Release()
 	if !c.InPlace() {
-		for _, run := range c.Keys.Runs {
+		for _, run := range held[0].Runs {
 			positions.Runs, index = append(positions.Runs, engine.ArrayOf(index[:run.Len])), index[run.Len:]
 		}
-		index, memory = scratch.Get[I](c.Keys.Len)
+		// A result of unknown length has the room of the shortest array.
+		shortest := slices.MinFunc(held, func(a, b call.Operand) int { return a.Len - b.Len })
+		positions.Name, positions.Number = shortest.Name, shortest.Number
+		index, memory = scratch.Get[I](shortest.Len)
 		defer memory.Release()
 	}
 	positions.Array = engine.ArrayOf(index)
@@ -63,7 +66,10 @@ func followPositions[I gather.Position](ctx context.Context, c *Call, positions 
 	// Even a sort that failed leaves the positions beside the keys, unless they came
 	// back from the device incomplete. Mostly it has moved none.
 	if err == nil || c.InPlace() && !errors.Is(err, engine.ErrWriteBack) && !slices.IsSorted(index) {
-		gather.Permute(held, index)
+		for i := range held {
+			held[i].Len = positions.Len
+		}
+		gather.Permute(held, index[:positions.Len])
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package op
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"log/slog"
 	"runtime"
@@ -27,7 +26,7 @@ func (c *Call) Run(ctx context.Context) error {
 	if observe == nil {
 		return engine.Named(c.name, c.run(ctx))
 	}
-	count, began := c.Keys.Len, time.Now()
+	count, began := c.Size(), time.Now()
 	err := engine.Named(c.name, c.run(ctx))
 	c.hold.Release() // the observer may close things
 	observe(cmp.Or(ctx, context.Background()), engine.Call{
@@ -64,10 +63,8 @@ func (c *Call) start(ctx context.Context) error {
 	if err := engine.Alive(ctx); err != nil {
 		return err
 	}
-	for _, o := range c.operands {
-		if o.Into != nil {
-			o.Make(o)
-		}
+	if !c.Count.Given() {
+		c.Allocate()
 	}
 	if c.idle() {
 		return nil
@@ -80,7 +77,7 @@ func (c *Call) start(ctx context.Context) error {
 
 func (c *Call) idle() bool {
 	switch idle := c.operation.Idle; {
-	case c.Offsets.OnDevice(): // which a kernel has yet to check
+	case c.Offsets.OnDevice(), c.Count.Given(): // which a kernel has yet to check, or to write
 		return false
 	case idle != nil:
 		return idle(&c.Args)
@@ -97,7 +94,7 @@ const (
 
 // route picks the back end.
 func (c *Call) route(ctx context.Context) error {
-	e, n := c.engine, c.Keys.Len
+	e, n := c.engine, c.Size()
 	switch config := e.Config(); {
 	case c.operation.Plan == nil:
 		return c.onCPU(ctx, becauseCPUWork)
@@ -135,7 +132,7 @@ func (c *Call) route(ctx context.Context) error {
 // repaysStart reports whether the GPU would be the first to finish, if CUDA has yet to start.
 func (c *Call) repaysStart() bool {
 	delay := c.engine.StartDelay()
-	return delay == 0 || c.operation.Saving(&c.Args)*float64(c.Keys.Len) >= float64(delay)*float64(runtime.GOMAXPROCS(0))
+	return delay == 0 || c.operation.Saving(&c.Args)*float64(c.Size()) >= float64(delay)*float64(runtime.GOMAXPROCS(0))
 }
 
 // recoverable reports whether the CPU may take over after err: the operands
@@ -171,13 +168,20 @@ func (c *Call) wholeOrInPieces(ctx context.Context) (err error) {
 	} else {
 		err = c.execute(ctx)
 	}
-	switch inPieces := c.operation.Pieces; {
+	if errors.Is(err, errMoreRoom) {
+		c.work.Operands = c.work.Operands[:0]
+		err = c.execute(ctx)
+	}
+	switch d := (device{c.operation, c.engine}); {
 	case errors.Is(err, pieces.ErrFaster):
 		c.trace(ctx, "gpu", "in pieces, because that is faster")
-		err = inPieces(ctx, device{c.operation, c.engine}, &c.Args)
-	case inPieces != nil && !c.onDevice && errors.Is(err, engine.ErrTooLarge):
+		err = c.operation.Pieces(ctx, d, &c.Args)
+	case c.onDevice || !errors.Is(err, engine.ErrTooLarge):
+	case c.operation.Pieces != nil:
 		c.trace(ctx, "gpu", "in pieces, because the device cannot hold it all")
-		err = inPieces(ctx, device{c.operation, c.engine}, &c.Args)
+		err = c.operation.Pieces(ctx, d, &c.Args)
+	case c.operation.OversizeOnCPU && d.lacksRoom(&c.Args):
+		return c.onCPU(ctx, "the device cannot hold it all")
 	}
 	if err == nil {
 		c.engine.Counts.GPU.Add(1)
@@ -187,8 +191,7 @@ func (c *Call) wholeOrInPieces(ctx context.Context) (err error) {
 
 // execute makes the plan, and has the engine put the operands on the device for its launches.
 func (c *Call) execute(ctx context.Context) error {
-	plan, err := c.operation.Plan(c)
-	if err != nil {
+	if err := c.makePlan(); err != nil {
 		return err
 	}
 	for o := range c.Operands {
@@ -197,32 +200,22 @@ func (c *Call) execute(ctx context.Context) error {
 		}
 		c.work.Operands = append(c.work.Operands, &o.Operand)
 	}
-	c.work.ScratchBytes = plan.ScratchBytes()
+	c.work.ScratchBytes = c.planned.ScratchBytes()
 	return c.engine.Execute(ctx, &c.work, (*launcher)(c))
+}
+
+func (c *Call) makePlan() (err error) {
+	if c.planned, err = c.operation.Plan(c); c.OffsetsAreLength && c.Offsets.OnDevice() {
+		c.planned = segmentPlan{c.planned}
+	}
+	return err
 }
 
 // A launcher is a Call as [engine.Engine.Execute] sees it.
 type launcher Call
 
 func (c *launcher) Launch(stream *engine.Stream, scratch driver.DevicePtr) error {
-	return c.plan.Launch(stream, scratch, &c.Args)
-}
-
-// Finished cuts a result of unknown length down to what the kernels have written.
-func (c *launcher) Finished(stream *engine.Stream) error {
-	ends := &c.ResultOffsets
-	if !ends.Given() || c.Result.OnDevice() && c.Index.OnDevice() {
-		return nil
-	}
-	length := make([]byte, 8)
-	if ends.Len > 0 {
-		if err := stream.Download(length[:ends.Size], ends.Addr+driver.DevicePtr((ends.Len-1)*ends.Size)); err != nil {
-			return err
-		}
-	}
-	c.Result.Len = int(binary.LittleEndian.Uint64(length))
-	c.Index.Len = c.Result.Len
-	return nil
+	return c.planned.Launch(stream, scratch, &c.Args)
 }
 
 // measureScratch stores how much of the caller's scratch the call would use,
@@ -231,11 +224,10 @@ func (c *Call) measureScratch() error {
 	bytes := 0
 	if c.onDevice && !c.idle() {
 		c.replacePointers()
-		plan, err := c.operation.Plan(c)
-		if err != nil {
+		if err := c.makePlan(); err != nil {
 			return err
 		}
-		if bytes = plan.ScratchBytes(); bytes > 0 {
+		if bytes = c.planned.ScratchBytes(); bytes > 0 {
 			bytes += engine.ScratchAlign - 1
 		}
 	}
@@ -246,7 +238,7 @@ func (c *Call) measureScratch() error {
 // trace logs where the call runs, and why.
 func (c *Call) trace(ctx context.Context, where, reason string) {
 	c.backend, c.reason = where, reason
-	logRoute(ctx, c.engine, c.name, c.Keys.Len, where, reason)
+	logRoute(ctx, c.engine, c.name, c.Size(), where, reason)
 }
 
 func logRoute(ctx context.Context, e *engine.Engine, name string, n int, where, reason string) {

@@ -26,11 +26,16 @@ type Element[T any] struct{}
 // Type returns T.
 func (Element[T]) Type() reflect.Type { return reflect.TypeFor[T]() }
 
+// CopyRange copies on one core.
+func (Element[T]) CopyRange(o *call.Operand, at int, from *engine.Array, lo, hi int) {
+	copy(call.Elements[T](o.Array)[at:], call.Elements[T](*from)[lo:hi])
+}
+
 // Make allocates a result.
 func (Element[T]) Make(o *call.Operand) {
 	result := (*[]T)(o.Into)
 	*result = make([]T, o.Len)
-	o.Array = engine.ArrayOf(*result)
+	o.Host = unsafe.Pointer(unsafe.SliceData(*result))
 }
 
 // Gather32 is [Rows].

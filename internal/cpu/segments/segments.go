@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/ptxsort/ptxsort/internal/call"
+	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
@@ -31,6 +32,27 @@ func (o *Offsets) At(i int) int { return (*call.Operand)(o).At(i) }
 // Length returns the number of elements in segment i.
 func (o *Offsets) Length(i int) int { return o.At(i+1) - o.At(i) }
 
+// Load fills to with the offsets from first on, and returns it.
+func (o *Offsets) Load(to []int, first int) []int {
+	switch o.Size {
+	case 1:
+		load(to, call.Elements[uint8](o.Array)[first:])
+	case 2:
+		load(to, call.Elements[uint16](o.Array)[first:])
+	case 4:
+		load(to, call.Elements[uint32](o.Array)[first:])
+	default:
+		load(to, call.Elements[uint64](o.Array)[first:])
+	}
+	return to
+}
+
+func load[W keybits.Word](to []int, from []W) {
+	for i, offset := range from[:len(to)] {
+		to[i] = int(offset)
+	}
+}
+
 // from returns the first segment that begins at or after an element, or Count.
 func (o *Offsets) from(element int) int {
 	return sort.Search(o.Count(), func(i int) bool { return o.At(i) >= element })
@@ -51,7 +73,23 @@ func (o *Offsets) Check(n int, elements string) error {
 	return nil
 }
 
+// rise reports whether the offsets never decrease, and end at most at limit.
+func rise[W keybits.Word](offsets []W, limit uint64) bool {
+	var previous W
+	for _, offset := range offsets {
+		if offset < previous {
+			return false
+		}
+		previous = offset
+	}
+	return uint64(previous) <= limit
+}
+
 func (o *Offsets) check(lo, hi, n int, elements string) error {
+	limit := min(uint64(n), (*call.Operand)(o).Greatest())
+	if o.Size == 4 && rise(call.Elements[uint32](o.Array)[lo:hi], limit) || o.Size == 8 && rise(call.Elements[uint64](o.Array)[lo:hi], limit) {
+		return nil
+	}
 	var previous uint64
 	sign := ^(*call.Operand)(o).Greatest() // and the bits above it
 	for i := lo; i < hi; i++ {

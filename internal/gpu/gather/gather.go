@@ -39,10 +39,14 @@ var badPosition engine.Cause = func(uint64) error {
 }
 
 // Launch sets Result[i] to Keys[Index[i]]. The kernel checks an index that the host could not.
-func (p *Plan) Launch(stream *engine.Stream, _ driver.DevicePtr, a *call.Args) (err error) {
+func (p *Plan) Launch(stream *engine.Stream, _ driver.DevicePtr, a *call.Args) error {
+	count, err := gpu.LengthOf(stream, &a.Length, a.Index.Len)
+	if err != nil {
+		return err
+	}
 	arrays := kernels.GatherArrays{
 		To: a.Result.Addr, From: a.Keys.Addr, Index: kernels.GatherIntegers{At: a.Index.Addr, Size: uint32(a.Index.Size)},
-		Count: uint64(a.Index.Len), Size: uint64(a.Keys.Size), Limit: a.Index.Reach(a.Keys.Len),
+		Count: kernels.GatherLength(count), Size: uint64(a.Keys.Size), Limit: a.Index.Reach(a.Keys.Len),
 	}
 	if a.Index.OnDevice() {
 		if arrays.ErrorFlag, err = stream.ErrorFlag(&badPosition); err != nil {
@@ -55,6 +59,6 @@ func (p *Plan) Launch(stream *engine.Stream, _ driver.DevicePtr, a *call.Args) (
 // Enqueue is Launch for a gather that is a step of another plan.
 func (p *Plan) Enqueue(stream *engine.Stream, arrays kernels.GatherArrays) error {
 	const blocksPerProcessor = 8 // enough to fill it with threads
-	blocks := min(gpu.DivideUp(int(arrays.Count*max(arrays.Size, 1)), p.kernels.GatherThreads()), blocksPerProcessor*p.processors)
+	blocks := min(gpu.DivideUp(int(arrays.Count.Most*max(arrays.Size, 1)), p.kernels.GatherThreads()), blocksPerProcessor*p.processors)
 	return p.kernels.Gather(stream, blocks, arrays)
 }

@@ -28,7 +28,7 @@ func (k *Gather) Gather(stream *engine.Stream, blocks int, arrays GatherArrays) 
 		arrays GatherArrays
 	}
 	params.arrays = arrays
-	return (*engine.Kernels)(k).Launch(stream, "gather", blocks, 0, (*[64]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "gather", blocks, 0, (*[80]byte)(unsafe.Pointer(&params))[:])
 }
 
 // GatherThreads returns gather_threads, in the tuning that was loaded.
@@ -44,19 +44,29 @@ type GatherIntegers struct {
 
 var _ [16]byte = [unsafe.Sizeof(GatherIntegers{})]byte{}
 
+// GatherLength has the layout of the struct Length.
+type GatherLength struct {
+	_         structs.HostLayout
+	Most      uint64
+	At        driver.DevicePtr
+	ErrorFlag driver.DevicePtr
+}
+
+var _ [24]byte = [unsafe.Sizeof(GatherLength{})]byte{}
+
 // GatherArrays has the layout of the struct Arrays.
 type GatherArrays struct {
 	_         structs.HostLayout
 	To        driver.DevicePtr
 	From      driver.DevicePtr
 	Index     GatherIntegers
-	Count     uint64
+	Count     GatherLength
 	Size      uint64
 	Limit     uint64
 	ErrorFlag driver.DevicePtr
 }
 
-var _ [64]byte = [unsafe.Sizeof(GatherArrays{})]byte{}
+var _ [80]byte = [unsafe.Sizeof(GatherArrays{})]byte{}
 
 // GatherFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
 // images into every program.
@@ -75,12 +85,12 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 	"path": "images/gather",
 	"cuda": 12000,
 	"kernels": {
-		"gather": 64
+		"gather": 80
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "24abd77e0c1c054d",
+			"hash": "fe728b5df5988e80",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -94,7 +104,7 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "24abd77e0c1c054d",
+			"hash": "fe728b5df5988e80",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -111,10 +121,11 @@ var gatherFamily = engine.NewBuiltinFamily(&gatherImages, `{
 //
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
-//	cfd0f440219ab0a7 "../../../ptx/gather.cu"
-//	b59cc94e9a3169dd "../../../ptx/images/gather.ptx.zst"
-//	42a33606cd873178 "../../../ptx/images/gather.sm_100.cubin.zst"
-//	1f9b62b5518475a8 "../../../ptx/images/gather.sm_120.cubin.zst"
-//	79f54f7f1eb0b604 "../../../ptx/images/gather.sm_75.cubin.zst"
-//	c0b614db7db7c308 "../../../ptx/images/gather.sm_80.cubin.zst"
-//	9924942ec5417a80 "../../../ptx/images/gather.sm_90.cubin.zst"
+//	f95526f2d9282637 "../../../ptx/gather.cu"
+//	299dda95b3881586 "../../../ptx/images/gather.ptx.zst"
+//	e9d5a9d4e4d24645 "../../../ptx/images/gather.sm_100.cubin.zst"
+//	7500bd569203a42f "../../../ptx/images/gather.sm_120.cubin.zst"
+//	60324fc86b223121 "../../../ptx/images/gather.sm_75.cubin.zst"
+//	c21bacde0af52b26 "../../../ptx/images/gather.sm_80.cubin.zst"
+//	7e0a0055f17b3786 "../../../ptx/images/gather.sm_90.cubin.zst"
+//	1a5a7a61ade8043d "../../../ptx/keys/length.cuh"

@@ -2,17 +2,15 @@ package gpuradix
 
 import (
 	"github.com/ptxsort/ptxsort/driver"
-	"github.com/ptxsort/ptxsort/internal/call"
-	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/gpu"
 	"github.com/ptxsort/ptxsort/internal/gpu/kernels"
-	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
 // arguments returns what the sort's kernels are launched with.
 func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSort {
 	s := kernels.RadixSort{
 		Count:     uint64(p.N),
-		Order:     OrderOf(p.Order),
+		Order:     gpu.OrderOf(p.Order),
 		Injective: p.Order.Injective(),
 		KeepKeys:  p.IndexBytes == 0,
 		Start:     kernels.RadixPlaceInput,
@@ -47,44 +45,4 @@ func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSo
 	s.Extents, s.Census, s.Tables = p.parts.extents.In(scratch), p.parts.census.In(scratch), p.parts.tables.In(scratch)
 	s.Jobs, s.OversizeJobs, s.State = p.parts.jobs.In(scratch), p.parts.oversizeJobs.In(scratch), p.parts.state.In(scratch)
 	return s
-}
-
-// OrderOf gives an order as the kernels take it.
-func OrderOf(o keybits.Order) kernels.RadixOrder {
-	order := kernels.RadixOrder{
-		Mask:     o.Mask() >> o.Lo,
-		Shift:    uint32(o.Lo),
-		Floating: o.Kind == keybits.Float,
-		Ties:     !o.Injective(),
-	}
-	if o.Kind == keybits.Signed {
-		order.Flip = o.Sign()
-	}
-	if o.Descending {
-		order.Flip ^= o.Sign()<<1 - 1
-	}
-	return order
-}
-
-// badOffsets is what a wait reports when a kernel has refused offsets.
-var badOffsets engine.Cause = func(uint64) error {
-	return engine.Invalidf("offsets on the device are negative, decrease, or pass the end of the keys")
-}
-
-// OffsetsOf gives a call's offsets, if any, as the kernels take them. They check
-// those that the host could not.
-func OffsetsOf(stream *engine.Stream, a *call.Args) (kernels.SegmentsOffsets, error) {
-	return offsetsOf(stream, &a.Offsets, a.Keys.Len, &badOffsets)
-}
-
-func offsetsOf(stream *engine.Stream, o *call.Operand, limit int, cause *engine.Cause) (offsets kernels.SegmentsOffsets, err error) {
-	if !o.Given() {
-		return offsets, nil
-	}
-	// Read as unsigned, negative offsets pass the limit.
-	offsets = kernels.SegmentsOffsets{At: o.Addr, Length: uint64(o.Len), Limit: min(uint64(limit), o.Greatest()), Size: uint32(o.Size)}
-	if o.OnDevice() {
-		offsets.ErrorFlag, err = stream.ErrorFlag(cause)
-	}
-	return offsets, err
 }

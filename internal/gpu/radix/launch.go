@@ -23,7 +23,7 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 	if p.ValueBytes > 0 {
 		at.Values = a.Values[0].Addr
 	}
-	if at.Offsets, err = OffsetsOf(stream, a); err != nil {
+	if at.Offsets, err = gpu.OffsetsOf(stream, a); err != nil {
 		return err
 	}
 	if err := p.Enqueue(stream, scratch, at); err != nil || p.GatheredBytes == 0 || p.N == 0 {
@@ -169,7 +169,7 @@ func (p *Plan) gatherValues(stream *engine.Stream, scratch driver.DevicePtr, val
 	index := kernels.GatherIntegers{At: p.parts.index.In(scratch), Size: uint32(p.carried)}
 	for i := range values {
 		v := &values[i]
-		arrays := kernels.GatherArrays{To: gathered, From: v.Addr, Index: index, Count: uint64(p.N), Size: uint64(v.Size), Limit: uint64(p.N)}
+		arrays := kernels.GatherArrays{To: gathered, From: v.Addr, Index: index, Count: kernels.GatherLength{Most: uint64(p.N)}, Size: uint64(v.Size), Limit: uint64(p.N)}
 		if err := p.gather.Enqueue(stream, arrays); err != nil {
 			return err
 		}

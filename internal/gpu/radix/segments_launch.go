@@ -43,7 +43,7 @@ func CheckOffsets(e *engine.Engine, stream *engine.Stream, o *call.Operand, limi
 	if err != nil {
 		return err
 	}
-	offsets, err := offsetsOf(stream, o, limit, cause)
+	offsets, err := gpu.Offsets(stream, o, limit, cause)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (p *Plan) arguments(scratch driver.DevicePtr, a *call.Args) kernels.TopkSel
 // Launch enqueues the top-k.
 func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.Args) error {
 	s := p.arguments(scratch, a)
-	offsets, err := gpuradix.OffsetsOf(stream, a)
+	offsets, err := gpu.OffsetsOf(stream, a)
 	s.Offsets = kernels.TopkOffsets(offsets)
 
 	type topk = *kernels.Topk

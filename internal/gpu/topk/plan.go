@@ -103,7 +103,7 @@ func NewPlan(e *engine.Engine, a *call.Args) (p Plan, err error) {
 		Count:    uint64(a.Keys.Len),
 		K:        uint64(a.K),
 		Segments: uint64(a.Segments()),
-		Order:    kernels.TopkOrder(gpuradix.OrderOf(a.Order)),
+		Order:    kernels.TopkOrder(gpu.OrderOf(a.Order)),
 		Seed:     cmp.Or(limits.Seed, rand.Uint32()),
 	}
 	if !limits.Reckless {

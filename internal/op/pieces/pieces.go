@@ -41,11 +41,10 @@ const (
 
 	// most is the most pieces. The work of finding where they meet grows with their square.
 	most = 1024
-
-	// usablePercent of the capacity is planned for, because the pool and the driver
-	// round sizes up.
-	usablePercent = 90
 )
+
+// Usable is how much of a capacity is planned for. The pool and the driver round sizes up.
+func Usable(capacity int) int { return capacity * 9 / 10 }
 
 // count returns the fewest pieces of a's rows, of which d holds atOnce. largest
 // returns the most demanding piece that has so many rows.
@@ -60,7 +59,7 @@ func count(d Device, a *call.Args, largest func(rows int) call.Args) (int, error
 		piece := largest(gpu.DivideUp(n, 1+i))
 		bytes, failure := d.Need(&piece)
 		err = cmp.Or(err, failure)
-		return bytes <= capacity*usablePercent/100/atOnce
+		return bytes <= Usable(capacity)/atOnce
 	})
 	if err == nil && pieces > limit {
 		err = fmt.Errorf("%w: %d bytes on the device are too few for %d keys, even in %d pieces", engine.ErrOutOfMemory, capacity, n, limit)

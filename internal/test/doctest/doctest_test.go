@@ -32,7 +32,7 @@ const (
 // importable is what a page may use without importing it.
 var importable = []string{
 	"bytes", "cmp", "context", "errors", "fmt", "log", "log/slog", "math", "os", "slices", "strings", "time",
-	ptxsort + "arrowsort", ptxsort + "driver", ptxsort + "filesort", ptxsort + "merge", ptxsort + "module", ptxsort + "radix",
+	ptxsort + "arrowsort", ptxsort + "driver", ptxsort + "filesort", ptxsort + "merge", ptxsort + "module", ptxsort + "radix", ptxsort + "sorted",
 	ptxsort + "internal/engine", ptxsort + "internal/test/standin", ptxsort + "internal/test/testkit", "testing",
 	arrow, arrow + "/array", arrow + "/compute", arrow + "/memory",
 }
