@@ -6,7 +6,7 @@ OUT  ?= ../../build/bench/bench
 
 obj     := ../../build/bench-peer/$(ARCH)
 keys    := u32 u64 f32 f64 i32 i64 u16 i16 u8 i8
-objects := $(patsubst %,$(obj)/%.o,peer data inputs $(keys:%=radix-%) merge mergesort segments topk)
+objects := $(patsubst %,$(obj)/%.o,peer data inputs $(keys:%=radix-%) merge mergesort segments topk sorted)
 headers := peer/peer.h peer/types.cuh
 
 # -I comes before the toolkit's own include folder, which holds an older CUB.
@@ -35,6 +35,7 @@ $(obj)/%.o: peer/%.cu $(headers) | $(obj)
 
 $(obj)/inputs.o: peer/inputs.h
 $(obj)/topk.o: peer/topk.h
+$(obj)/sorted.o: peer/sorted.h peer/each.cuh
 $(obj)/segments.o: peer/segments.h peer/home.cuh
 $(obj)/inputs.o $(obj)/data.o: peer/each.cuh
 

@@ -25,6 +25,8 @@ type benchCase struct {
 	order      peer.Order
 	segments   segmenting
 	top        topK
+	sorted     sortedCase
+	selection  selection
 	fromFile   bool // the keys and their number come from -keys
 	n          int
 	target     float64 // 0 for a case outside the table
@@ -38,6 +40,8 @@ func parseCase(name string) (benchCase, error) {
 		c.fromFile = true
 		if err = c.setOperation(f[0], f[1]); c.segments.on || c.top.setUp != nil {
 			err = errors.New("segments and topk cannot take their keys from a file")
+		} else if c.sorted.on {
+			err = errors.New("the cases on sorted keys cannot take them from a file")
 		}
 	case len(f) == 4:
 		err = errors.Join(c.setOperation(f[0], f[1]), c.setInput(f[2]), c.setSize(f[3]))
@@ -70,6 +74,8 @@ func (c *benchCase) setOption(option string) error {
 	switch typ := c.key.typ; {
 	case c.top.setUp != nil:
 		return errors.New("topk takes no options")
+	case c.sorted.on, c.selection.parts > 0:
+		return errors.New("the operation takes no options")
 	case c.segments.on && option == "faster":
 		c.segments.faster = true
 	case c.segments.on:
@@ -121,6 +127,10 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		}
 	case "topk":
 		err = c.setTopK(types)
+	case "select", "quartiles", "percentiles":
+		err = c.setSelection(op, types)
+	case "unique", "groups", "sum", "bounds", "intersection", "union", "difference", "join":
+		err = c.setSorted(op, types)
 	case "segments":
 		err = c.setSegmented(types)
 	case "mergesort":
@@ -128,7 +138,7 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 		c.key, err = lookUp("mergesort type", compared, types)
 	default:
 		if c.runs, err = lookUp("operation", mergeRuns, op); err != nil {
-			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, segments, sort, topk", err)
+			return fmt.Errorf("%w, argsort, auto, cpu, gpu, host, limited, mergesort, pairs, segments, sort, topk, or another in README.md", err)
 		}
 		c.algorithm = peer.Merge
 		c.key, err = lookUp("key type", numbers, types)
@@ -141,6 +151,9 @@ var mergeRuns = map[string]int{"merge": 2, "merge4": 4, "merge8": 8, "merge16": 
 func (c *benchCase) setInput(name string) (err error) {
 	if c.top.setUp != nil {
 		return c.setK(name)
+	}
+	if c.sorted.on {
+		return c.sorted.setInput(name)
 	}
 	if c.segments.on {
 		return c.setLengths(name)

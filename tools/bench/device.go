@@ -39,6 +39,9 @@ func (r *rig) setUp(c benchCase) (race, error) {
 	if c.top.k > 0 {
 		return c.top.setUp(r, c)
 	}
+	if c.selection.parts > 0 {
+		return c.selection.setUp(r, c)
+	}
 	run, err := c.key.bind(r, c)
 	return r.race(c, run, func() error { return r.compare(c) }), err
 }

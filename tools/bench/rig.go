@@ -75,6 +75,7 @@ func (r *rig) allocate(cases []benchCase) error {
 		if c.segments.on {
 			c.segments.cub.Count = len(c.segments.offsets(c.n)) - 1
 		}
+		r.ours.values.need(c.selection.parts * c.key.size)
 		jobs := []peer.Job{r.job(c)}
 		if c.top.k > 0 {
 			r.ours.values.need(c.results()*(c.key.size+4) + 4*(c.segments.cub.Count+1))
@@ -112,6 +113,9 @@ func (r *rig) allocate(cases []benchCase) error {
 func (r *rig) measure(c benchCase, trials int) (result, error) {
 	if c.contest.rivals != nil {
 		return c.key.measureHost(r, c, trials)
+	}
+	if c.sorted.on {
+		return r.measureSorted(c, trials)
 	}
 	if c.segments.on {
 		return r.measureSegments(c, trials)
