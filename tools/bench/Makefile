@@ -6,7 +6,7 @@ OUT  ?= ../../build/bench/bench
 
 obj     := ../../build/bench-peer/$(ARCH)
 keys    := u32 u64 f32 f64 i32 i64 u16 i16 u8 i8
-objects := $(patsubst %,$(obj)/%.o,peer data inputs $(keys:%=radix-%) merge mergesort segments topk sorted)
+objects := $(patsubst %,$(obj)/%.o,peer data inputs $(keys:%=radix-%) merge mergesort segments topk columns sorted)
 headers := peer/peer.h peer/types.cuh
 
 # -I comes before the toolkit's own include folder, which holds an older CUB.
@@ -34,6 +34,7 @@ $(obj)/%.o: peer/%.cu $(headers) | $(obj)
 	$(compile) -o $@ $<
 
 $(obj)/inputs.o: peer/inputs.h
+$(obj)/columns.o: peer/columns.h
 $(obj)/topk.o: peer/topk.h
 $(obj)/sorted.o: peer/sorted.h peer/each.cuh
 $(obj)/segments.o: peer/segments.h peer/home.cuh

@@ -27,6 +27,7 @@ type benchCase struct {
 	top        topK
 	sorted     sortedCase
 	selection  selection
+	table      tableCase
 	fromFile   bool // the keys and their number come from -keys
 	n          int
 	target     float64 // 0 for a case outside the table
@@ -44,7 +45,10 @@ func parseCase(name string) (benchCase, error) {
 			err = errors.New("the cases on sorted keys cannot take them from a file")
 		}
 	case len(f) == 4:
-		err = errors.Join(c.setOperation(f[0], f[1]), c.setInput(f[2]), c.setSize(f[3]))
+		if c.table, err = parseTableCase(f[0], f[1], f[2]); c.table == nil && err == nil {
+			err = errors.Join(c.setOperation(f[0], f[1]), c.setInput(f[2]))
+		}
+		err = errors.Join(err, c.setSize(f[3]))
 	default:
 		err = errors.New("want operation/type/input/size, as in sort/u32/uniform/24, or operation/type/file")
 	}

@@ -68,6 +68,9 @@ func openRig(cases []benchCase, fileKeys, text []byte) (_ *rig, err error) {
 
 func (r *rig) allocate(cases []benchCase) error {
 	for _, c := range cases {
+		if c.table != nil {
+			continue
+		}
 		for _, a := range []*arrays{&r.ours, &r.peer, &r.spare} {
 			a.keys.need(c.n * c.key.size)
 			a.values.need(c.n * c.value.size)
@@ -111,6 +114,9 @@ func (r *rig) allocate(cases []benchCase) error {
 
 // measure runs a case.
 func (r *rig) measure(c benchCase, trials int) (result, error) {
+	if c.table != nil {
+		return c.table(r, c.n, trials)
+	}
 	if c.contest.rivals != nil {
 		return c.key.measureHost(r, c, trials)
 	}

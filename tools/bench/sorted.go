@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -74,7 +73,7 @@ func (s sortedCase) sizes(n int) (a, b, stock, room int) {
 
 // A sortedRace is the memory of one such case. Both sides read the same inputs.
 type sortedRace struct {
-	*rig
+	*workspace
 	sortedCase
 	stock   int
 	a, b    *module.Buffer[uint32]
@@ -82,33 +81,19 @@ type sortedRace struct {
 	offsets *module.Buffer[uint32]       // of the groups of a sum
 	count   *module.Buffer[int]
 	job     peer.SortedJob
-
-	open []io.Closer
-	err  error
-}
-
-func alloc[T any](s *sortedRace, n int) *module.Buffer[T] {
-	buffer, err := module.Alloc[T](context.Background(), s.engine, n)
-	if s.err = errors.Join(s.err, err); err == nil {
-		s.open = append(s.open, buffer)
-	}
-	return buffer
 }
 
 func (r *rig) measureSorted(c benchCase, trials int) (result, error) {
 	a, b, stock, room := c.sorted.sizes(c.n)
-	s := &sortedRace{rig: r, sortedCase: c.sorted, stock: stock}
-	defer func() {
-		for _, buffer := range s.open {
-			buffer.Close()
-		}
-	}()
-	s.a, s.b, s.offsets, s.count = alloc[uint32](s, a), alloc[uint32](s, b), alloc[uint32](s, room+1), alloc[int](s, 1)
+	w := &workspace{rig: r}
+	defer w.close()
+	s := &sortedRace{workspace: w, sortedCase: c.sorted, stock: stock}
+	s.a, s.b, s.offsets, s.count = alloc[uint32](w, a), alloc[uint32](w, b), alloc[uint32](w, room+1), alloc[int](w, 1)
 	for side := range s.results {
-		s.results[side] = [2]*module.Buffer[uint32]{alloc[uint32](s, room), alloc[uint32](s, room+1)}
+		s.results[side] = [2]*module.Buffer[uint32]{alloc[uint32](w, room), alloc[uint32](w, room+1)}
 	}
 	const tempPerKey, leastTemp = 8, 1 << 20
-	theirCount, temp := alloc[int32](s, 1), alloc[byte](s, tempPerKey*c.n+leastTemp)
+	theirCount, temp := alloc[int32](w, 1), alloc[byte](w, tempPerKey*c.n+leastTemp)
 	ours, err := s.bind()
 	if err := errors.Join(s.err, err); err != nil {
 		return result{}, err

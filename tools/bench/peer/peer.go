@@ -147,7 +147,8 @@ type Job struct {
 	Out        driver.DevicePtr
 	Order      Order
 	Segments   Segments
-	K          int // without segments, if not 0: only the K greatest keys go to Out, in any order
+	Table      TableCall // if not 0, it takes the place of the algorithm
+	K          int       // without segments, if not 0: only the K greatest keys go to Out, in any order
 
 	SpareKeys, SpareValues driver.DevicePtr
 	Temp                   driver.DevicePtr
@@ -197,6 +198,9 @@ func flag(set bool) C.int {
 }
 
 func (j *Job) call(job *C.peer_job) error {
+	if j.Table != 0 {
+		return j.Table.call(job)
+	}
 	if j.Segments.Count > 0 {
 		return j.Segments.call(job)
 	}
