@@ -60,22 +60,15 @@ func stage[T any, I Position](ctx context.Context, o *call.Operand, index []I) f
 func Into[T any, I Position](ctx context.Context, dst, src []T, index []I) {
 	n := len(index)
 	if n < 2*grain {
-		fetch(dst, src, index)
+		take(dst, src, index)
 		return
 	}
 	tasks := n / (grain / 4)
 	parallel.Tasks(parallel.Workers(n, grain), tasks, func(_, task int) {
 		if lo, hi := parallel.Part(n, tasks, task); ctx.Err() == nil {
-			fetch(dst[lo:hi], src, index[lo:hi])
+			take(dst[lo:hi], src, index[lo:hi])
 		}
 	})
-}
-
-func fetch[T any, I Position](dst, src []T, index []I) {
-	dst = dst[:len(index)]
-	for i, from := range index {
-		dst[i] = src[from]
-	}
 }
 
 // maxCycled is the most elements that are permuted without a copy. Beyond the cache,

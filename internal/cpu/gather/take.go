@@ -3,6 +3,7 @@ package gather
 import (
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/keybits"
@@ -34,7 +35,23 @@ func (Element[T]) Take(a *call.Args, lo, hi int) {
 	}
 }
 
+// From a source beyond cachedBytes, take prefetches a batch of elements ahead, which
+// about halves its time unless the memory's bandwidth bounds it.
+const cachedBytes, batch = 1 << 21, 64
+
 func take[T any, I keybits.Word](dst, src []T, index []I) {
+	size, width := unsafe.Sizeof(src[0]), unsafe.Sizeof(index[0])
+	for uintptr(len(src))*size > cachedBytes && width >= 4 && len(index) >= 2*batch {
+		if width == 4 {
+			prefetch32(unsafe.Pointer(&src[0]), size, unsafe.Pointer(&index[batch]))
+		} else {
+			prefetch64(unsafe.Pointer(&src[0]), size, unsafe.Pointer(&index[batch]))
+		}
+		for i, from := range index[:batch] {
+			dst[i] = src[from]
+		}
+		dst, index = dst[batch:], index[batch:]
+	}
 	dst = dst[:len(index)]
 	for i, from := range index {
 		dst[i] = src[from]

@@ -4,13 +4,17 @@ package scratch
 
 import (
 	"math/bits"
+	"reflect"
 	"sync"
 	"unsafe"
 	"weak"
 )
 
-// Memory is pooled memory that the collector does not scan.
-type Memory struct{ words []uint64 }
+// Memory is pooled memory.
+type Memory struct {
+	words    []uint64 // which the collector does not scan
+	pointers any      // or else a slice of elements that hold Go pointers
+}
 
 // A pool holds scratch whose sizes have one length in bits, so that a
 // small sort does not keep a large sort's memory alive.
@@ -38,17 +42,30 @@ func Get[T any](n int) ([]T, *Memory) {
 	words := (n*int(unsafe.Sizeof(element)) + 7) / 8
 	s := pools[bits.Len(uint(words))].get(words >= largeWords)
 	if s == nil || len(s.words) < words {
-		s = &Memory{make([]uint64, words)}
+		s = &Memory{words: make([]uint64, words)}
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&s.words[0])), n), s
 }
 
-// Of is [Get] for any T. Elements that hold Go pointers come from the heap.
+// idlePointers has the last large scratch of each type of slice that holds pointers. It is
+// weak, since what they point to must not outlive the next collection.
+var idlePointers sync.Map // reflect.Type → weak.Pointer[Memory]
+
+// Of is [Get] for any T.
 func Of[T any](n int, pointers bool) ([]T, *Memory) {
-	if pointers {
+	switch {
+	case !pointers:
+		return Get[T](n)
+	case n < largeWords:
 		return make([]T, n), nil
 	}
-	return Get[T](n)
+	if idle, ok := idlePointers.LoadAndDelete(reflect.TypeFor[[]T]()); ok {
+		if s := idle.(weak.Pointer[Memory]).Value(); s != nil && len(s.pointers.([]T)) >= n {
+			return s.pointers.([]T)[:n], s
+		}
+	}
+	elements := make([]T, n)
+	return elements, &Memory{pointers: elements}
 }
 
 func (p *pool) get(large bool) (s *Memory) {
@@ -67,6 +84,9 @@ func (p *pool) get(large bool) (s *Memory) {
 // Release gives the memory back to the pool.
 func (s *Memory) Release() {
 	if s == nil {
+		return
+	} else if s.pointers != nil {
+		idlePointers.Store(reflect.TypeOf(s.pointers), weak.Make(s))
 		return
 	}
 	p := &pools[bits.Len(uint(len(s.words)))]

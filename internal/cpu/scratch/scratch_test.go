@@ -28,3 +28,16 @@ func TestLargeScratchIsReusedAndThenFreed(t *testing.T) {
 	}
 	assert.Nil(t, idle.Value())
 }
+
+func TestScratchWithPointersIsReusedButKeepsNothingAlive(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	first, memory := Of[*[64]byte](largeWords+1, true)
+	first[0] = new([64]byte)
+	stale := weak.Make(first[0])
+	memory.Release()
+	second, memory := Of[*[64]byte](largeWords, true)
+	assert.True(t, &first[0] == &second[0] && len(second) == largeWords)
+	memory.Release()
+	runtime.GC()
+	assert.Nil(t, stale.Value())
+}
