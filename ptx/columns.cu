@@ -27,6 +27,8 @@ KERNEL(measureThreads) measure(const __grid_constant__ Field field, u32 count, M
   measureField(field, count, *measured, shared<WarpSpans>());
 }
 
+KERNEL(1) count_bits(Totals* totals, const MeasuredField* fields, u32 count) { totals->bits = bitsOf(fields, count); }
+
 KERNEL(tileThreads) pack_numbers(const __grid_constant__ Groups groups, const MeasuredField* fields, u32 count, u32 round) {
   packNumbers(groups, fields, count, round);
 }

@@ -25,7 +25,7 @@ PTXSORT_DEVICE void gatherWords(const Arrays& a, u64 count) {
   u64 at = u64(blockIdx.x) * gatherThreads + threadIdx.x;
   for (u64 element = at / words, word = at % words; element < count; at += stride) {
     if (const u64 position = a.index[element]; position < a.limit) {
-      static_cast<Word*>(a.to)[at] = static_cast<const Word*>(a.from)[position * words + word];
+      static_cast<Word*>(a.to)[at] = __ldg(static_cast<const Word*>(a.from) + position * words + word);
     } else if (a.errorFlag) {
       *a.errorFlag = 1;
     }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/keybits"
+	"github.com/ptxsort/ptxsort/internal/op/table"
 )
 
 // Field is any type that [SortBy] can order rows by. Numbers are ordered as by
@@ -110,7 +111,14 @@ func columnsOf[E any, K Field](rows []E, key func(E) K) []call.Column {
 			}
 		}}}
 	}
-	return []call.Column{{Fields: fieldOf[K](func(dst []uint64, at []int) {
+	size := int(unsafe.Sizeof(*new(K)))
+	data := table.Filled(len(rows), size, func(chunk []byte, offset int) {
+		keys := unsafe.Slice((*K)(unsafe.Pointer(&chunk[0])), len(chunk)/size)
+		for i, from := 0, rows[offset/size:][:len(keys)]; i < len(from); i++ {
+			keys[i] = key(from[i])
+		}
+	})
+	return []call.Column{{Data: data, Width: size, Fields: fieldOf[K](func(dst []uint64, at []int) {
 		for i, row := range at {
 			switch k := key(rows[row]); unsafe.Sizeof(k) {
 			case 1:

@@ -43,20 +43,20 @@ func (g *gpu) worthStaging(host []byte) bool {
 }
 
 // stageUp is stage for an upload. fill makes the chunk that starts at an offset.
-func (g *gpu) stageUp(ctx context.Context, dst driver.DevicePtr, size int, fill func(chunk []byte, offset int)) bool {
-	return g.stage(ctx, dst, size, func(s *staging, st *stager) (int, error) { return s.upload(st, fill) })
+func (g *gpu) stageUp(ctx context.Context, dst driver.DevicePtr, size, stagers int, fill func(chunk []byte, offset int)) bool {
+	return g.stage(ctx, dst, size, stagers, func(s *staging, st *stager) (int, error) { return s.upload(st, fill) })
 }
 
 // stageDown is stage for a download.
 func (g *gpu) stageDown(dst []byte, src driver.DevicePtr) bool {
-	return g.stage(context.Background(), src, len(dst), func(s *staging, st *stager) (int, error) { return s.download(st, dst) })
+	return g.stage(context.Background(), src, len(dst), stagersPerCopy, func(s *staging, st *stager) (int, error) { return s.download(st, dst) })
 }
 
-// stage copies size bytes with move, and reports whether all have arrived. If not,
+// stage copies size bytes with move, through at most so many stagers, and reports whether all have arrived. If not,
 // because staging would not pay, failed or was cancelled, the caller must copy
 // directly or give up. Either way the device has finished with both sides. It needs
 // the context current.
-func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size int, move func(*staging, *stager) (int, error)) bool {
+func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size, stagers int, move func(*staging, *stager) (int, error)) bool {
 	if size < g.stagers.chunk {
 		return false
 	}
@@ -65,7 +65,7 @@ func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size int, move
 	// Copies that run at once share the stagers, rather than shorten their chunks to use them all.
 	share := max(stagersPerEngine/int(g.stagers.copies.Add(1)), 1)
 	defer g.stagers.copies.Add(-1)
-	workers := min(stagersPerCopy, runtime.GOMAXPROCS(0), steps, max(share, steps/(chunkSteps*chunksPerStager)))
+	workers := min(stagers, runtime.GOMAXPROCS(0), steps, max(share, steps/(chunkSteps*chunksPerStager)))
 	s := &staging{gpu: g, device: device, size: size}
 	s.chunk = step * min(max(steps/(workers*chunksPerStager), 1), chunkSteps)
 	s.open, s.close = context.WithCancel(ctx)

@@ -50,7 +50,7 @@ func (s *Stream) send(ctx context.Context, o *Operand, aside bool) (err error) {
 // uploadFilled is upload from a function that makes the chunks.
 func (s *Stream) uploadFilled(ctx context.Context, dst driver.DevicePtr, size int, fill func(chunk []byte, offset int)) error {
 	g := s.resource.gpu
-	if size == 0 || g.stageUp(ctx, dst, size, fill) {
+	if size == 0 || g.stageUp(ctx, dst, size, stagersPerEngine, fill) { // the cores bound it, not the bus
 		return nil
 	}
 	words := make([]uint64, (min(size, g.stagers.chunk)+7)/8) // so that it is aligned
@@ -69,7 +69,7 @@ func (s *Stream) uploadFilled(ctx context.Context, dst driver.DevicePtr, size in
 // is idle. No queued work may use dst. It needs the context current.
 func (s *Stream) upload(ctx context.Context, dst driver.DevicePtr, src []byte) error {
 	g := s.resource.gpu
-	if len(src) == 0 || g.worthStaging(src) && g.stageUp(ctx, dst, len(src), func(chunk []byte, offset int) { copy(chunk, src[offset:]) }) {
+	if len(src) == 0 || g.worthStaging(src) && g.stageUp(ctx, dst, len(src), stagersPerCopy, func(chunk []byte, offset int) { copy(chunk, src[offset:]) }) {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -107,7 +107,7 @@ func (s *Stream) uploadJoined(ctx context.Context, dst driver.DevicePtr, arrays 
 			}
 		}
 	}
-	if len(arrays) > 1 && !g.pinned.holds(arrays[0].Bytes(size)) && g.stageUp(ctx, dst, starts[len(arrays)], fill) {
+	if len(arrays) > 1 && !g.pinned.holds(arrays[0].Bytes(size)) && g.stageUp(ctx, dst, starts[len(arrays)], stagersPerCopy, fill) {
 		return nil
 	}
 	for i := range arrays {

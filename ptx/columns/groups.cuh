@@ -13,7 +13,7 @@ namespace ptxsort::columns {
 
 // A tile is the positions of one word of a bitmap for each lane of a warp.
 constexpr int tilePositions = 32 * 32;
-constexpr int tileThreads = 256;
+constexpr int tileThreads = 128;
 constexpr int tileItems = tilePositions / tileThreads;
 constexpr int scanThreads = 1024;
 
@@ -25,11 +25,19 @@ PTXSORT_DEVICE Tally tallyOf(u32 open, u32 heads) { return Tally(__popc(open & h
 // Again says which of a round's ties its keys leave undecided, by their lowest bit.
 enum class Again : u32 { None, Even, Odd, All };
 
+// Totals are what the host plans a round from.
+struct Totals {
+  Tally open;
+  u32 innerTiles;  // those that lie wholly within a group
+  u32 bits;        // that the fields of some columns of numbers need
+};
+
 struct Groups {
   u32* order;     // the row at each position
   u32* heads;     // whether a position begins a group; all past the end do, for a word beyond the last tile
   u32* open;      // whether it takes part in the next round
   Tally* before;  // each tile, and then the end
+  Totals* totals;
   Again* again;
 
   u64* keys;     // by slot
@@ -37,11 +45,15 @@ struct Groups {
   u32* offsets;  // each open group's first slot, and then the number of slots
 
   u32 count, tiles;
+  u32 rowBits;  // if not 0, the keys leave room for the rows in so many low bits, and are sorted alone
 
   PTXSORT_DEVICE bool firstRound() const { return rows == order; }
   PTXSORT_DEVICE u32 rowAt(u32 position) const { return firstRound() ? position : order[position]; }
-  PTXSORT_DEVICE bool isHead(u64 position) const { return heads[position / 32] >> position % 32 & 1; }
-  PTXSORT_DEVICE bool anyOpen(u32 tile) const { return before[tile] != before[tile + 1]; }
+
+  PTXSORT_DEVICE void put(u32 slot, u64 key, u32 row) const {
+    if (rowBits) keys[slot] = key << rowBits | row;
+    else keys[slot] = key, rows[slot] = row;
+  }
 
   // within returns the bits of a word whose positions hold a row.
   PTXSORT_DEVICE u32 within(u32 word) const {
@@ -58,20 +70,24 @@ struct Member {
 // Tile is a block's tile, of which each warp has a whole copy: a word in each lane.
 struct Tile {
   u32 open, heads;
-  Tally before;
+  u32 slot, group;  // the word's first open position's, and the number of groups before it
 
   PTXSORT_DEVICE explicit Tile(const Groups& g) {
     open = g.open[blockIdx.x * 32 + laneIndex()], heads = g.heads[blockIdx.x * 32 + laneIndex()];
-    const Tally own = tallyOf(open, heads);
-    before = g.before[blockIdx.x] + warpInclusiveSum(own) - own;
+    const Tally before = g.before[blockIdx.x];
+    const u32 own = __popc(open & heads) << 16 | __popc(open), within = warpInclusiveSum(own) - own;
+    slot = u32(before) + (within & 0xffff), group = u32(before >> 32) + (within >> 16);
   }
+
+  PTXSORT_DEVICE bool anyOpen() const { return __any_sync(allLanes, open != 0); }
 
   // member returns one of the thread's tileItems positions. The warp's make up one word.
   PTXSORT_DEVICE Member member(int item) const {
-    const u32 word = warpIndex() * tileItems + item, own = 1u << laneIndex();
-    const u32 o = __shfl_sync(allLanes, open, word), h = __shfl_sync(allLanes, heads, word);
-    const Tally through = __shfl_sync(allLanes, before, word) + tallyOf(o & (own | (own - 1)), h);
-    return {blockIdx.x * tilePositions + word * 32 + laneIndex(), u32(through) - 1, u32(through >> 32) - 1, (o & own) != 0, (h & own) != 0};
+    const u32 word = warpIndex() * tileItems + item, own = 1u << laneIndex(), through = own | (own - 1);
+    const auto ofWord = [&](u32 x) { return __shfl_sync(allLanes, x, word); };
+    const u32 o = ofWord(open), h = ofWord(heads);
+    return {blockIdx.x * tilePositions + word * 32 + laneIndex(), ofWord(slot) + __popc(o & through) - 1,
+            ofWord(group) + __popc(o & h & through) - 1, (o & own) != 0, (h & own) != 0};
   }
 };
 
@@ -105,8 +121,9 @@ PTXSORT_DEVICE void openGroups(const Groups& g, Opening opening) {
 
 // scanTiles turns the tiles' own tallies into those before them, in one block.
 PTXSORT_DEVICE void scanTiles(const Groups& g, BlockScan<Tally>& scan) {
-  constexpr int vt = 4;
+  constexpr int vt = 8;
   Tally total = 0;
+  u32 inner = 0;
   for (u32 base = 0; base <= g.tiles; base += scanThreads * vt) {
     const u32 first = base + threadIdx.x * vt;
     Tally own[vt], sum = 0;
@@ -114,11 +131,14 @@ PTXSORT_DEVICE void scanTiles(const Groups& g, BlockScan<Tally>& scan) {
     sum = total + scan.exclusiveSum(sum);
     unrolled<vt>([&](int i) {
       if (first + i <= g.tiles) g.before[first + i] = sum;
-      sum += own[i];
+      sum += own[i], inner += own[i] == tilePositions;
     });
     total += scan.sumOfWarps(scanThreads / 32);
     __syncthreads();
   }
+  scan.exclusiveSum(inner);
+  inner = scan.sumOfWarps(scanThreads / 32);
+  if (threadIdx.x == 0) g.totals->open = total, g.totals->innerTiles = inner;
 }
 
 // Listing says where the offsets of the open groups go.
@@ -135,36 +155,37 @@ PTXSORT_DEVICE void listGroups(const Groups& g, const Listing& to) {
   for (u64 i = groups + thread; i < to.room; i += u64(gridDim.x) * tileThreads) to.offsets.set(i, slots);
   if (thread == 0 && to.count.at) to.count.set(0, groups);
   if (thread == 0 && to.errorFlag && groups >= to.room) *to.errorFlag = groups + 1;
-  if (!g.anyOpen(blockIdx.x)) return;
   const Tile tile(g);
+  if (!tile.anyOpen()) return;
   unrolled<tileItems>([&](int i) {
     if (const Member m = tile.member(i); m.open && m.head && m.group < to.room) to.offsets.set(m.group, m.slot);
   });
 }
 
-// settleGroups follows the sort of a round. The next word's first head may be read before or
+// settleGroups follows the sort of a round. The next tile's first head may be read before or
 // after it is set: it is set only where the keys differ, which is tested too.
 PTXSORT_DEVICE void settleGroups(const Groups& g) {
-  if (!g.anyOpen(blockIdx.x)) return;
   const Tile tile(g);
-  const u32 again = u32(*g.again);
-  bool head[tileItems], open[tileItems];
+  const u32 again = u32(*g.again), tails = __funnelshift_r(tile.heads, g.heads[blockIdx.x * 32 + laneIndex() + 1], 1);
+  if (!tile.anyOpen()) return;
+  u64 keys[tileItems];
+  u32 slots[tileItems], rows[tileItems];
   unrolled<tileItems>([&](int i) {
     const Member m = tile.member(i);
-    head[i] = m.head, open[i] = false;
-    if (!m.open) return;
-    const u64 key = g.keys[m.slot];
-    const bool last = g.isHead(m.position + u64(1));
-    const u64 previous = g.keys[m.slot - !m.head], next = g.keys[m.slot + !last];
-    head[i] = m.head || previous != key;
-    open[i] = !(head[i] && (last || next != key)) && again >> key % 2 & 1;
-    if (!g.firstRound()) g.order[m.position] = g.rows[m.slot];
+    slots[i] = m.open ? m.slot : 0, keys[i] = g.keys[slots[i]];
+    rows[i] = g.rowBits || g.firstRound() ? 0 : g.rows[slots[i]];
   });
   __syncthreads();  // all warps have their copy of the tile
   unrolled<tileItems>([&](int i) {
-    const u32 word = blockIdx.x * 32 + warpIndex() * tileItems + i;
-    const u32 heads = __ballot_sync(allLanes, head[i]), opens = __ballot_sync(allLanes, open[i]);
-    if (laneIndex() == 0) g.heads[word] = heads, g.open[word] = opens;
+    const Member m = tile.member(i);
+    const auto differs = [&](u32 slot) { return (keys[i] ^ g.keys[slot]) >> g.rowBits != 0; };
+    const bool last = __shfl_sync(allLanes, tails, m.position / 32 % 32) >> laneIndex() & 1;
+    const bool head = m.head || (m.open && differs(slots[i] - 1));
+    const bool open = m.open && again >> keys[i] % 2 & 1 && !(head && (last || differs(slots[i] + 1)));
+    if (m.open && g.rowBits) g.order[m.position] = keys[i] & ((u64(1) << g.rowBits) - 1);
+    else if (m.open && !g.firstRound()) g.order[m.position] = rows[i];
+    const u32 heads = __ballot_sync(allLanes, head), opens = __ballot_sync(allLanes, open);
+    if (laneIndex() == 0) g.heads[m.position / 32] = heads, g.open[m.position / 32] = opens;
   });
 }
 

@@ -5,7 +5,7 @@
 
 namespace ptxsort::columns {
 
-constexpr int measureThreads = 512;
+constexpr int measureThreads = 256;
 
 enum class Encoding : u32 {
   Unsigned,
@@ -26,25 +26,28 @@ struct Field {
   u32 size;
   Encoding encoding;
 
-  PTXSORT_DEVICE u64 ordinalOf(u64 bits) const {
+  template <int vt>
+  PTXSORT_DEVICE void toOrdinals(u64 (&bits)[vt]) const {
     const u64 sign = u64(1) << (8 * size - 1);
-    if (encoding == Encoding::Signed) bits ^= sign;
-    if (encoding == Encoding::FloatBits) bits ^= bits & sign ? sign | (sign - 1) : sign;
+    if (encoding == Encoding::FloatBits) unrolled<vt>([&](int i) { bits[i] ^= bits[i] & sign ? sign | (sign - 1) : sign; });
     if (encoding == Encoding::Float) {
-      if ((bits & ~sign) > infinity) bits = nan;
-      bits = bits & sign ? sign - (bits & ~sign) : sign + bits;
+      unrolled<vt>([&](int i) {
+        const u64 x = (bits[i] & ~sign) > infinity ? nan : bits[i];
+        bits[i] = x & sign ? sign - (x & ~sign) : sign + x;
+      });
     }
-    return bits ^ flip;
+    unrolled<vt>([&](int i) { bits[i] ^= encoding == Encoding::Signed ? flip ^ sign : flip; });
   }
 
   // read calls visit(i, ordinal) for each of the rows that has one.
   template <int vt, class Visit>
   PTXSORT_DEVICE void read(const u32 (&rows)[vt], Visit visit) const {
     u64 bits[vt] = {};
-    bool null[vt];
-    unrolled<vt>([&](int i) { null[i] = isNull(valid, rows[i]); });
+    u32 nulls = 0;
+    if (valid) unrolled<vt>([&](int i) { nulls |= isNull(valid, rows[i]) << i; });
     if (encoding == Encoding::Validity) {
-      unrolled<vt>([&](int i) { bits[i] = !null[i], null[i] = false; });
+      unrolled<vt>([&](int i) { bits[i] = ~nulls >> i & 1; });
+      nulls = 0;
     } else if (encoding == Encoding::BigEndian) {
       for (u32 byte = 0; byte < size; byte++) unrolled<vt>([&](int i) { bits[i] = bits[i] << 8 | at[rows[i] * stride + byte]; });
     } else {
@@ -52,8 +55,9 @@ struct Field {
         unrolled<vt>([&](int i) { bits[i] = *reinterpret_cast<const decltype(zero)*>(at + rows[i] * stride); });
       });
     }
+    toOrdinals(bits);
     unrolled<vt>([&](int i) {
-      if (!null[i]) visit(i, ordinalOf(bits[i]));
+      if (!(nulls >> i & 1)) visit(i, bits[i]);
     });
   }
 };
@@ -83,7 +87,7 @@ struct MeasuredField {
 
 // measureField needs a span of zeros, and takes any grid.
 PTXSORT_DEVICE void measureField(const Field& field, u32 count, MeasuredField& measured, Span (&ofWarps)[measureThreads / 32]) {
-  constexpr int vt = 4;
+  constexpr int vt = 8;
   Span span{};
   for (u64 first = u64(blockIdx.x) * measureThreads * vt + threadIdx.x; first < count; first += u64(gridDim.x) * measureThreads * vt) {
     u32 rows[vt];
@@ -102,16 +106,17 @@ PTXSORT_DEVICE void measureField(const Field& field, u32 count, MeasuredField& m
   if (blockIdx.x == 0) measured.field = field;
 }
 
+PTXSORT_DEVICE u32 bitsOf(const MeasuredField* fields, u32 count) {
+  u32 bits = 0;
+  for (u32 f = 0; f < count; f++) bits += fields[f].span.hi() - fields[f].span.lo();
+  return bits;
+}
+
 PTXSORT_DEVICE void packNumbers(const Groups& g, const MeasuredField* fields, u32 count, u32 round) {
   const u64 first = u64(round) * 64, end = first + 64;
-  if (blockIdx.x == 0 && threadIdx.x == 0) {
-    u64 bits = 0;
-    for (u32 f = 0; f < count; f++) bits += fields[f].span.hi() - fields[f].span.lo();
-    *g.again = bits > end ? Again::All : Again::None;
-  }
-  if (!g.anyOpen(blockIdx.x)) return;
-
+  if (blockIdx.x == 0 && threadIdx.x == 0) *g.again = bitsOf(fields, count) > end ? Again::All : Again::None;
   const Tile tile(g);
+  if (!tile.anyOpen()) return;
   Member members[tileItems];
   u32 rows[tileItems];
   u64 keys[tileItems] = {};
@@ -128,7 +133,7 @@ PTXSORT_DEVICE void packNumbers(const Groups& g, const MeasuredField* fields, u3
     field.read(rows, [&](int i, u64 x) { keys[i] |= (x - ~span.notLeast) >> below & ~u64(0) >> (64 - taken); });
   }
   unrolled<tileItems>([&](int i) {
-    if (members[i].open) g.keys[members[i].slot] = keys[i], g.rows[members[i].slot] = rows[i];
+    if (members[i].open) g.put(members[i].slot, keys[i], rows[i]);
   });
 }
 

@@ -76,7 +76,7 @@ struct PrefixSearch {
   }
 
   PTXSORT_DEVICE static void finish(const Text& text, Pair& pair) {
-    constexpr int vt = 4;
+    constexpr int vt = 8;
     const u64 a = pair.a, b = pair.b, limit = pair.limit;
     for (u64 base = loneBytes; base < limit; base += 8 * tileThreads * vt) {
       u64 first = limit;
@@ -115,8 +115,8 @@ PTXSORT_DEVICE u32 pivotOf(const Groups& g, const Member& m, u32 seed) {
 
 PTXSORT_DEVICE void packText(const Groups& g, const Text& text, u32 seed, PrefixSearch& search) {
   if (blockIdx.x == 0 && threadIdx.x == 0) *g.again = text.flip ? Again::Even : Again::Odd;
-  if (!g.anyOpen(blockIdx.x)) return;
   const Tile tile(g);
+  if (!tile.anyOpen()) return;
 #pragma unroll 1
   for (int i = 0; i < tileItems; i++) {
     const Member m = tile.member(i);
@@ -124,9 +124,7 @@ PTXSORT_DEVICE void packText(const Groups& g, const Text& text, u32 seed, Prefix
     String s{}, pivot{};
     if (m.open) row = g.rowAt(m.position), s = text[row], pivot = text[g.rowAt(pivotOf(g, m, seed))];
     const u64 common = search.common(text, s, pivot);
-    if (!m.open) continue;
-    g.keys[m.slot] = (isNull(text.valid, row) ? text.nullKey : rankString(text, s, pivot, common)) ^ text.flip;
-    g.rows[m.slot] = row;
+    if (m.open) g.put(m.slot, (isNull(text.valid, row) ? text.nullKey : rankString(text, s, pivot, common)) ^ text.flip, row);
   }
 }
 

@@ -93,12 +93,12 @@ func MeasureText(ctx context.Context, read func(dst []string, rows []int), n int
 // Bytes returns the length of all the strings.
 func (t *Text) Bytes() uint64 { return t.starts[len(t.starts)-1] }
 
-func (t *Text) offset(row int) uint64 { return t.starts[row/batchRows] + uint64(t.within[row]) }
+func (t *Text) offset(row int) uint64 { return t.starts[uint(row)/batchRows] + uint64(t.within[row]) }
 
-// ReadOffsets gives the offsets at which rows begin. The row after the last has the end.
+// ReadOffsets gives the offsets at which some consecutive rows begin. The row after the last has the end.
 func (t *Text) ReadOffsets(dst []uint64, rows []int) {
-	for i, row := range rows {
-		dst[i] = t.offset(row)
+	for i, within := range t.within[rows[0]:][:len(dst)] {
+		dst[i] = t.starts[uint(rows[0]+i)/batchRows] + uint64(within)
 	}
 }
 

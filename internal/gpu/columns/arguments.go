@@ -17,7 +17,7 @@ func (p *Plan) groups(scratch, index driver.DevicePtr) kernels.ColumnsGroups {
 	}
 	return kernels.ColumnsGroups{
 		Order: order, Heads: p.parts.heads.In(scratch), Open: p.parts.open.In(scratch),
-		Before: p.parts.before.In(scratch), Again: p.parts.again.In(scratch),
+		Before: p.parts.before.In(scratch), Totals: p.parts.totals.In(scratch), Again: p.parts.again.In(scratch),
 		Keys: p.parts.keys.In(scratch), Rows: order, Offsets: p.parts.offsets.In(scratch),
 		Count: uint32(p.n), Tiles: uint32(p.tiles),
 	}

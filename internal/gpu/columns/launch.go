@@ -1,8 +1,9 @@
 package gpucolumns
 
 import (
-	"encoding/binary"
+	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/driver"
 	"github.com/ptxsort/ptxsort/internal/call"
@@ -14,7 +15,7 @@ import (
 
 func init() { engine.WarmWith(kernels.ColumnsFamilies()...) }
 
-// measureBlocks fill a multiprocessor with threads.
+// measureBlocks on each multiprocessor keep its memory busy.
 const measureBlocks = 4
 
 var (
@@ -33,15 +34,15 @@ type run struct {
 	scratch driver.DevicePtr
 	async   bool
 
-	groups       kernels.ColumnsGroups
-	slots, count int // of the open groups, or bounds on them; a count of 0 in the first round
-	measured     int // fields
+	groups   kernels.ColumnsGroups
+	totals   totals // of the next round; bounds on them, if asynchronous
+	measured int    // fields
 }
 
 // Launch orders the rows by one stage of columns after another. A stage is a column of
 // strings, or all the neighbouring ones of numbers.
 func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.Args) error {
-	r := run{Plan: p, stream: stream, scratch: scratch, async: a.Async, groups: p.groups(scratch, a.Index.Addr), slots: p.n}
+	r := run{Plan: p, stream: stream, scratch: scratch, async: a.Async, groups: p.groups(scratch, a.Index.Addr), totals: totals{slots: uint32(p.n)}}
 	if err := r.begin(a.Table); err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (p *Plan) Launch(stream *engine.Stream, scratch driver.DevicePtr, a *call.A
 		err := r.open(kernels.ColumnsOpeningTied)
 		if err != nil {
 			return err
-		} else if r.slots == 0 {
+		} else if r.totals.slots == 0 {
 			break
 		}
 		numbers := 0
@@ -91,7 +92,7 @@ func (r *run) begin(t *call.Table) error {
 
 func (r *run) byNumbers(columns []call.Column) error {
 	fields := r.parts.fields.In(r.scratch) + driver.DevicePtr(r.measured*r.kernels.FieldBytes())
-	count, bits := 0, 0
+	count, mostBits := 0, 0
 	blocks := min(gpu.DivideUp(r.n, r.kernels.MeasureThreads()), measureBlocks*r.processors)
 	for i := range columns {
 		if err := r.upload(&columns[i]); err != nil { // while the one before is measured
@@ -101,16 +102,30 @@ func (r *run) byNumbers(columns []call.Column) error {
 			if err := r.kernels.Measure(r.stream, blocks, f, uint32(r.n), fields+driver.DevicePtr(count*r.kernels.FieldBytes())); err != nil {
 				return err
 			}
-			count, bits = count+1, bits+bitsOf(&f)
+			count, mostBits = count+1, mostBits+bitsOf(&f)
 		}
 	}
 	r.measured += count
+	if !r.async && mostBits > r.spareBits() {
+		if err := r.kernels.CountBits(r.stream, 1, r.groups.Totals, fields, uint32(count)); err != nil {
+			return err
+		}
+		measured, err := r.fetchTotals()
+		if err != nil {
+			return err
+		}
+		mostBits = int(measured.bits)
+	}
 
-	for round := 0; r.slots > 0; round++ {
+	for round := 0; r.totals.slots > 0; round++ {
+		left := mostBits - keyBits*round
+		if left <= r.spareBits() {
+			r.groups.RowBits = uint32(keyBits - r.spareBits())
+		}
 		if err := r.kernels.PackNumbers(r.stream, r.tiles, r.groups, fields, uint32(count), uint32(round)); err != nil {
 			return err
 		}
-		if err := r.sort(); err != nil || bits <= 8*keyBytes*(round+1) {
+		if err := r.sort(); err != nil || left <= keyBits {
 			return err
 		}
 		if err := r.open(kernels.ColumnsOpeningUndecided); err != nil {
@@ -120,11 +135,14 @@ func (r *run) byNumbers(columns []call.Column) error {
 	return nil
 }
 
+// spareBits are those of a key that leave room for its row. Keys alone sort faster than pairs.
+func (r *run) spareBits() int { return keyBits - bits.Len(uint(r.n-1)|1) }
+
 func (r *run) byStrings(c *call.Column) error {
 	if err := r.upload(c); err != nil {
 		return err
 	}
-	for r.slots > 0 {
+	for r.totals.slots > 0 {
 		if err := r.kernels.PackText(r.stream, r.tiles, r.groups, textOf(c), rand.Uint32()); err != nil {
 			return err
 		}
@@ -143,26 +161,26 @@ func (r *run) upload(c *call.Column) error {
 }
 
 // open lists the groups of the next round. The first round's are there from the beginning.
-func (r *run) open(which kernels.ColumnsOpening) error {
+func (r *run) open(which kernels.ColumnsOpening) (err error) {
 	if r.groups.Rows == r.groups.Order {
 		return nil
 	}
 	if err := r.tally(which); err != nil {
 		return err
 	}
-	r.slots, r.count = r.n, max(r.n/2, 1)
+	r.totals = totals{slots: uint32(r.n), groups: uint32(max(r.n/2, 1))}
 	if !r.async {
-		var tally [8]byte
-		if err := r.stream.Fetch(tally[:], r.groups.Before+driver.DevicePtr(r.tiles*len(tally))); err != nil {
+		if r.totals, err = r.fetchTotals(); err != nil || r.totals.slots == 0 {
 			return err
 		}
-		r.slots, r.count = int(binary.LittleEndian.Uint32(tally[:])), int(binary.LittleEndian.Uint32(tally[4:]))
-	}
-	if r.slots == 0 {
-		return nil
 	}
 	offsets := kernels.ColumnsIntegers{At: r.groups.Offsets, Size: rowBytes}
-	return r.kernels.List(r.stream, r.tiles, r.groups, kernels.ColumnsListing{Offsets: offsets, Room: uint64(r.count + 1)})
+	return r.kernels.List(r.stream, r.tiles, r.groups, kernels.ColumnsListing{Offsets: offsets, Room: uint64(r.totals.groups) + 1})
+}
+
+func (r *run) fetchTotals() (t totals, err error) {
+	err = r.stream.Fetch(unsafe.Slice((*byte)(unsafe.Pointer(&t)), unsafe.Sizeof(t)), r.groups.Totals)
+	return t, err
 }
 
 // tally opens groups, and counts them.
@@ -175,17 +193,21 @@ func (r *run) tally(which kernels.ColumnsOpening) error {
 
 // sort orders each open group by its keys, and splits it where they differ.
 func (r *run) sort() error {
-	plan, err := r.planSort(r.slots, r.count)
+	valueBytes := rowBytes
+	if r.groups.RowBits > 0 {
+		valueBytes = 0
+	}
+	plan, err := r.planSort(r.totals, valueBytes)
 	if err != nil {
 		return err
 	}
-	offsets := kernels.SegmentsOffsets{At: r.groups.Offsets, Length: uint64(r.count + 1), Limit: uint64(r.slots), Size: rowBytes}
+	offsets := kernels.SegmentsOffsets{At: r.groups.Offsets, Length: uint64(r.totals.groups) + 1, Limit: uint64(r.totals.slots), Size: rowBytes}
 	at := gpuradix.Addresses{Keys: r.groups.Keys, Values: r.groups.Rows, Offsets: offsets}
 	if err := plan.Enqueue(r.stream, r.parts.sort.In(r.scratch), at); err != nil {
 		return err
 	}
 	err = r.kernels.Settle(r.stream, r.tiles, r.groups)
-	r.groups.Rows = r.parts.rows.In(r.scratch)
+	r.groups.Rows, r.groups.RowBits = r.parts.rows.In(r.scratch), 0
 	return err
 }
 

@@ -28,7 +28,7 @@ func (k *Columns) Begin(stream *engine.Stream, blocks int, groups ColumnsGroups)
 		groups ColumnsGroups
 	}
 	params.groups = groups
-	return (*engine.Kernels)(k).Launch(stream, "begin", blocks, 0, (*[72]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "begin", blocks, 0, (*[88]byte)(unsafe.Pointer(&params))[:])
 }
 
 // CopyOrder enqueues the kernel copy_order on stream.
@@ -45,6 +45,20 @@ func (k *Columns) CopyOrder(stream *engine.Stream, blocks int, index ColumnsInte
 	return (*engine.Kernels)(k).Launch(stream, "copy_order", blocks, 0, (*[28]byte)(unsafe.Pointer(&params))[:])
 }
 
+// CountBits enqueues the kernel count_bits on stream.
+func (k *Columns) CountBits(stream *engine.Stream, blocks int, totals driver.DevicePtr, fields driver.DevicePtr, count uint32) (err error) {
+	var params struct {
+		_      structs.HostLayout
+		totals driver.DevicePtr
+		fields driver.DevicePtr
+		count  uint32
+	}
+	params.totals = totals
+	params.fields = fields
+	params.count = count
+	return (*engine.Kernels)(k).Launch(stream, "count_bits", blocks, 0, (*[20]byte)(unsafe.Pointer(&params))[:])
+}
+
 // List enqueues the kernel list on stream.
 func (k *Columns) List(stream *engine.Stream, blocks int, groups ColumnsGroups, to ColumnsListing) (err error) {
 	var params struct {
@@ -54,7 +68,7 @@ func (k *Columns) List(stream *engine.Stream, blocks int, groups ColumnsGroups, 
 	}
 	params.groups = groups
 	params.to = to
-	return (*engine.Kernels)(k).Launch(stream, "list", blocks, 0, (*[120]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "list", blocks, 0, (*[136]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Measure enqueues the kernel measure on stream.
@@ -81,7 +95,7 @@ func (k *Columns) OpenGroups(stream *engine.Stream, blocks int, groups ColumnsGr
 	}
 	params.groups = groups
 	params.opening = opening
-	return (*engine.Kernels)(k).Launch(stream, "open_groups", blocks, 0, (*[76]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "open_groups", blocks, 0, (*[92]byte)(unsafe.Pointer(&params))[:])
 }
 
 // PackNumbers enqueues the kernel pack_numbers on stream.
@@ -97,7 +111,7 @@ func (k *Columns) PackNumbers(stream *engine.Stream, blocks int, groups ColumnsG
 	params.fields = fields
 	params.count = count
 	params.round = round
-	return (*engine.Kernels)(k).Launch(stream, "pack_numbers", blocks, 0, (*[88]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "pack_numbers", blocks, 0, (*[104]byte)(unsafe.Pointer(&params))[:])
 }
 
 // PackText enqueues the kernel pack_text on stream.
@@ -111,7 +125,7 @@ func (k *Columns) PackText(stream *engine.Stream, blocks int, groups ColumnsGrou
 	params.groups = groups
 	params.text = text
 	params.seed = seed
-	return (*engine.Kernels)(k).Launch(stream, "pack_text", blocks, 0, (*[140]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "pack_text", blocks, 0, (*[156]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Scan enqueues the kernel scan on stream.
@@ -121,7 +135,7 @@ func (k *Columns) Scan(stream *engine.Stream, blocks int, groups ColumnsGroups) 
 		groups ColumnsGroups
 	}
 	params.groups = groups
-	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[72]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[88]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Settle enqueues the kernel settle on stream.
@@ -131,7 +145,7 @@ func (k *Columns) Settle(stream *engine.Stream, blocks int, groups ColumnsGroups
 		groups ColumnsGroups
 	}
 	params.groups = groups
-	return (*engine.Kernels)(k).Launch(stream, "settle", blocks, 0, (*[72]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "settle", blocks, 0, (*[88]byte)(unsafe.Pointer(&params))[:])
 }
 
 // BeginThreads returns begin_threads, in the tuning that was loaded.
@@ -139,6 +153,9 @@ func (k *Columns) BeginThreads() int { return (*engine.Kernels)(k).Constant("beg
 
 // CopyOrderThreads returns copy_order_threads, in the tuning that was loaded.
 func (k *Columns) CopyOrderThreads() int { return (*engine.Kernels)(k).Constant("copy_order_threads") }
+
+// CountBitsThreads returns count_bits_threads, in the tuning that was loaded.
+func (k *Columns) CountBitsThreads() int { return (*engine.Kernels)(k).Constant("count_bits_threads") }
 
 // FieldBytes returns field_bytes, in the tuning that was loaded.
 func (k *Columns) FieldBytes() int { return (*engine.Kernels)(k).Constant("field_bytes") }
@@ -187,15 +204,18 @@ type ColumnsGroups struct {
 	Heads   driver.DevicePtr
 	Open    driver.DevicePtr
 	Before  driver.DevicePtr
+	Totals  driver.DevicePtr
 	Again   driver.DevicePtr
 	Keys    driver.DevicePtr
 	Rows    driver.DevicePtr
 	Offsets driver.DevicePtr
 	Count   uint32
 	Tiles   uint32
+	RowBits uint32
+	_       [4]byte
 }
 
-var _ [72]byte = [unsafe.Sizeof(ColumnsGroups{})]byte{}
+var _ [88]byte = [unsafe.Sizeof(ColumnsGroups{})]byte{}
 
 // ColumnsIntegers has the layout of the struct Integers.
 type ColumnsIntegers struct {
@@ -287,20 +307,21 @@ var columnsFamily = engine.NewBuiltinFamily(&columnsImages, `{
 	"path": "images/columns",
 	"cuda": 12000,
 	"kernels": {
-		"begin": 72,
+		"begin": 88,
 		"copy_order": 28,
-		"list": 120,
+		"count_bits": 20,
+		"list": 136,
 		"measure": 72,
-		"open_groups": 76,
-		"pack_numbers": 88,
-		"pack_text": 140,
-		"scan": 72,
-		"settle": 72
+		"open_groups": 92,
+		"pack_numbers": 104,
+		"pack_text": 156,
+		"scan": 88,
+		"settle": 88
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "7429a476e877746c",
+			"hash": "98279214f523247a",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -309,44 +330,46 @@ var columnsFamily = engine.NewBuiltinFamily(&columnsImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"begin_threads": 256,
-				"copy_order_threads": 256,
+				"begin_threads": 128,
+				"copy_order_threads": 128,
+				"count_bits_threads": 1,
 				"field_bytes": 88,
-				"list_threads": 256,
-				"measure_shared": 512,
-				"measure_threads": 512,
-				"open_groups_threads": 256,
-				"pack_numbers_threads": 256,
-				"pack_text_shared": 8200,
-				"pack_text_threads": 256,
+				"list_threads": 128,
+				"measure_shared": 256,
+				"measure_threads": 256,
+				"open_groups_threads": 128,
+				"pack_numbers_threads": 128,
+				"pack_text_shared": 4104,
+				"pack_text_threads": 128,
 				"scan_shared": 256,
 				"scan_threads": 1024,
-				"settle_threads": 256,
+				"settle_threads": 128,
 				"tile_positions": 1024
 			}
 		},
 		{
 			"name": "large",
-			"hash": "7429a476e877746c",
+			"hash": "98279214f523247a",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"begin_threads": 256,
-				"copy_order_threads": 256,
+				"begin_threads": 128,
+				"copy_order_threads": 128,
+				"count_bits_threads": 1,
 				"field_bytes": 88,
-				"list_threads": 256,
-				"measure_shared": 512,
-				"measure_threads": 512,
-				"open_groups_threads": 256,
-				"pack_numbers_threads": 256,
-				"pack_text_shared": 8200,
-				"pack_text_threads": 256,
+				"list_threads": 128,
+				"measure_shared": 256,
+				"measure_threads": 256,
+				"open_groups_threads": 128,
+				"pack_numbers_threads": 128,
+				"pack_text_shared": 4104,
+				"pack_text_threads": 128,
 				"scan_shared": 256,
 				"scan_threads": 1024,
-				"settle_threads": 256,
+				"settle_threads": 128,
 				"tile_positions": 1024
 			}
 		}
@@ -356,19 +379,19 @@ var columnsFamily = engine.NewBuiltinFamily(&columnsImages, `{
 // The sources and images, as they were when this file was written:
 //
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
-//	b434aabfdd1b1538 "../../../ptx/columns.cu"
-//	d09b01565d4e7dc3 "../../../ptx/columns/groups.cuh"
-//	4460ead6361e8b3d "../../../ptx/columns/numbers.cuh"
-//	78f9e292d128ca9f "../../../ptx/columns/text.cuh"
+//	4dd5d8c4576b5002 "../../../ptx/columns.cu"
+//	f04d4f8053a32eb0 "../../../ptx/columns/groups.cuh"
+//	ffe3547e0b59322d "../../../ptx/columns/numbers.cuh"
+//	139a7ba2277d7def "../../../ptx/columns/text.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
-//	f1974aa19f4c2ad4 "../../../ptx/images/columns.ptx.zst"
-//	3a2226bb3b0e3559 "../../../ptx/images/columns.sm_100.cubin.zst"
-//	b9d0070ca20afbf7 "../../../ptx/images/columns.sm_120.cubin.zst"
-//	bb8b74ed29083cb8 "../../../ptx/images/columns.sm_75.cubin.zst"
-//	f39c529b95e3666e "../../../ptx/images/columns.sm_80.cubin.zst"
-//	f658380dee21fddb "../../../ptx/images/columns.sm_90.cubin.zst"
+//	54c7a9f4434050f6 "../../../ptx/images/columns.ptx.zst"
+//	f53079ea176a84a4 "../../../ptx/images/columns.sm_100.cubin.zst"
+//	1257869b45c2b47a "../../../ptx/images/columns.sm_120.cubin.zst"
+//	a7ef47d471afa9d1 "../../../ptx/images/columns.sm_75.cubin.zst"
+//	1783e54975ca2e96 "../../../ptx/images/columns.sm_80.cubin.zst"
+//	6591564c6c86dd07 "../../../ptx/images/columns.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -41,15 +41,16 @@ func isBare(a *call.Args) bool {
 	return len(a.Values) == 0 && !a.Index.Given() && a.Order.Injective() && a.Order.Bytes >= 4 && simd.Has[uint32]()
 }
 
-// Saving returns what the GPU saves on a key, in nanoseconds of one of that host's cores.
+// Saving returns what the GPU saves on a key, in nanoseconds of one of that host's cores. It
+// is for a process's first sort, in which the CPU also waits for fresh pages.
 func Saving(a *call.Args) float64 {
-	const perRow, perByte = 8, 1
+	const perRow, perByte, perBareByte = 8, 3, 2.5
 	bytes := a.Index.Size
 	for o := range a.Columns {
 		bytes += o.Size
 	}
 	if isBare(a) {
-		return float64(perByte * bytes)
+		return perBareByte * float64(bytes)
 	}
 	return float64(perRow + perByte*bytes)
 }
@@ -96,8 +97,9 @@ type Sort struct {
 	ValueBytes    int // of one array of aligned machine words, which move with the keys
 	GatheredBytes int // of the widest of any other values, which are fetched by index afterwards
 
-	Segmented bool
-	Segments  int
+	Segmented      bool
+	Segments       int
+	InLongSegments int // how many keys are known to lie in segments of thousands
 }
 
 // A Plan is a [gpu.Plan].

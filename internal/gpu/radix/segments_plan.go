@@ -53,7 +53,7 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 		}
 		s.narrowJob, s.wideJob = s.medium.NarrowJob(), s.medium.WideJob()
 	}
-	if large && mean > p.longestJob() {
+	if large && mean > p.longestJob() || p.InLongSegments >= cmp.Or(limits.PassesFrom, largeSegmentsFrom) {
 		p.launched = 1
 		if mean > p.meanBucket*p.binLimit && p.Order.Mask()>>p.Order.Lo >= uint64(p.binLimit) {
 			p.launched = 2
