@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/test/sortcase"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
 	"github.com/ptxsort/ptxsort/module"
+	"github.com/ptxsort/ptxsort/radix"
 	"github.com/ptxsort/ptxsort/sorted"
 )
 
@@ -267,5 +269,43 @@ func TestSortedLargeInputs(t *testing.T) {
 		s.checkSet(setCalls[uint32]()[3], first, second, 1)
 		s.checkJoin(first, second, n)
 		checkReductions[int](s, first, drawOffsets(random, n))
+	})
+}
+
+// Each key of a byte comes `run` times, so positions pass 2^32.
+func TestSortedBeyond32Bits(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		requireLarge(t, b)
+		const run = 1<<24 + 1<<17 + 1
+		ctx, n := t.Context(), 256
+		n *= run // which as a constant would not compile for 32 bits
+		keys, err := module.Alloc[uint8](ctx, b.Engine, n)
+		requireRoom(t, n, err)
+		each, offsets := sortcase.Iota[uint8](256), make([]int, 257)
+		for i, key := range each {
+			offsets[i+1] = offsets[i] + run
+			require.NoError(t, viewOf(t, keys, offsets[i], offsets[i+1]).Upload(ctx, bytes.Repeat([]byte{key}, run)))
+		}
+		bytesGot, positions, count := make([]uint8, 256), make([]int, 257), []int{0}
+		dst, at, counted := module.Host(bytesGot), module.Host(positions), module.Host(count)
+
+		require.NoError(t, sorted.GroupsBuffer(ctx, dst, at, counted, keys))
+		assert.Equal(t, offsets, positions)
+		require.NoError(t, sorted.UntilBuffer(ctx, counted, keys))
+		assert.Equal(t, n, count[0])
+		require.NoError(t, sorted.UpperBoundBuffer(ctx, viewOf(t, at, 0, 256), keys, module.Host(each)))
+		assert.Equal(t, offsets[1:], positions[:256])
+		require.NoError(t, sorted.SumBuffer(ctx, dst, keys, module.Host(offsets)))
+		assert.Equal(t, each, bytesGot, "run is 1 modulo 256")
+		require.NoError(t, sorted.MaxBuffer(ctx, viewOf(t, dst, 0, 1), keys, module.Host([]int{0, n})))
+		assert.EqualValues(t, 255, bytesGot[0])
+		require.NoError(t, sorted.DifferenceBuffer(ctx, dst, counted, keys, viewOf(t, keys, 1, n-1)))
+		assert.Equal(t, []uint8{0, 255}, bytesGot[:count[0]])
+		require.NoError(t, radix.SelectBuffer(ctx, viewOf(t, dst, 0, 2), keys, []int{offsets[255], offsets[255] - 1}))
+		assert.Equal(t, []uint8{255, 254}, bytesGot[:2])
+
+		left, right := make([]int, run), make([]int, run)
+		require.NoError(t, sorted.JoinBuffer(ctx, module.Host(left), module.Host(right), counted, module.Host(each[255:]), keys))
+		assert.Equal(t, []int{run, offsets[255], n - 1}, []int{count[0], right[0], right[run-1]})
 	})
 }
