@@ -293,6 +293,13 @@ func TestTheIndexOfPandas(t *testing.T) {
 		assert.Equal(t, "__index_level_0__", table.Schema().Field(1).Name)
 		assert.Equal(t, []string{"1", "7", "2", "5", "0", "9"}, shown(table, 1))
 		assert.EqualValues(t, 1, sort(file(`null`, 0, 3, 1)).NumCols())
+
+		// pandas ignores a range of another length, which a stream shows only at its end.
+		if stale := file(`"id"`, 0, 9, 1); format == ".arrows" {
+			assert.ErrorContains(t, run(t.Context(), "k", stale, stale+".out"), "is for 9 rows rather than 3")
+		} else {
+			assert.EqualValues(t, 1, sort(stale).NumCols())
+		}
 	}
 }
 

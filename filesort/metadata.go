@@ -73,8 +73,14 @@ func (j *job) rangeOf(input int) (rangeIndex, bool) {
 	for _, part := range j.table.Parts(input) {
 		rows += part.Rows
 	}
-	length := (r.Stop - r.Start + r.Step - max(-1, min(r.Step, 1))) / r.Step
-	return r, rows == table.Unknown || int64(rows) == max(0, length)
+	return r, rows == table.Unknown || int64(rows) == r.rows()
+}
+
+func (r rangeIndex) rows() int64 {
+	if r.Step == 0 {
+		return 0
+	}
+	return max(0, (r.Stop-r.Start+r.Step-max(-1, min(r.Step, 1)))/r.Step)
 }
 
 func (r rangeIndex) named() bool { return r.Name != nil && string(r.Name) != "null" }
@@ -85,7 +91,8 @@ func (j *job) keepIndex() error {
 	ranges, matters, alike := make([]table.Range, len(j.inputs)), -1, true
 	for i := range ranges {
 		r, ok := j.rangeOf(i)
-		if ranges[i] = (table.Range{Start: r.Start, Step: r.Step}); ok && (r.named() || ranges[i] != table.Range{Step: 1}) {
+		ranges[i] = table.Range{Start: r.Start, Step: r.Step, Rows: r.rows()}
+		if ok && (r.named() || r.Start != 0 || r.Step != 1) {
 			matters = i
 		}
 		alike = alike && ok && slices.Equal(r.Name, first.Name)

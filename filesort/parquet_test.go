@@ -231,6 +231,8 @@ func TestNoRows(t *testing.T) {
 		assert.Zero(t, open(t, out).NumRows())
 		assert.Equal(t, "id", open(t, out).MetaData().Schema.Column(0).Name())
 	}
+	in, out := save(t, nil, 0)
+	assert.ErrorContains(t, run(t.Context(), "id", in, out), "it has no columns")
 }
 
 func TestBadKeys(t *testing.T) {

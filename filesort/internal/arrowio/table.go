@@ -3,6 +3,7 @@ package arrowio
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -134,7 +135,7 @@ func (t *Table) Parts(input int) []table.Part {
 		first += stored.Rows
 		parts[i].Hold += in.held
 		parts[i].Read = func(ctx context.Context, batchBytes int, emit func(arrow.RecordBatch) error) error {
-			return stored.Read(ctx, 0, func(batch arrow.RecordBatch) error {
+			err := stored.Read(ctx, 0, func(batch arrow.RecordBatch) error {
 				columns, err := t.checked(batch, stored.Rows == table.Unknown)
 				if err != nil {
 					return err
@@ -149,6 +150,10 @@ func (t *Table) Parts(input int) []table.Part {
 				row += rows
 				return divide(array.NewRecordBatch(schema, columns, int64(rows)), batchBytes, in.room, emit)
 			})
+			if err == nil && t.ranges != nil && stored.Rows == table.Unknown && int64(row) != t.ranges[input].Rows {
+				return in.warn(fmt.Sprintf("its index of pandas is for %d rows rather than %d, so the column made of it may be wrong", t.ranges[input].Rows, row))
+			}
+			return err
 		}
 	}
 	return parts

@@ -67,6 +67,7 @@ func (t *Table) Encode(ctx context.Context, batches []arrow.RecordBatch, encoder
 }
 
 func (c *column) encode(ctx context.Context, batches []arrow.RecordBatch, rows int) (k encodedChunk, err error) {
+	defer table.Recover(&err) // as on an encoding that an input claims for the wrong type
 	var file bytes.Buffer
 	w := c.newWriter(&file, batches, rows)
 	to, unflushed, nans := w.ColumnWriters()[0], 0, 0

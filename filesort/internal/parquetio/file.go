@@ -48,6 +48,9 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (_ *File, err error) {
 	if f.nodes, f.leaves, err = parseSchema(stored.Schema); err != nil {
 		return nil, err
 	}
+	if len(f.leaves) == 0 {
+		return nil, table.Refusef("it has no columns")
+	}
 	rows := int64(0)
 	for _, g := range stored.Groups {
 		if rows += g.Rows; len(g.Chunks) != len(f.leaves) || g.Rows < 0 {

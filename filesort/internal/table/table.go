@@ -57,7 +57,7 @@ type Part struct {
 const Unknown = -1
 
 // A Range is an index of pandas that is stored as no column.
-type Range struct{ Start, Step int64 }
+type Range struct{ Start, Step, Rows int64 }
 
 // Column returns its values for so many rows, from the first on.
 func (r Range) Column(first, rows int) arrow.Array {
