@@ -93,9 +93,17 @@ func OpenFile(r io.ReaderAt, size int64, room int, warn func(string) error) (_ *
 	if in.schema = file.Schema(); file.NumRecords() != len(in.parts) {
 		return nil, table.Damagedf("its footer takes a dictionary for a batch")
 	}
+	var turns sync.Mutex
+	batchAt := func(i int) (arrow.RecordBatch, error) {
+		if len(in.dictionaries) > 0 { // arrow-go looks them up with one hasher for all goroutines
+			turns.Lock()
+			defer turns.Unlock()
+		}
+		return file.RecordBatchAt(i)
+	}
 	for i := range in.parts {
 		in.parts[i].Read = func(_ context.Context, _ int, emit func(arrow.RecordBatch) error) error {
-			batch, err := file.RecordBatchAt(i)
+			batch, err := batchAt(i)
 			if err != nil {
 				return table.Damage(err)
 			}
