@@ -20,11 +20,13 @@ type Column struct{ column call.Column }
 // Numbers is a column in the order of [Argsort].
 func Numbers[K Key](values *module.Buffer[K]) Column {
 	data := op.Buffer(values)
-	return Column{call.Column{Data: data, Width: data.Size, Fields: fieldOf[K](func(dst []uint64, rows []int) {
+	field := fieldOf[K]()
+	field.Read = func(dst []uint64, rows []int) {
 		for i, row := range rows {
 			dst[i] = data.Uint(row)
 		}
-	})}}
+	}
+	return Column{call.Column{Data: data, Width: data.Size, Fields: []call.Field{field}}}
 }
 
 // Binary is a column of values that have width bytes each, such as UUIDs or digests,

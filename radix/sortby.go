@@ -17,13 +17,20 @@ import (
 // the keys go to the GPU. After an error, or a panic in a key function, which is
 // raised again on the calling goroutine, the rows are as they were.
 func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Option) error {
+	if short := shortcut(options); order.isValid() && short.Begin(ctx, sortingRows) && sortAtOnce(ctx, rows, order.parts, short.Descending()) {
+		return short.End(ctx, "radix.SortBy", len(rows))
+	}
 	return sortRows(ctx, "radix.SortBy", rows, order, options)
 }
 
 // SortStrings sorts strings or byte slices in place, in the order of their bytes.
 // It is [SortBy] with each element as its own key.
 func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...Option) error {
-	return sortRows(ctx, "radix.SortStrings", keys, byBytes[K](), options)
+	if short := shortcut(options); short.Begin(ctx, sortingRows) &&
+		(insertStrings(keys, short.Descending()) || sortAtOnce(ctx, keys, []part[K]{{text: ownBytes[K]{}}}, short.Descending())) {
+		return short.End(ctx, "radix.SortStrings", len(keys))
+	}
+	return sortRows(ctx, "radix.SortStrings", keys, Order[K]{parts: []part[K]{{text: ownBytes[K]{}}}}, options)
 }
 
 // ArgsortBy fills index with the positions of the rows in the order of [SortBy], and
@@ -51,15 +58,14 @@ func sortRows[E any](ctx context.Context, name string, rows []E, order Order[E],
 
 func runRows[E any](ctx context.Context, c *op.Call, rows []E, order Order[E], options []Option) error {
 	c.Table = new(call.Table)
-	if len(order.keys) == 0 {
+	switch {
+	case order.nilKey > 0:
+		c.Refuse(engine.Invalidf("key %d of the order has no function", order.nilKey))
+	case len(order.parts) == 0:
 		c.Refuse(engine.Invalidf("the order has no keys"))
 	}
-	for i, key := range order.keys {
-		if key == nil {
-			c.Refuse(engine.Invalidf("key %d of the order has no function", i+1))
-		} else {
-			c.Table.Columns = append(c.Table.Columns, key(rows)...)
-		}
+	for i := range order.parts {
+		c.Table.Columns = append(c.Table.Columns, order.parts[i].column(rows))
 	}
 	return run(ctx, c, options)
 }

@@ -33,92 +33,124 @@ type ByteArray interface {
 // An Order is a list of keys by which [SortBy] compares rows of type E. It is
 // immutable, and may be shared. The zero Order has no keys: [By] skips it, so that
 // an order can be built up in a loop, and SortBy refuses it.
-type Order[E any] struct{ keys []orderKey[E] }
+type Order[E any] struct {
+	parts  []part[E]
+	keys   int
+	nilKey int // the number of the first key whose function was nil, or 0
+}
 
-// An orderKey returns the columns that stand for one key of the rows. It is nil
-// if the caller's function was.
-type orderKey[E any] func(rows []E) []call.Column
+func (o Order[E]) isValid() bool { return len(o.parts) > 0 && o.nilKey == 0 }
+
+// A part is a key, or one word of it: a number, or else text. Its readers set dst[i] to
+// that of rows[at[i]].
+type part[E any] struct {
+	number     func(dst []uint64, rows []E, at []int)
+	field      call.Field                   // how the number is encoded
+	fill       func(chunk []byte, rows []E) // if set, writes the first rows' numbers as an array
+	text       textReader[E]
+	descending bool
+}
+
+// A textReader is an interface, so that SortStrings has one without allocating it.
+type textReader[E any] interface {
+	read(dst []string, rows []E, at []int)
+}
+
+func (p *part[E]) column(rows []E) call.Column {
+	if p.text != nil {
+		return call.Column{Strings: func(dst []string, at []int) { p.text.read(dst, rows, at) }, Descending: p.descending}
+	}
+	field := p.field
+	field.Read = func(dst []uint64, at []int) { p.number(dst, rows, at) }
+	c := call.Column{Fields: []call.Field{field}, Descending: p.descending}
+	if size := field.Size; p.fill != nil {
+		c.Data, c.Width = table.Filled(len(rows), size, func(chunk []byte, offset int) { p.fill(chunk, rows[offset/size:]) }), size
+	}
+	return c
+}
 
 // Asc orders rows by rising key.
 //
 // key is called from many goroutines, and for any row several times or not at
 // all. It must give the same result each time, and must not change the rows or
 // the bytes of a slice that it has returned.
-func Asc[E any, K Field](key func(E) K) Order[E] { return byOneKey(key, columnsOf, false) }
+func Asc[E any, K Field](key func(E) K) Order[E] { return byOneKey(key, partsOf, false) }
 
 // Desc is [Asc] with the greatest key first, and NaNs last.
-func Desc[E any, K Field](key func(E) K) Order[E] { return byOneKey(key, columnsOf, true) }
+func Desc[E any, K Field](key func(E) K) Order[E] { return byOneKey(key, partsOf, true) }
 
 // AscArray is [Asc] for a key that is an array, in the order of its bytes. Unlike a
 // key that slices the array, it allocates nothing.
-func AscArray[E any, K ByteArray](key func(E) K) Order[E] { return byOneKey(key, arrayColumns, false) }
+func AscArray[E any, K ByteArray](key func(E) K) Order[E] { return byOneKey(key, arrayParts, false) }
 
 // DescArray is [AscArray] with the greatest key first.
-func DescArray[E any, K ByteArray](key func(E) K) Order[E] { return byOneKey(key, arrayColumns, true) }
+func DescArray[E any, K ByteArray](key func(E) K) Order[E] { return byOneKey(key, arrayParts, true) }
 
 // By orders rows by the first of the orders in which they do not tie.
 func By[E any](orders ...Order[E]) Order[E] {
 	var all Order[E]
 	for _, o := range orders {
-		all.keys = append(all.keys, o.keys...)
+		if all.nilKey == 0 && o.nilKey > 0 {
+			all.nilKey = all.keys + o.nilKey
+		}
+		all.parts, all.keys = append(all.parts, o.parts...), all.keys+o.keys
 	}
 	return all
 }
 
-func byOneKey[E, K any](key func(E) K, columns func([]E, func(E) K) []call.Column, descending bool) Order[E] {
+func byOneKey[E, K any](key func(E) K, partsOf func(func(E) K) []part[E], descending bool) Order[E] {
 	if key == nil {
-		return Order[E]{[]orderKey[E]{nil}}
+		return Order[E]{keys: 1, nilKey: 1}
 	}
-	return Order[E]{[]orderKey[E]{func(rows []E) []call.Column {
-		list := columns(rows, key)
-		for i := range list {
-			list[i].Descending = descending
-		}
-		return list
-	}}}
+	parts := partsOf(key)
+	for i := range parts {
+		parts[i].descending = descending
+	}
+	return Order[E]{parts: parts, keys: 1}
 }
 
-// byBytes orders strings by themselves, with no call for each.
-func byBytes[K ~string | ~[]byte]() Order[K] {
-	return Order[K]{[]orderKey[K]{func(keys []K) []call.Column {
-		return []call.Column{{Strings: func(dst []string, at []int) {
-			for i, row := range at {
-				dst[i] = asString(&keys[row])
-			}
-		}}}
-	}}}
+// ownBytes reads strings that are their own keys, with no call for each.
+type ownBytes[K ~string | ~[]byte] struct{}
+
+func (ownBytes[K]) read(dst []string, keys []K, at []int) {
+	for i, row := range at {
+		dst[i] = asString(&keys[row])
+	}
+}
+
+// textKey is a key function that gives a string or a byte slice.
+type textKey[E, K any] func(E) K
+
+func (key textKey[E, K]) read(dst []string, rows []E, at []int) {
+	for i, row := range at {
+		k := key(rows[row])
+		dst[i] = asString(&k)
+	}
 }
 
 // asString reads a string, or a byte slice, whose header starts like a string's.
 func asString[K any](key *K) string { return *(*string)(unsafe.Pointer(key)) }
 
-// fieldOf returns the fields of a column of numbers or bools, whose bits read gives.
-func fieldOf[K any](read func(dst []uint64, rows []int)) []call.Field {
+// fieldOf describes a number or a bool.
+func fieldOf[K any]() call.Field {
 	encodings := [...]call.Encoding{keybits.Unsigned: call.Unsigned, keybits.Signed: call.Signed, keybits.Float: call.Float}
 	order := keybits.OfType(reflect.TypeFor[K]())
-	return []call.Field{{Encoding: encodings[order.Kind], Size: order.Bytes, Read: read}}
+	return call.Field{Encoding: encodings[order.Kind], Size: order.Bytes}
 }
 
-func columnsOf[E any, K Field](rows []E, key func(E) K) []call.Column {
+// numberPart returns the part of such a K, whose bits read gives.
+func numberPart[K, E any](read func(dst []uint64, rows []E, at []int)) part[E] {
+	return part[E]{number: read, field: fieldOf[K]()}
+}
+
+func partsOf[E any, K Field](key func(E) K) []part[E] {
 	if key, ok := any(key).(func(E) time.Time); ok {
-		return timeColumns(rows, key)
+		return timeParts(key)
 	}
 	if kind := reflect.TypeFor[K]().Kind(); kind == reflect.String || kind == reflect.Slice {
-		return []call.Column{{Strings: func(dst []string, at []int) {
-			for i, row := range at {
-				k := key(rows[row])
-				dst[i] = asString(&k)
-			}
-		}}}
+		return []part[E]{{text: textKey[E, K](key)}}
 	}
-	size := int(unsafe.Sizeof(*new(K)))
-	data := table.Filled(len(rows), size, func(chunk []byte, offset int) {
-		keys := unsafe.Slice((*K)(unsafe.Pointer(&chunk[0])), len(chunk)/size)
-		for i, from := 0, rows[offset/size:][:len(keys)]; i < len(from); i++ {
-			keys[i] = key(from[i])
-		}
-	})
-	return []call.Column{{Data: data, Width: size, Fields: fieldOf[K](func(dst []uint64, at []int) {
+	p := numberPart[K](func(dst []uint64, rows []E, at []int) {
 		for i, row := range at {
 			switch k := key(rows[row]); unsafe.Sizeof(k) {
 			case 1:
@@ -131,31 +163,38 @@ func columnsOf[E any, K Field](rows []E, key func(E) K) []call.Column {
 				dst[i] = *(*uint64)(unsafe.Pointer(&k))
 			}
 		}
-	})}}
+	})
+	p.fill = func(chunk []byte, rows []E) {
+		keys := unsafe.Slice((*K)(unsafe.Pointer(&chunk[0])), len(chunk)/int(unsafe.Sizeof(*new(K))))
+		for i := range rows[:len(keys)] {
+			keys[i] = key(rows[i])
+		}
+	}
+	return []part[E]{p}
 }
 
-// timeColumns are seconds and nanoseconds, since no one word holds every time.
-func timeColumns[E any](rows []E, key func(E) time.Time) []call.Column {
+// timeParts are seconds and nanoseconds, since no one word holds every time.
+func timeParts[E any](key func(E) time.Time) []part[E] {
 	// Times count from the zero Time, so Unix wraps around for the earliest.
 	zero := time.Time{}.Unix()
-	return []call.Column{
-		{Fields: fieldOf[int64](func(dst []uint64, at []int) {
+	return []part[E]{
+		numberPart[int64](func(dst []uint64, rows []E, at []int) {
 			for i, row := range at {
 				dst[i] = uint64(key(rows[row]).Unix() - zero)
 			}
-		})},
-		{Fields: fieldOf[uint32](func(dst []uint64, at []int) {
+		}),
+		numberPart[uint32](func(dst []uint64, rows []E, at []int) {
 			for i, row := range at {
 				dst[i] = uint64(key(rows[row]).Nanosecond())
 			}
-		})},
+		}),
 	}
 }
 
-// arrayColumns are big-endian words, the last one padded with zeros.
-func arrayColumns[E any, K ByteArray](rows []E, key func(E) K) (list []call.Column) {
+// arrayParts are big-endian words, the last one padded with zeros.
+func arrayParts[E any, K ByteArray](key func(E) K) (list []part[E]) {
 	for first := 0; first < len(*new(K)); first += 8 {
-		list = append(list, call.Column{Fields: fieldOf[uint64](func(dst []uint64, at []int) {
+		list = append(list, numberPart[uint64](func(dst []uint64, rows []E, at []int) {
 			var padded struct {
 				key K
 				_   [8]byte
@@ -165,7 +204,7 @@ func arrayColumns[E any, K ByteArray](rows []E, key func(E) K) (list []call.Colu
 				padded.key = key(rows[row])
 				dst[i] = binary.BigEndian.Uint64(word[:])
 			}
-		})})
+		}))
 	}
 	return list
 }

@@ -12,7 +12,12 @@ import (
 )
 
 // Unique returns the first key of each group of equal keys.
-func Unique[K Number](ctx context.Context, keys []K, options ...Option) (distinct []K, err error) {
+func Unique[K Number](ctx context.Context, keys []K, options ...Option) ([]K, error) {
+	if s := new(shortcut[K]); s.begin(ctx, &grouping, len(keys), options) {
+		distinct, _ := s.Groups(keys, false)
+		return distinct, s.End(ctx, "sorted.Unique", len(keys))
+	}
+	var distinct []K
 	return returned(&distinct, run(ctx, beginGroups("sorted.Unique", op.New(&distinct, len(keys)), newCount(), op.Slice(keys)), options))
 }
 
@@ -24,6 +29,15 @@ func UniqueBuffer[K Number](ctx context.Context, distinct *module.Buffer[K], cou
 // Groups is [Unique] with offsets: group i is the keys from offsets[i] up to offsets[i+1].
 // [Sum], radix.Segments and radix.TopKSegments take them as they are.
 func Groups[K Number](ctx context.Context, keys []K, options ...Option) (distinct []K, offsets []int, err error) {
+	if s := new(shortcut[K]); s.begin(ctx, &grouping, len(keys), options) {
+		distinct, offsets := s.Groups(keys, true)
+		return distinct, offsets, s.End(ctx, "sorted.Groups", len(keys))
+	}
+	return groupSlice(ctx, keys, options)
+}
+
+// groupSlice is apart from Groups, because op.New moves its results to the heap.
+func groupSlice[K Number](ctx context.Context, keys []K, options []Option) (distinct []K, offsets []int, err error) {
 	c := beginGroups("sorted.Groups", op.New(&distinct, len(keys)), newCount(), op.Slice(keys))
 	c.ResultOffsets = op.Out("offsets", op.New(&offsets, len(keys)+1))
 	if err := run(ctx, c, options); err != nil {
@@ -70,6 +84,9 @@ func beginGroups(name string, distinct, count, keys call.Operand) *op.Call {
 // Until returns how many of the first keys are in order: the position of the first that
 // goes before its predecessor, or len(keys) if they are all sorted.
 func Until[K Number](ctx context.Context, keys []K, options ...Option) (int, error) {
+	if s := new(shortcut[K]); s.begin(ctx, &checking, len(keys), options) {
+		return s.Until(keys), s.End(ctx, "sorted.Until", len(keys))
+	}
 	count := []int{0}
 	if err := until(ctx, "sorted.Until", op.Slice(count), op.Slice(keys), options); err != nil {
 		return 0, err

@@ -21,6 +21,14 @@ const DefaultLimit = 1 << 28
 // and more than [DefaultLimit], or than [Limit] allows, is an error that says how many
 // there are. The result is not allocated then.
 func Join[K Number](ctx context.Context, a, b []K, options ...Option) (left, right []int, err error) {
+	if s := new(shortcut[K]); s.begin(ctx, joining, len(a)+len(b), options) {
+		left, right := s.Join(a, b)
+		return left, right, s.End(ctx, "sorted.Join", len(a)+len(b))
+	}
+	return joinSlices(ctx, a, b, options)
+}
+
+func joinSlices[K Number](ctx context.Context, a, b []K, options []Option) (left, right []int, err error) {
 	guess := max(len(a), len(b)) // of the room on the device, which is enough if either side has no repeats
 	c := beginJoin(joining, "sorted.Join", op.New(&left, guess), op.New(&right, guess), newCount(), op.Slice(a), op.Slice(b))
 	c.K = DefaultLimit

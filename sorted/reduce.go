@@ -74,7 +74,13 @@ var reducing = op.Operation{
 	CPU:           cpusorted.Reduce,
 }
 
-func reduceSlice[O Integer, V Number](ctx context.Context, name string, r call.Reduction, values []V, offsets []O, options []Option) (dst []V, err error) {
+func reduceSlice[O Integer, V Number](ctx context.Context, name string, r call.Reduction, values []V, offsets []O, options []Option) ([]V, error) {
+	if s := new(shortcut[V]); len(values) > 0 && len(offsets) > 1 && s.begin(ctx, &reducing, max(len(values), len(offsets)), options) {
+		if results := cpusorted.ReduceFew(r, values, offsets); results != nil {
+			return results, s.End(ctx, name, len(values))
+		}
+	}
+	var dst []V
 	return returned(&dst, reduce(ctx, name, r, op.New(&dst, max(len(offsets)-1, 0)), op.Slice(values), op.Slice(offsets), options))
 }
 

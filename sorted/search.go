@@ -14,13 +14,13 @@ import (
 // LowerBound returns, for each needle, the number of keys that go before it: the position
 // that [slices.BinarySearch] finds. The needles may be in any order, but are found
 // fastest in that of the keys.
-func LowerBound[K Number](ctx context.Context, keys, needles []K, options ...Option) (at []int, err error) {
-	return returned(&at, search(ctx, "sorted.LowerBound", lower, op.New(&at, len(needles)), op.Slice(keys), op.Slice(needles), options))
+func LowerBound[K Number](ctx context.Context, keys, needles []K, options ...Option) ([]int, error) {
+	return searchSlices(ctx, "sorted.LowerBound", lower, keys, needles, options)
 }
 
 // UpperBound is [LowerBound] for the keys that go before each needle, or equal it.
-func UpperBound[K Number](ctx context.Context, keys, needles []K, options ...Option) (at []int, err error) {
-	return returned(&at, search(ctx, "sorted.UpperBound", upper, op.New(&at, len(needles)), op.Slice(keys), op.Slice(needles), options))
+func UpperBound[K Number](ctx context.Context, keys, needles []K, options ...Option) ([]int, error) {
+	return searchSlices(ctx, "sorted.UpperBound", upper, keys, needles, options)
 }
 
 // LowerBoundBuffer is [LowerBound] for buffers. at must be as long as needles, and I must
@@ -50,6 +50,15 @@ var searching = op.Operation{
 	Plan:          op.Planner(gpusorted.NewSearchPlan),
 	OversizeOnCPU: true,
 	CPU:           cpusorted.Search,
+}
+
+func searchSlices[K Number](ctx context.Context, name string, b bound, keys, needles []K, options []Option) ([]int, error) {
+	const fewNeedles = 8 // more are quicker together, because their cache misses overlap
+	if s := new(shortcut[K]); len(needles) <= fewNeedles && s.begin(ctx, &searching, len(needles), options) {
+		return s.Search(keys, needles, b == upper), s.End(ctx, name, len(keys)+len(needles))
+	}
+	var at []int
+	return returned(&at, search(ctx, name, b, op.New(&at, len(needles)), op.Slice(keys), op.Slice(needles), options))
 }
 
 func search(ctx context.Context, name string, b bound, at, keys, needles call.Operand, options []Option) error {

@@ -79,7 +79,11 @@ var combining = op.Operation{
 	CPU:           cpusorted.Combine,
 }
 
-func combineSlices[K Number](ctx context.Context, name string, rule call.SetRule, a, b []K, options []Option) (dst []K, err error) {
+func combineSlices[K Number](ctx context.Context, name string, rule call.SetRule, a, b []K, options []Option) ([]K, error) {
+	if s := new(shortcut[K]); s.begin(ctx, &combining, len(a)+len(b), options) {
+		return s.Combine(rule, a, b), s.End(ctx, name, len(a)+len(b))
+	}
+	var dst []K
 	return returned(&dst, combine(ctx, name, rule, op.New(&dst, rule.Most(len(a), len(b))), newCount(), op.Slice(a), op.Slice(b), options))
 }
 

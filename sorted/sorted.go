@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ptxsort/ptxsort/internal/call"
+	cpusorted "github.com/ptxsort/ptxsort/internal/cpu/sorted"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/keybits"
 	"github.com/ptxsort/ptxsort/internal/op"
@@ -59,4 +60,22 @@ func checkHolds(o *call.Operand, position int) error {
 		return engine.Invalidf("%s has the type %v, which cannot hold the position %d", o.Name, o.Type(), position)
 	}
 	return nil
+}
+
+// A shortcut is open to slices with a few keys.
+type shortcut[K Number] struct {
+	op.Shortcut
+	cpusorted.Few[K]
+}
+
+// begin reports whether the call, on n keys, may take the shortcut.
+func (s *shortcut[K]) begin(ctx context.Context, o *op.Operation, n int, options []Option) bool {
+	if n == 0 || n > op.MaxShortcut {
+		return false
+	}
+	for i := range options {
+		s.Apply(&options[i].option)
+	}
+	s.Few.Descending = s.Shortcut.Descending()
+	return s.Begin(ctx, o)
 }

@@ -42,8 +42,8 @@ type Element interface {
 	Take(a *Args, lo, hi int)
 	// Interleave sets element i of o to the next of its run sources[i].
 	Interleave(o *Operand, sources []uint32)
-	// Stage32 and Stage64 gather o's own elements into a copy, unless ctx is done on
-	// return. The function that they return frees it, and first stores it in o if told to.
+	// Stage32 and Stage64 gather too, unless ctx is done on return. o's own elements go
+	// into a copy: the function that they return frees it, and first stores it if told to.
 	Stage32(ctx context.Context, o *Operand, index []uint32) func(store bool)
 	Stage64(ctx context.Context, o *Operand, index []uint64) func(store bool)
 }

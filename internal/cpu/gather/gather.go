@@ -2,6 +2,7 @@
 package gather
 
 import (
+	"context"
 	"reflect"
 	"unsafe"
 
@@ -80,15 +81,12 @@ func Rows[T any, I Position](o *call.Operand, index []I) {
 	}
 	before, memory := scratch.Of[T](o.SourceLen(), o.Pointers)
 	defer memory.Release()
-	runs, rest := o.Runs, before
+	runs := o.Runs
 	if len(runs) == 0 {
 		runs = []engine.Array{o.Array}
 	}
-	for _, run := range runs {
-		Copy(rest, call.Elements[T](run))
-		rest = rest[run.Len:]
-	}
-	spread(o.Len, func(lo, hi int) { take(call.Elements[T](o.Array)[lo:hi], before, index[lo:hi]) })
+	concatenate(context.Background(), before, runs)
+	Into(context.Background(), call.Elements[T](o.Array), before, index)
 }
 
 // Copy copies src to the start of dst.

@@ -2,15 +2,17 @@ package gather
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
-// Reorder is [Permute] for operands without runs, but can be cancelled. It gathers into
-// copies, and stores those only if ctx is not done by then. So after an error, which
-// is the context's, nothing has moved.
+// Reorder is [Permute] that can be cancelled. It gathers into copies, and stores those
+// only if ctx is not done by then. So after an error, which is the context's, nothing has
+// moved. But operands with runs, which are outputs, are then partly written.
 func Reorder[I Position](ctx context.Context, operands []call.Operand, index []I) (err error) {
 	if len(index) < 2*grain {
 		if err = ctx.Err(); err == nil {
@@ -46,13 +48,33 @@ func (Element[T]) Stage64(ctx context.Context, o *call.Operand, index []uint64) 
 
 func stage[T any, I Position](ctx context.Context, o *call.Operand, index []I) func(store bool) {
 	elements := call.Elements[T](o.Array)
-	gathered, memory := scratch.Of[T](o.Len, o.Pointers)
+	gathered, memory := scratch.Of[T](o.SourceLen(), o.Pointers)
+	if len(o.Runs) > 0 {
+		defer memory.Release()
+		concatenate(ctx, gathered, o.Runs)
+		Into(ctx, elements, gathered, index)
+		return func(bool) {}
+	}
 	Into(ctx, gathered, elements, index)
 	return func(store bool) {
 		if store {
 			Copy(elements, gathered)
 		}
 		memory.Release()
+	}
+}
+
+// concatenate lays the runs end to end in dst, unless ctx is done on return.
+func concatenate[T any](ctx context.Context, dst []T, runs []engine.Array) {
+	const stint = 1 << 20 // elements between looks at the context
+	for _, run := range runs {
+		for part := range slices.Chunk(call.Elements[T](run), stint) {
+			if ctx.Err() != nil {
+				return
+			}
+			Copy(dst, part)
+			dst = dst[len(part):]
+		}
 	}
 }
 

@@ -77,8 +77,7 @@ func mergeTagged[T any](ctx context.Context, a *call.Args, keys []T, o order[T])
 	untag(keys, rows)
 	origins, originMemory := originsOf(rows)
 	defer originMemory.Release()
-	gather.Permute(a.Values, origins)
-	return nil
+	return gather.Reorder(ctx, a.Values, origins)
 }
 
 func originsOf[T any](rows []tagged[T]) ([]uint64, *scratch.Memory) {

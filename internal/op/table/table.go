@@ -96,7 +96,9 @@ func around(ctx context.Context, a *call.Args, route func(context.Context) error
 		return err
 	}
 	if moved != nil {
-		gather.Permute(moved, call.Elements[uint64](a.Index.Array))
+		if err := gather.Reorder(ctx, moved, call.Elements[uint64](a.Index.Array)); err != nil {
+			return err
+		}
 	}
 	if t.Groups != nil {
 		*t.Groups = columns.Offsets(call.Elements[uint32](t.Heads.Array), a.Index.Len)

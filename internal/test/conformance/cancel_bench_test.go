@@ -40,6 +40,7 @@ func BenchmarkCancellation(b *testing.B) {
 		{"SortPairs", func(ctx context.Context) error { return radix.SortPairs(ctx, keys, index, radix.On(e)) }},
 		{"SortPairs-strings", func(ctx context.Context) error { return radix.SortPairs(ctx, keys, names, radix.On(e)) }},
 		{"Argsort", func(ctx context.Context) error { return radix.Argsort(ctx, index, keys, radix.On(e)) }},
+		{"SortStrings", func(ctx context.Context) error { return radix.SortStrings(ctx, mergedNames, radix.On(e)) }},
 		{"SortFunc", func(ctx context.Context) error { return merge.SortFunc(ctx, keys, cmp.Compare, merge.On(e)) }},
 		{"Slices-strings", func(ctx context.Context) error {
 			values := merge.Values(module.Host(mergedNames), module.Host(names[:n/2]), module.Host(names[n/2:]))
@@ -49,6 +50,7 @@ func BenchmarkCancellation(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			run := func(patience time.Duration) time.Duration {
 				copy(keys, input)
+				copy(mergedNames, names)
 				runtime.GC()
 				start := time.Now()
 				ctx, cancel := context.WithTimeout(b.Context(), patience)

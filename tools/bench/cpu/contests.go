@@ -11,6 +11,7 @@ import (
 	"github.com/ptxsort/ptxsort/merge"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
+	"github.com/ptxsort/ptxsort/sorted"
 )
 
 var (
@@ -66,11 +67,17 @@ func toNumber[K number](bits uint64, x float64) K {
 }
 
 func numbers[K number](c benchCase) (contest, error) {
-	options := []radix.Option{radix.On(engine)}
+	options, bySorted := []radix.Option{radix.On(engine)}, []sorted.Option{sorted.On(engine)}
 	ours := each(c.n, func(s []K) error { return radix.Sort(ctx, s, options...) })
 	switch c.operation {
 	case "vq", "vq,avx2", "vq,all":
 		return sorts(c, toNumber[K], ours, func(all []K) error { return vqsort(all, c.n) }), nil
+	case "unique":
+		return sorts(c, toNumber[K], each(c.n, func(s []K) error {
+			distinct, err := sorted.Unique(ctx, s, bySorted...)
+			copy(s, distinct)
+			return err
+		}), each(c.n, func(s []K) error { copy(s, slices.Compact(slices.Clone(s))); return nil })), nil
 	case "cpu":
 		contest := sorts(c, toNumber[K], ours, each(c.n, func(s []K) error { slices.Sort(s); return nil }))
 		contest.slowPeer = c.n >= 1<<22
