@@ -121,12 +121,12 @@ func Progress(report func(done float64)) Option {
 	return Option{op.Option{Kind: op.Progress, Nil: report == nil, Report: report}}
 }
 
-// shortcut applies the options to a call that may be very small.
-func shortcut(options []Option) (s op.Shortcut) {
+// beginShortcut applies the options to a shortcut, and reports whether the call may take it.
+func beginShortcut(ctx context.Context, s *op.Shortcut, o *op.Operation, options []Option) bool {
 	for i := range options {
 		s.Apply(&options[i].option)
 	}
-	return s
+	return s.Begin(ctx, o)
 }
 
 // run applies the options to a call that has its operands, and runs it.

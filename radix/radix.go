@@ -31,10 +31,8 @@ type Key interface {
 // by falling payload, −Inf, ..., −0, +0, ..., +Inf. [Descending] gives exactly
 // the reverse.
 func Sort[K Key](ctx context.Context, keys []K, options ...Option) error {
-	if short := shortcut(options); len(keys) <= op.MaxShortcut && short.Begin(ctx, &sorting) {
-		order := keybits.Of[K]()
-		order.Descending, order.ByBits = short.Descending(), true
-		cpuradix.SortFew(unsafe.Pointer(unsafe.SliceData(keys)), len(keys), &order)
+	if short := new(op.Shortcut); len(keys) <= op.MaxShortcut && beginShortcut(ctx, short, &sorting, options) {
+		cpuradix.SortFew(unsafe.Pointer(unsafe.SliceData(keys)), len(keys), int(unsafe.Sizeof(keys[0])), keybits.KindOf[K](), short.Descending())
 		return short.End(ctx, "radix.Sort", len(keys))
 	}
 	return sort(ctx, "radix.Sort", op.Slice(keys), options)

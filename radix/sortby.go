@@ -17,7 +17,7 @@ import (
 // the keys go to the GPU. After an error, or a panic in a key function, which is
 // raised again on the calling goroutine, the rows are as they were.
 func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Option) error {
-	if short := shortcut(options); order.isValid() && short.Begin(ctx, sortingRows) && sortAtOnce(ctx, rows, order.parts, short.Descending()) {
+	if short := new(op.Shortcut); order.isValid() && beginShortcut(ctx, short, sortingRows, options) && sortAtOnce(ctx, rows, order.parts, short.Descending()) {
 		return short.End(ctx, "radix.SortBy", len(rows))
 	}
 	return sortRows(ctx, "radix.SortBy", rows, order, options)
@@ -26,7 +26,7 @@ func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Opt
 // SortStrings sorts strings or byte slices in place, in the order of their bytes.
 // It is [SortBy] with each element as its own key.
 func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...Option) error {
-	if short := shortcut(options); short.Begin(ctx, sortingRows) &&
+	if short := new(op.Shortcut); beginShortcut(ctx, short, sortingRows, options) &&
 		(insertStrings(keys, short.Descending()) || sortAtOnce(ctx, keys, []part[K]{{text: ownBytes[K]{}}}, short.Descending())) {
 		return short.End(ctx, "radix.SortStrings", len(keys))
 	}

@@ -44,15 +44,20 @@ type Order struct {
 
 // Of returns the ascending order on every bit of K.
 func Of[K Number]() Order {
+	size := int(unsafe.Sizeof(K(0)))
+	return Order{Bytes: size, Kind: KindOf[K](), Hi: 8 * size}
+}
+
+// KindOf folds to a constant, as reflection would not.
+func KindOf[K Number]() Kind {
 	var zero K
-	o := Order{Bytes: int(unsafe.Sizeof(zero)), Hi: 8 * int(unsafe.Sizeof(zero))}
-	switch { // which folds to a constant, as reflection would not
+	switch {
 	case (zero+1)/2 > 0:
-		o.Kind = Float
+		return Float
 	case zero-1 < 0:
-		o.Kind = Signed
+		return Signed
 	}
-	return o
+	return Unsigned
 }
 
 // OfType is [Of] for a type that is a [Number], or a bool.

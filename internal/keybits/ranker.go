@@ -16,14 +16,21 @@ type Ranker[W Word] struct {
 //
 // It tells all floats apart, as if o.ByBits were set: [Canonical] makes ties.
 func NewRanker[W Word](o Order) Ranker[W] {
-	r := Ranker[W]{mask: W(o.Mask())}
-	if o.Kind != Unsigned {
-		r.flip = W(o.Sign())
+	r := RankerOf[W](o.Kind, o.Descending)
+	r.mask = W(o.Mask())
+	return r
+}
+
+// RankerOf is [NewRanker] for an order that covers every bit.
+func RankerOf[W Word](kind Kind, descending bool) Ranker[W] {
+	r := Unchanged[W]()
+	if kind != Unsigned {
+		r.flip = ^(^W(0) >> 1)
 	}
-	if o.Kind == Float {
-		r.negative, r.rotate = ^r.flip, W(o.Mantissa())
+	if kind == Float {
+		r.negative, r.rotate = ^r.flip, W(mantissaOf(int(unsafe.Sizeof(r.flip))))
 	}
-	if o.Descending { // ^(x + m) == ^x - m
+	if descending { // ^(x + m) == ^x - m
 		r.flip, r.rotate = ^r.flip, -r.rotate
 	}
 	return r

@@ -120,7 +120,7 @@ func testShapes[K keybits.Number](t *testing.T, n int) {
 		sorted := sortcase.Sort(input, order)
 		require.NoError(t, sortcase.Diff(sorted, keys), shape)
 		if n < 1000 && order.Injective() {
-			SortFew(unsafe.Pointer(&input[0]), n, &order)
+			SortFew(unsafe.Pointer(&input[0]), n, order.Bytes, order.Kind, order.Descending)
 			require.NoError(t, sortcase.Diff(sorted, input), shape)
 		}
 	}

@@ -32,9 +32,7 @@ func (s sorter[W]) alone() sorter[W] {
 
 // ranker keeps the bits outside the order's range, so that it can be undone.
 func (s sorter[W]) ranker() keybits.Ranker[W] {
-	o := s.order
-	o.Lo, o.Hi = 0, 8*o.Bytes
-	return keybits.NewRanker[W](o)
+	return keybits.RankerOf[W](s.order.Kind, s.order.Descending)
 }
 
 // floatsTie reports whether NaNs tie with each other, and zeros too.

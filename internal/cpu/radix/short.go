@@ -10,36 +10,38 @@ import (
 
 const (
 	// maxShort is the most ranks for which a quadratic sort beats counting.
-	maxShort = 48
+	maxShort = 40
 
 	// networkFrom is the fewest for which it takes longer than a sorting network's latency.
 	networkFrom = 11
 )
 
-// SortFew is [Sort] for a few hundred keys at most, which carry nothing. The order covers
-// every bit, and tells all floats apart.
+// SortFew is [Sort] for a few hundred keys at most, which carry nothing. It sorts by
+// every bit, and tells all floats apart. Even to copy an Order would show in its time.
 //
 //go:noinline
-func SortFew(keys unsafe.Pointer, n int, order *keybits.Order) {
+func SortFew(keys unsafe.Pointer, n, size int, kind keybits.Kind, descending bool) {
 	switch {
 	case n < 2:
-	case order.Bytes == 1:
-		sortFew(unsafe.Slice((*uint8)(keys), n), order)
-	case order.Bytes == 2:
-		sortFew(unsafe.Slice((*uint16)(keys), n), order)
-	case order.Bytes == 4:
-		sortFew(unsafe.Slice((*uint32)(keys), n), order)
+	case size == 1:
+		sortFew(unsafe.Slice((*uint8)(keys), n), kind, descending)
+	case size == 2:
+		sortFew(unsafe.Slice((*uint16)(keys), n), kind, descending)
+	case size == 4:
+		sortFew(unsafe.Slice((*uint32)(keys), n), kind, descending)
 	default:
-		sortFew(unsafe.Slice((*uint64)(keys), n), order)
+		sortFew(unsafe.Slice((*uint64)(keys), n), kind, descending)
 	}
 }
 
-func sortFew[W keybits.Word](keys []W, order *keybits.Order) {
+func sortFew[W keybits.Word](keys []W, kind keybits.Kind, descending bool) {
 	if len(keys) > max(maxShort, simd.Leaf[W]()) {
-		_ = sorter[W]{keys: keys, order: *order}.sortKeys(context.Background()) // whose only error is the context's
+		order := keybits.Of[W]()
+		order.Kind, order.Descending, order.ByBits = kind, descending, true
+		_ = sorter[W]{keys: keys, order: order}.sortKeys(context.Background()) // whose only error is the context's
 		return
 	}
-	ranker := keybits.NewRanker[W](*order)
+	ranker := keybits.RankerOf[W](kind, descending)
 	if len(keys) >= networkFrom {
 		simd.ToRanks(keys, keys, ranker)
 		sortShort(keys)

@@ -42,9 +42,6 @@ func TestSidesAgree(t *testing.T) {
 		_, _, err = race.measure(1)
 		require.NoError(t, err, c.name)
 
-		if c.operation == "unique" { // whose output is its input
-			continue
-		}
 		race.sides[0].run = func() error { return nil }
 		_, _, err = race.measure(1)
 		assert.ErrorContains(t, err, "differs", c.name)
