@@ -39,7 +39,7 @@ func arrange[E any](few *columns.Few, rows []E, parts []part[E], descending bool
 		case hi-lo < 2:
 			return !few.GaveUp
 		case parts[i].text != nil:
-			parts[i].text.read(few.Strings[lo:hi], rows, few.Rows[lo:hi])
+			parts[i].text.Read(few.Strings[lo:hi], rows, few.Rows[lo:hi])
 			few.ByStrings(parts[i].descending != descending, i == len(parts)-1)
 		default:
 			parts[i].number(few.Bits[lo:hi], rows, few.Rows[lo:hi])

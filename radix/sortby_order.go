@@ -53,12 +53,12 @@ type part[E any] struct {
 
 // A textReader is an interface, so that SortStrings has one without allocating it.
 type textReader[E any] interface {
-	read(dst []string, rows []E, at []int)
+	Read(dst []string, rows []E, at []int)
 }
 
 func (p *part[E]) column(rows []E) call.Column {
 	if p.text != nil {
-		return call.Column{Strings: func(dst []string, at []int) { p.text.read(dst, rows, at) }, Descending: p.descending}
+		return call.Column{Strings: func(dst []string, at []int) { p.text.Read(dst, rows, at) }, Descending: p.descending}
 	}
 	field := p.field
 	field.Read = func(dst []uint64, at []int) { p.number(dst, rows, at) }
@@ -112,7 +112,7 @@ func byOneKey[E, K any](key func(E) K, partsOf func(func(E) K) []part[E], descen
 // ownBytes reads strings that are their own keys, with no call for each.
 type ownBytes[K ~string | ~[]byte] struct{}
 
-func (ownBytes[K]) read(dst []string, keys []K, at []int) {
+func (ownBytes[K]) Read(dst []string, keys []K, at []int) {
 	for i, row := range at {
 		dst[i] = asString(&keys[row])
 	}
@@ -121,7 +121,7 @@ func (ownBytes[K]) read(dst []string, keys []K, at []int) {
 // textKey is a key function that gives a string or a byte slice.
 type textKey[E, K any] func(E) K
 
-func (key textKey[E, K]) read(dst []string, rows []E, at []int) {
+func (key textKey[E, K]) Read(dst []string, rows []E, at []int) {
 	for i, row := range at {
 		k := key(rows[row])
 		dst[i] = asString(&k)
