@@ -27,7 +27,7 @@ func SortBy[E any](ctx context.Context, rows []E, order Order[E], options ...Opt
 // It is [SortBy] with each element as its own key.
 func SortStrings[K ~string | ~[]byte](ctx context.Context, keys []K, options ...Option) error {
 	if short := new(op.Shortcut); beginShortcut(ctx, short, sortingRows, options) &&
-		(insertStrings(keys, short.Descending()) || sortAtOnce(ctx, keys, []part[K]{{text: ownBytes[K]{}}}, short.Descending())) {
+		(compareStrings(keys, short.Descending()) || sortAtOnce(ctx, keys, []part[K]{{text: ownBytes[K]{}}}, short.Descending())) {
 		return short.End(ctx, "radix.SortStrings", len(keys))
 	}
 	return sortRows(ctx, "radix.SortStrings", keys, Order[K]{parts: []part[K]{{text: ownBytes[K]{}}}}, options)

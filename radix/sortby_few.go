@@ -1,11 +1,14 @@
 package radix
 
 import (
+	"bytes"
 	"context"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/columns"
+	cpumerge "github.com/ptxsort/ptxsort/internal/cpu/merge"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 )
 
@@ -84,18 +87,24 @@ func inOrderHere[E any](ctx context.Context, rows []E, parts []part[E], descendi
 	return true
 }
 
-// insertStrings sorts so few strings that even a Few would take longer to start. It
-// reports whether they were that few.
-func insertStrings[K ~string | ~[]byte](keys []K, descending bool) bool {
-	const most = 12
-	before := -1
-	if descending {
-		before = 1
+// compareStrings sorts strings by comparisons, if they are very few, or else not many and
+// begin nearly in order. It reports whether it did.
+func compareStrings[K ~string | ~[]byte](keys []K, descending bool) bool {
+	const veryFew = 12
+	if len(keys) > columns.MaxFew {
+		return false
 	}
-	for i := 1; i < len(keys) && len(keys) <= most; i++ {
-		for j := i; j > 0 && strings.Compare(asString(&keys[j]), asString(&keys[j-1])) == before; j-- {
-			keys[j], keys[j-1] = keys[j-1], keys[j]
+	for i, descents := 1, 0; i < veryFew && len(keys) > veryFew; i++ {
+		if a, b := asString(&keys[i-1]), asString(&keys[i]); descending && a < b || !descending && b < a {
+			if descents++; descents > 1 {
+				return false
+			}
 		}
 	}
-	return len(keys) <= most
+	if data := unsafe.Pointer(unsafe.SliceData(keys)); unsafe.Sizeof(keys[0]) == unsafe.Sizeof("") {
+		cpumerge.SortFew(unsafe.Slice((*string)(data), len(keys)), strings.Compare, descending)
+	} else {
+		cpumerge.SortFew(unsafe.Slice((*[]byte)(data), len(keys)), bytes.Compare, descending)
+	}
+	return true
 }

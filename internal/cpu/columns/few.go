@@ -2,6 +2,7 @@ package columns
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -96,14 +97,14 @@ func (f *Few) ByBits(field *call.Field, descending, last bool) {
 		orient(ranks, flip)
 	}
 	for _, g := range f.groups {
-		ranks, i := f.Bits[g.lo:g.hi], 1
-		for i < len(ranks) && ranks[i] >= ranks[i-1] {
-			i++
-		}
-		if i < len(ranks) {
-			if f.GaveUp = !f.mayMove; f.GaveUp {
+		ranks := f.Bits[g.lo:g.hi]
+		if !f.mayMove {
+			if f.GaveUp = !slices.IsSorted(ranks); f.GaveUp {
 				return
 			}
+		} else if moves, done := insert(ranks, f.Rows[g.lo:g.hi]); done {
+			f.Moved = f.Moved || moves > 0
+		} else {
 			sortRanks(ranks, f.unmoved(g))
 			f.move(g)
 		}
@@ -112,20 +113,26 @@ func (f *Few) ByBits(field *call.Field, descending, last bool) {
 	f.groups, f.next = f.next, f.groups[:0]
 }
 
-// sortRanks inserts rows for as long as that moves few, and leaves the rest to the radix sort.
-func sortRanks(ranks, places []uint64) {
-	places, moves := places[:len(ranks)], 0
+// insert sorts by insertion, unless many rows turn out to move far.
+func insert[P int | uint64](ranks []uint64, places []P) (moves int, done bool) {
+	places = places[:len(ranks)]
 	for i := 1; i < len(ranks); i++ {
-		if moves > 2*i+maxInserted*maxInserted/8 && len(ranks) > maxInserted {
-			_ = cpuradix.SortRanks(context.Background(), ranks, places, 1) // whose only error is the context's
-			return
-		}
 		rank, place, at := ranks[i], places[i], i
+		if rank >= ranks[i-1] {
+			continue
+		} else if len(ranks) > maxInserted && moves > 2*(i+maxInserted) {
+			return moves, false
+		}
 		for ; at > 0 && rank < ranks[at-1]; at-- {
 			ranks[at], places[at] = ranks[at-1], places[at-1]
 		}
 		ranks[at], places[at], moves = rank, place, moves+i-at
 	}
+	return moves, true
+}
+
+func sortRanks(ranks, places []uint64) {
+	_ = cpuradix.SortRanks(context.Background(), ranks, places, 1) // whose only error is the context's
 }
 
 // ByStrings is ByBits for text.
@@ -179,7 +186,9 @@ func sortStrings(places, ranks []uint64, keys []string, descending, scrambled bo
 	}
 	rankStrings(ranks, keys, keys[len(keys)/2])
 	orient(ranks, Part{Descending: descending}.flip())
-	sortRanks(ranks, places)
+	if _, done := insert(ranks, places); !done {
+		sortRanks(ranks, places)
+	}
 	for lo, hi := 0, 1; lo < len(ranks); lo, hi = hi, hi+1 {
 		for hi < len(ranks) && ranks[hi] == ranks[lo] {
 			hi++

@@ -8,6 +8,7 @@ package cpumerge
 import (
 	"cmp"
 	"context"
+	"sort"
 	"unsafe"
 
 	"github.com/ptxsort/ptxsort/internal/call"
@@ -91,17 +92,45 @@ func (o order[T]) merge(dst, a, b []T) {
 		copyRest(dst, a, b)
 	case o.numbers != nil:
 		o.numbers.Merge(dst, a, b, o.descending)
-	default: // with a branch, which those of the comparison have just taught the predictor
+	default:
+		o.mergeByCalls(dst, a, b)
+	}
+}
+
+// mergeByCalls branches on each comparison, whose own branches have just taught the
+// predictor. Where one run keeps winning, it searches for the end of the streak.
+func (o order[T]) mergeByCalls(dst, a, b []T) {
+	streak := 16
+	if len(dst) < trimFrom { // and so not worth counting
+		streak = trimFrom
+	}
+	for len(a) > 0 && len(b) > 0 {
 		i, j := 0, 0
-		for i < len(a) && j < len(b) {
+		for i+j < streak && i < len(a) && j < len(b) {
 			if o.descending && o.compare(a[i], b[j]) < 0 || !o.descending && o.compare(b[j], a[i]) < 0 {
 				dst[i+j], j = b[j], j+1
 			} else {
 				dst[i+j], i = a[i], i+1
 			}
 		}
-		copyRest(dst[i+j:], a[i:], b[j:])
+		switch {
+		case i == streak:
+			i += copy(dst[i:], a[i:][:gallop(len(a)-i, func(k int) bool { return o.less(b[0], a[streak+k]) })])
+		case j == streak:
+			j += copy(dst[j:], b[j:][:gallop(len(b)-j, func(k int) bool { return !o.less(b[streak+k], a[0]) })])
+		}
+		dst, a, b = dst[i+j:], a[i:], b[j:]
 	}
+	copyRest(dst, a, b)
+}
+
+// gallop is sort.Search for an answer that is likely to be small.
+func gallop(n int, past func(int) bool) int {
+	lo, step := 0, 4
+	for ; lo+step <= n && !past(lo+step-1); step *= 4 {
+		lo += step
+	}
+	return lo + sort.Search(min(step-1, n-lo), func(k int) bool { return past(lo + k) })
 }
 
 func copyRest[T any](dst, a, b []T) { copy(dst[copy(dst, a):], b) }

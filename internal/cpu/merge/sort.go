@@ -3,27 +3,30 @@ package cpumerge
 import (
 	"context"
 	"math/bits"
+	"reflect"
 	"sort"
 
 	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/cpu/scratch"
+	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/parallel"
 	"github.com/ptxsort/ptxsort/internal/progress"
 )
 
 const (
-	insertionOnly = 20 // so few are not worth allocating a spare copy
-	insertionRun  = 12 // the longest run that starts a merge sort
-	trimFrom      = 64 // the fewest elements that repay two searches before a merge
+	insertionRun = 20 // the longest run that starts a merge sort
+	trimFrom     = 64 // the fewest elements of a merge that repay searching them
 )
 
 // SortFew sorts s stably on the calling goroutine. If compare panics, s keeps all its elements.
 func SortFew[T any](s []T, compare func(a, b T) int, descending bool) {
 	o := order[T]{compare: compare, descending: descending}
-	if len(s) <= insertionOnly {
-		o.insertionSort(s)
+	if len(s) <= insertionRun {
+		o.insertionSort(s, 0)
 	} else if sorted := o.sortedPrefix(s); sorted < len(s) {
-		o.sortHere(s, make([]T, len(s)), sorted)
+		spare, memory := scratch.Of[T](len(s), engine.HasPointers(reflect.TypeFor[T]()))
+		defer memory.Release()
+		o.sortHere(s, spare, sorted)
 	}
 }
 
@@ -86,7 +89,7 @@ func (o order[T]) sortHere(s, spare []T, sorted int) {
 		return
 	}
 	if len(s) <= insertionRun {
-		o.insertionSort(s)
+		o.insertionSort(s, sorted)
 		return
 	}
 	middle := len(s) / 2
@@ -137,9 +140,9 @@ func (o order[T]) sortedPrefix(s []T) int {
 	return len(s)
 }
 
-func (o order[T]) insertionSort(s []T) {
+func (o order[T]) insertionSort(s []T, sorted int) {
 	swap := o.swap()
-	for i := 1; i < len(s); i++ {
+	for i := max(sorted, 1); i < len(s); i++ {
 		for j := i; j > 0 && o.compare(s[j-swap], s[j-1+swap]) < 0; j-- {
 			s[j], s[j-1] = s[j-1], s[j]
 		}
