@@ -3,7 +3,6 @@ package filesort
 import (
 	"bytes"
 	"context"
-	"io"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,9 +13,10 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/arrowio"
-	"github.com/ptxsort/ptxsort/filesort/internal/parquetio"
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files"
+	"github.com/ptxsort/ptxsort/internal/files/arrowio"
+	"github.com/ptxsort/ptxsort/internal/files/parquetio"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // Between Parquet and Arrow, the types are mapped by pqarrow. Rows are sorted in their
@@ -59,12 +59,11 @@ func (j *job) parquetToArrow(t *parquetio.Table) (encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema, encoders := mend(schema), j.encoders()
-	return encodeWith(j, stages[arrow.RecordBatch]{
-		groupRows: defaultGroupRows,
-		copies:    4,
-		newWriter: j.arrowWriters(schema, func() arrowio.Codec { return codec }, arrowio.NewDictionaries(j.dictionaryBytes())),
-		encode: func(ctx context.Context, batches []arrow.RecordBatch, emit func(arrow.RecordBatch) error) error {
+	schema, encoders := mend(schema), files.Encoders(j.memory)
+	return encodeWith(j, files.Encoding[arrow.RecordBatch]{
+		GroupRows: files.DefaultGroupRows,
+		Copies:    4,
+		Encode: func(ctx context.Context, batches []arrow.RecordBatch, emit func(arrow.RecordBatch) error) error {
 			group, err := t.Encode(ctx, batches, encoders)
 			if err != nil {
 				return err
@@ -96,7 +95,7 @@ func (j *job) parquetToArrow(t *parquetio.Table) (encoder, error) {
 			}
 			return err
 		},
-	}), nil
+	}, j.arrowWriters(schema, func() arrowio.Codec { return codec }, arrowio.NewDictionaries(j.dictionaryBytes()))), nil
 }
 
 func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder, error) {
@@ -138,7 +137,7 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 	}
 	empty, err := open(ctx, nil)
 	if err == nil {
-		_, err = addKeys(empty, j.keys) // which the file then records
+		_, err = files.AddKeys(empty, j.keys) // which the file then records
 	}
 	if err != nil {
 		return nil, err
@@ -146,19 +145,18 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 	for _, path := range empty.Categorical() {
 		properties = append(properties, parquet.WithDictionaryFor(path, true))
 	}
-	encoders := j.encoders()
-	return encodeWith(j, stages[*parquetio.Group]{
-		groupRows: defaultGroupRows,
-		copies:    5,
-		newWriter: func(w io.Writer) (writer[*parquetio.Group], error) { return empty.NewWriter(w), nil },
-		encode: func(ctx context.Context, batches []arrow.RecordBatch, emit func(*parquetio.Group) error) error {
+	encoders := files.Encoders(j.memory)
+	return encodeWith(j, files.Encoding[*parquetio.Group]{
+		GroupRows: files.DefaultGroupRows,
+		Copies:    5,
+		Encode: func(ctx context.Context, batches []arrow.RecordBatch, emit func(*parquetio.Group) error) error {
 			t, err := open(ctx, batches)
 			if err != nil {
 				return err
 			}
 			var leaves []arrow.RecordBatch
 			for _, part := range t.Parts(0) {
-				if err := part.Read(ctx, maxBatchBytes, func(b arrow.RecordBatch) error { leaves = append(leaves, b); return nil }); err != nil {
+				if err := part.Read(ctx, files.MaxBatchBytes, func(b arrow.RecordBatch) error { leaves = append(leaves, b); return nil }); err != nil {
 					return err
 				}
 			}
@@ -169,7 +167,7 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 			}
 			return emit(group)
 		},
-	}), nil
+	}, parquetWriters(empty)), nil
 }
 
 // converting calls pqarrow, which panics on some of what it lacks.

@@ -21,6 +21,8 @@ import (
 
 	"github.com/ptxsort/ptxsort/arrowsort"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/files"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // ErrUnsorted marks the error of [Merge] or [Check] about a row that is out of order.
@@ -51,13 +53,12 @@ func Check(ctx context.Context, inputs []string, keys []Key, options ...Option) 
 // pages need that. The stream has the rest. A sort has read all before it writes.
 
 func (j *job) sort(ctx context.Context) error {
-	reading, err := j.readShare(j.all())
+	in, memory, err := j.readAll(ctx, nil)
 	if err != nil {
 		return err
 	}
-	in := j.read(ctx, j.all(), reading, j.batchBytes(), nil)
 	defer in.Release()
-	sorted, err := arrowsort.SortStream(ctx, in, j.sortKeys, j.streamOptions(j.memory-reading, arrowsort.SpillDir(j.dir))...)
+	sorted, err := arrowsort.SortStream(ctx, in, j.sortKeys, j.streamOptions(memory, arrowsort.SpillDir(j.dir))...)
 	if err != nil {
 		return restate(unnamed(err), 2)
 	}
@@ -67,23 +68,23 @@ func (j *job) sort(ctx context.Context) error {
 }
 
 func (j *job) merge(ctx context.Context) error {
-	each := make([][]int, len(j.inputs))
+	each := make([][]table.Part, len(j.inputs))
 	for i := range each {
-		each[i] = []int{i}
+		each[i] = j.parts(i, nil, nil)
 	}
-	reading, err := j.readShare(each...)
+	reading, err := files.ReadShare(j.memory, each...)
 	if err != nil {
 		return err
 	}
 	const batchesPerInput = 16 // the five that a merge asks for, with room for larger ones
 	merging, spare := j.memory-reading-j.memory/4, reading
-	for _, input := range each {
-		spare -= j.hold(input)
+	for _, parts := range each {
+		spare -= files.Hold(parts)
 	}
-	batchBytes := min(j.batchBytes(), max(minBatchBytes, merging/batchesPerInput/len(each)))
+	batchBytes := min(files.BatchBytes(j.memory), max(files.MinBatchBytes, merging/batchesPerInput/len(each)))
 	ins := make([]array.RecordReader, len(each))
-	for i, input := range each {
-		ins[i] = j.read(ctx, input, j.hold(input)+spare/len(each), batchBytes, nil)
+	for i, parts := range each {
+		ins[i] = files.Read(ctx, j.table.Schema(), parts, files.Hold(parts)+spare/len(each), batchBytes)
 		defer ins[i].Release()
 	}
 	merged, err := arrowsort.MergeStreams(ctx, ins, j.sortKeys, j.streamOptions(merging)...)
@@ -96,17 +97,16 @@ func (j *job) merge(ctx context.Context) error {
 
 // check merges the keys alone, as one stream.
 func (j *job) check(ctx context.Context) error {
-	reading, err := j.readShare(j.all())
-	if err != nil {
-		return err
-	}
 	var columns []int
 	for i, key := range j.sortKeys {
 		columns, j.sortKeys[i].ColumnIndex = append(columns, key.ColumnIndex), i
 	}
-	in := j.read(ctx, j.all(), reading, j.batchBytes(), columns)
+	in, memory, err := j.readAll(ctx, columns)
+	if err != nil {
+		return err
+	}
 	defer in.Release()
-	merged, err := arrowsort.MergeStreams(ctx, []array.RecordReader{in}, j.sortKeys, j.streamOptions(j.memory-reading)...)
+	merged, err := arrowsort.MergeStreams(ctx, []array.RecordReader{in}, j.sortKeys, j.streamOptions(memory)...)
 	if err != nil {
 		return unnamed(err)
 	}

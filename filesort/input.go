@@ -11,10 +11,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/arrowio"
-	"github.com/ptxsort/ptxsort/filesort/internal/parquetio"
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/files/arrowio"
+	"github.com/ptxsort/ptxsort/internal/files/parquetio"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // An input is a file, a pipe or the standard input.
@@ -56,7 +56,7 @@ func (j *job) openInputs(names []string) error {
 
 // openTable reads the metadata of the inputs.
 func (j *job) openTable(ctx context.Context) (table.Table, error) {
-	var files []*parquetio.File
+	var parquets []*parquetio.File
 	var arrows []*arrowio.Input
 	open := func(i int, in *input) (err error) {
 		var r io.Reader = in.file
@@ -84,7 +84,7 @@ func (j *job) openTable(ctx context.Context) (table.Table, error) {
 		default:
 			file, err = parquetio.Open(ctx, in.file, in.info.Size())
 		}
-		files, arrows = append(files, file), append(arrows, arrow)
+		parquets, arrows = append(parquets, file), append(arrows, arrow)
 		return err
 	}
 	for i, in := range j.inputs {
@@ -93,7 +93,7 @@ func (j *job) openTable(ctx context.Context) (table.Table, error) {
 		}
 	}
 	if j.inputs[0].format == Parquet {
-		return parquetio.NewTable(files, j.warnOf(0))
+		return parquetio.NewTable(parquets, j.warnOf(0))
 	}
 	return arrowio.NewTable(ctx, arrows, j.dictionaryBytes())
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
 	"github.com/ptxsort/ptxsort/internal/budget"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/files"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 	"github.com/ptxsort/ptxsort/internal/pipeline"
 )
 
@@ -91,10 +92,10 @@ func (j *job) open(ctx context.Context, output *string, names []string) (err err
 	if j.table, err = j.openTable(ctx); err != nil {
 		return err
 	}
-	if err := j.keepMetadata(); err != nil {
+	if _, err := files.KeepMetadata(j.table, len(j.inputs), j.warnOf); err != nil {
 		return err
 	}
-	if j.sortKeys, err = addKeys(j.table, j.keys); err != nil {
+	if j.sortKeys, err = files.AddKeys(j.table, j.keys); err != nil {
 		return &table.InputError{Err: err}
 	}
 	for i, in := range j.inputs {

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // A meter counts the rows that are read and written, and times the stages.

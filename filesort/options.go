@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/ptxsort/ptxsort/arrowsort"
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
 	"github.com/ptxsort/ptxsort/internal/budget"
 	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 	"github.com/ptxsort/ptxsort/module"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // An output is a file or a folder that is written under a hidden name beside its

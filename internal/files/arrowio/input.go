@@ -15,8 +15,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
 	"github.com/ptxsort/ptxsort/internal/budget"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // What files and streams begin with.

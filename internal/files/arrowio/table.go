@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // A Table is a table.Table. Its batches have the stored columns, and after them

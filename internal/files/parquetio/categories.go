@@ -7,8 +7,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/arrowio"
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/arrowio"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // hints returns what Arrow and pandas have noted of each leaf. Notes that do not

@@ -12,8 +12,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/arrowio"
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/arrowio"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // A Table is a table.Table. Its batches have one or two columns for each leaf, and

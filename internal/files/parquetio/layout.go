@@ -7,7 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // arrowType returns the type that holds a leaf's rows, in their order if it can.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ptxsort/ptxsort/filesort/internal/table"
+	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
 // pages walks the pages of a chunk. The page reader of parquet-go has no limits,
