@@ -143,12 +143,8 @@ func (c *column) newWriter(file *bytes.Buffer, batches []arrow.RecordBatch, rows
 // direct returns the encoding for values without a dictionary. Not every reader has
 // the newer ones, so only a column that came in one is given it.
 func (c *column) direct() encoding.Encoding {
-	kind := c.kind
-	switch c.encoding {
-	case format.DeltaBinaryPacked, format.DeltaLengthByteArray, format.DeltaByteArray, format.ByteStreamSplit:
-		if kind != parquet.FixedLenByteArray {
-			return parquet.LookupEncoding(c.encoding)
-		}
+	if isNewer(c.encoding) && c.kind != parquet.FixedLenByteArray {
+		return parquet.LookupEncoding(c.encoding)
 	}
 	return &parquet.Plain
 }

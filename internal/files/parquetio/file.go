@@ -31,14 +31,31 @@ type group struct {
 // A chunk is a leaf's share of a row group, and what the headers of its pages say.
 type chunk struct {
 	chunkMeta
+	end             int64           // in the file, at the latest
 	hold, bytes     int             // as for table.Part
 	dictionaryBytes int             // of its dictionary page, uncompressed
 	encoding        format.Encoding // of its last data page
 }
 
+func (c *chunk) start() int64 {
+	if c.DictionaryOffset > 0 && c.DictionaryOffset < c.DataOffset {
+		return c.DictionaryOffset
+	}
+	return c.DataOffset
+}
+
 // Open reads the footer and the header of every page. So most damage is found at
 // once, and the memory that decoding takes is known beforehand.
-func Open(ctx context.Context, r io.ReaderAt, size int64) (_ *File, err error) {
+func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
+	f, err := ReadFooter(r, size)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.Survey(ctx)
+}
+
+// ReadFooter is the first half of [Open].
+func ReadFooter(r io.ReaderAt, size int64) (_ *File, err error) {
 	defer table.Recover(&err)
 	stored, end, err := readFooter(r, size)
 	if err != nil {
@@ -69,7 +86,14 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (_ *File, err error) {
 	if rows < stored.Rows { // some writers leave the total at 0
 		return nil, table.Damagedf("its row groups have %d rows rather than %d", rows, stored.Rows)
 	}
-	return f, each(len(f.groups)*len(f.leaves), func(i int) error {
+	f.findEnds()
+	return f, nil
+}
+
+// Survey is the second.
+func (f *File) Survey(ctx context.Context) (err error) {
+	defer table.Recover(&err)
+	return each(len(f.groups)*len(f.leaves), func(i int) error {
 		g, l := &f.groups[i/len(f.leaves)], f.leaves[i%len(f.leaves)]
 		return cmp.Or(ctx.Err(), table.InColumn(l.name(), g.chunks[l.number].survey(ctx, f.data, l, g.rows)))
 	})

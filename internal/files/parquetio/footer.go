@@ -61,6 +61,7 @@ type storedChunk struct {
 
 type chunkMeta struct {
 	Type             format.Type             `thrift:"1,required"`
+	Encodings        []format.Encoding       `thrift:"2,optional"`
 	Codec            format.CompressionCodec `thrift:"4,required"`
 	Values           int64                   `thrift:"5,required"`
 	Metadata         []format.KeyValue       `thrift:"8,optional"`

@@ -3,6 +3,7 @@ package parquetio
 import (
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -21,10 +22,7 @@ type pages struct {
 }
 
 func (p *pages) open(data *io.SectionReader, c *chunk) {
-	p.data, p.codec, p.at, p.left = data, c.Codec, c.DataOffset, c.Values
-	if c.DictionaryOffset > 0 && c.DictionaryOffset < c.DataOffset {
-		p.at = c.DictionaryOffset
-	}
+	p.data, p.codec, p.at, p.left = data, c.Codec, c.start(), c.Values
 }
 
 // A header is that of a dictionary or a data page, within the limits.
@@ -38,6 +36,11 @@ type header struct {
 
 func isIndexed(encoding format.Encoding) bool {
 	return encoding == format.RLEDictionary || encoding == format.PlainDictionary
+}
+
+// isNewer reports whether some readers lack an encoding.
+func isNewer(encoding format.Encoding) bool {
+	return slices.Contains([]format.Encoding{format.DeltaBinaryPacked, format.DeltaLengthByteArray, format.DeltaByteArray, format.ByteStreamSplit}, encoding)
 }
 
 // next steps over a page, and returns its header.

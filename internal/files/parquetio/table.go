@@ -19,16 +19,17 @@ import (
 // A Table is a table.Table. Its batches have one or two columns for each leaf, and
 // after them one for each key that Arrow has no type for.
 type Table struct {
-	files    []*File
-	elements []raw
-	metadata []keyValue
-	nodes    []*node
-	columns  []*column
-	arrays   int       // that they take in a batch
-	derived  []*column // those keys
-	ranges   []table.Range
-	sorting  []format.SortingColumn
-	idle     sync.Pool // the cursors of row groups that have been read
+	files     []*File
+	elements  []raw
+	metadata  []keyValue
+	nodes     []*node
+	columns   []*column
+	arrays    int       // that they take in a batch
+	derived   []*column // those keys
+	ranges    []table.Range
+	groupRows int // of the longest row group
+	sorting   []format.SortingColumn
+	idle      sync.Pool // the cursors of row groups that have been read
 }
 
 // A column is a leaf, and what the output keeps of the way that the inputs store it.
@@ -59,6 +60,9 @@ func NewTable(files []*File, warn func(string) error) (*Table, error) {
 	for i, f := range files {
 		if err := f.sameSchema(first); err != nil {
 			return nil, &table.InputError{Input: i, Err: err}
+		}
+		for _, g := range f.groups {
+			t.groupRows = max(t.groupRows, g.rows)
 		}
 	}
 	hints := first.hints()
@@ -210,14 +214,7 @@ func (t *Table) Schema() *arrow.Schema {
 }
 
 // GroupRows returns the rows of the longest row group.
-func (t *Table) GroupRows() (rows int) {
-	for _, f := range t.files {
-		for _, g := range f.groups {
-			rows = max(rows, g.rows)
-		}
-	}
-	return rows
-}
+func (t *Table) GroupRows() int { return t.groupRows }
 
 // Codec returns that of the first column.
 func (t *Table) Codec() format.CompressionCodec { return t.columns[0].codec }

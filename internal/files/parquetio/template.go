@@ -1,0 +1,94 @@
+package parquetio
+
+import (
+	"bytes"
+	"encoding/hex"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/ptxsort/ptxsort/internal/files/table"
+)
+
+// A Template is all that a table needs to encode rows, for a process that lacks its files.
+type Template struct {
+	File      []byte // one without rows, which has the schema and the metadata
+	GroupRows int
+	Columns   []ColumnTemplate
+}
+
+// A ColumnTemplate is what the output keeps of the way that the inputs store a leaf.
+type ColumnTemplate struct {
+	Codec      format.CompressionCodec
+	Encoding   format.Encoding
+	Metadata   []format.KeyValue
+	Categories [][]byte
+	Bloom      bloom
+}
+
+// Template returns that of the table.
+func (t *Table) Template() Template {
+	var file bytes.Buffer
+	_ = t.NewWriter(&file).Close() // a buffer takes all
+	template := Template{File: file.Bytes(), GroupRows: t.groupRows}
+	for _, c := range t.columns {
+		own := ColumnTemplate{Codec: c.codec, Encoding: c.encoding, Metadata: c.metadata, Bloom: c.bloom}
+		for _, value := range c.categories {
+			own.Categories = append(own.Categories, value.Bytes())
+		}
+		template.Columns = append(template.Columns, own)
+	}
+	return template
+}
+
+// Table returns one without rows or keys, whose batches are like those of the original.
+func (p Template) Table() (*Table, error) {
+	f, err := ReadFooter(bytes.NewReader(p.File), int64(len(p.File)))
+	if err != nil {
+		return nil, err
+	}
+	t, err := NewTable([]*File{f}, nil) // which has no chunks to warn of
+	if err != nil || len(t.columns) != len(p.Columns) {
+		return nil, table.Damagedf("the template does not match its schema")
+	}
+	t.groupRows = p.GroupRows
+	for i, own := range p.Columns {
+		c := t.columns[i]
+		c.codec, c.encoding, c.metadata, c.bloom = own.Codec, own.Encoding, own.Metadata, own.Bloom
+		for _, value := range own.Categories {
+			c.categories = append(c.categories, c.kind.Value(value))
+		}
+	}
+	return t, nil
+}
+
+// A KeyValue is one key of a row, as it is stored. A null has no Kind.
+type KeyValue struct {
+	Kind  string // "number", "text", or "hex" for any other bytes
+	Value string
+}
+
+// KeysOf returns the keys of a row of one of the table's batches.
+func (t *Table) KeysOf(batch arrow.RecordBatch, row int) []KeyValue {
+	keys := make([]KeyValue, len(t.sorting))
+	for i, s := range t.sorting {
+		c := t.columns[s.ColumnIdx]
+		values := batch.Column(c.at)
+		if values.IsNull(row) {
+			continue
+		}
+		if id := values.DataType().ID(); id != arrow.BINARY && id != arrow.FIXED_SIZE_BINARY {
+			keys[i] = KeyValue{"number", values.ValueStr(row)}
+			continue
+		}
+		rows := c.rowsOf(values)
+		value, logical := rows.at(row), c.typ.LogicalType()
+		if logical != nil && logical.String() == "STRING" && utf8.Valid(value) {
+			keys[i] = KeyValue{"text", string(value)}
+		} else {
+			keys[i] = KeyValue{"hex", hex.EncodeToString(value)}
+		}
+	}
+	return keys
+}
