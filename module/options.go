@@ -54,6 +54,9 @@ func Logger(logger *slog.Logger) Option {
 // Observer has the engine call observe after each of its operations, failed ones too.
 // It runs on the goroutine that made the call, with that call's context, so calls
 // to it overlap. An engine without an observer does not even read the clock.
+//
+// Of arrowsort and filesort it sees each ordering of rows, as "arrowsort.SortIndices": one
+// call of theirs may make several, or none, and copies its rows outside them.
 func Observer(observe func(context.Context, Call)) Option {
 	return Option{func(c *engine.Config) error {
 		if c.Observer = nil; observe != nil {

@@ -34,7 +34,7 @@ func GatherBuffer[E any, I Integer](ctx context.Context, dst, src *module.Buffer
 var (
 	gathering = op.Operation{
 		Options: op.Length | op.ForBuffers, Bound: op.BoundsIndex, Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run,
-		Threshold: gpugather.Threshold, Plan: op.Planner(gpugather.NewPlan),
+		Threshold: gpugather.Threshold, Plan: op.Planner(gpugather.NewPlan), OversizeOnCPU: true,
 	}
 	gatheringOnCPU = op.Operation{Options: op.Length, Bound: op.BoundsIndex, Check: checkGather, Idle: gathersNothing, CPU: cpugather.Run}
 )
@@ -47,11 +47,11 @@ func gather(ctx context.Context, c *op.Call, dst, src, index call.Operand, optio
 func gathersNothing(a *call.Args) bool { return a.Index.Len == 0 }
 
 func checkGather(a *call.Args) error {
-	if err := op.SameLength(&a.Result, &a.Index, call.Own); err != nil || a.Index.OnDevice() {
+	if err := op.SameLength(&a.Result, &a.Index, call.Own); err != nil || a.Index.OnDevice() || a.Length.OnDevice() {
 		return err
 	}
 	followed := a.Index
-	if length := &a.Length; length.Len == 1 && !length.OnDevice() {
+	if length := &a.Length; length.Len == 1 {
 		followed.Len = min(max(length.At(0), 0), followed.Len)
 	}
 	if i := cpugather.FirstOutside(&followed, a.Keys.Len); i >= 0 {

@@ -59,7 +59,8 @@ func Groups(offsets *[]int) Option {
 
 // GroupsBuffer is [Groups] for [ArgsortColumns], with [Async] too. It fills offsets,
 // repeating the last in those that no group needs, and sets the one element of count
-// to the number of groups. Too few offsets are an error that says how many are needed.
+// to the number of groups. Too few offsets are an error that says how many are needed,
+// after which the results are unspecified.
 func GroupsBuffer[O Integer](offsets *module.Buffer[O], count *module.Buffer[int]) Option {
 	buffers := [...]call.Operand{op.Out("the offsets of the groups", op.Buffer(offsets)), op.Out("the count of the groups", op.Buffer(count))}
 	return Option{op.Option{Kind: op.GroupsBuffer, Buffers: &buffers}}

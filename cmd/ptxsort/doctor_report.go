@@ -75,10 +75,13 @@ func explain(err error) *problem {
 	return &problem{err.Error(), "Check that nvidia-smi works, and look the code up in docs/service.md."}
 }
 
-// failure names the checks that failed. A machine without a usable GPU has none.
+// failure names what went wrong on the GPUs that could be opened. Having none is no failure.
 func (r *report) failure() error {
 	var errs []error
 	for _, g := range r.GPUs {
+		if g.Name != "" && g.Problem != nil {
+			errs = append(errs, fmt.Errorf("GPU %d cannot run the kernels", g.Number))
+		}
 		for _, c := range g.Checks {
 			if c.Failure != "" {
 				errs = append(errs, fmt.Errorf("GPU %d failed the %s", g.Number, c.Name))

@@ -47,7 +47,7 @@ func TestDoctorChecksEveryFamily(t *testing.T) {
 	for _, image := range images {
 		family := strings.TrimSuffix(filepath.Base(image), "ptx.zst")
 		assert.Contains(t, text, "image   "+family)
-		assert.True(t, strings.Contains(launches, " "+family), "no check launches %s", family)
+		assert.Contains(t, launches, " "+family, "no check launches it")
 	}
 	assert.Zero(t, device.Usage())
 }
@@ -63,6 +63,13 @@ func TestDoctorFailsOnAMismatch(t *testing.T) {
 	var decoded report
 	require.NoError(t, json.Unmarshal(out.Bytes(), &decoded))
 	assert.Equal(t, *r, decoded)
+}
+
+func TestDoctorFailsIfAGPURefusesTheKernels(t *testing.T) {
+	device := standin.New(t, standin.Config{})
+	device.Fail(standin.Failure{Call: "cuModuleLoadDataEx", Code: driver.InvalidImage, Times: standin.Always})
+	r, _ := examine(t, doctorOf(device))
+	assert.EqualError(t, r.failure(), "GPU 0 cannot run the kernels")
 }
 
 func TestDoctorSaysWhatToDo(t *testing.T) {

@@ -104,7 +104,7 @@ func (o *Operand) Reach(n int) uint64 { return min(uint64(n), min(o.Greatest(), 
 
 // Format returns element i of an operand in host memory, as it is printed.
 func (o *Operand) Format(i int) string {
-	return fmt.Sprintf("%d", reflect.SliceAt(o.Type(), o.Host, o.Len).Index(i))
+	return fmt.Sprintf("%d", reflect.SliceAt(o.Type(), o.Host, o.Len).Index(i).Interface())
 }
 
 // Uint returns element i of an operand of integers in host memory, extended with zeros.

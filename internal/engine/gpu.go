@@ -65,9 +65,9 @@ type gpu struct {
 	queued  queued
 
 	// These bound the threads that are in the driver.
-	turns, pollers semaphore
-	freeing        sync.Mutex
-	waiting        atomic.Int32 // calls, for a turn or for memory
+	turns, fillers, pollers semaphore
+	freeing                 sync.Mutex
+	waiting                 atomic.Int32 // calls, for a turn or for memory
 
 	mu   sync.Mutex
 	idle []*Stream // the streams of synchronous calls
@@ -75,7 +75,7 @@ type gpu struct {
 
 func newGPU(e *Engine) *gpu {
 	config := &e.config
-	g := &gpu{engine: e, log: config.Logger, turns: make(semaphore, maxTurns), pollers: make(semaphore, maxPollers)}
+	g := &gpu{engine: e, log: config.Logger, turns: make(semaphore, maxTurns), fillers: make(semaphore, maxFillers), pollers: make(semaphore, maxPollers)}
 	g.pool = pool{gpu: g, limit: config.MemoryLimit, tight: config.TightScratch}
 	g.line = line{head: make(semaphore, 1), left: make(chan struct{}, 1)}
 	g.stagers = stagerPool{gpu: g, chunk: cmp.Or(config.ChunkBytes, chunkBytes), places: make(semaphore, stagersPerEngine)}

@@ -18,6 +18,10 @@ import (
 type queued struct {
 	gpu *gpu
 
+	// enqueuing is shared by those who have yet to mark their work on a borrowed stream,
+	// and may already have let go of its buffers and modules.
+	enqueuing sync.RWMutex
+
 	mu       sync.Mutex
 	own      map[*resource]driver.Stream
 	marks    []mark
@@ -80,7 +84,9 @@ func (q *queued) mark(stream *resource, handle driver.Stream) {
 // Calls must not overlap.
 func (q *queued) wait(wholeContext bool) (err error) {
 	g := q.gpu
+	q.enqueuing.Lock()
 	q.mu.Lock()
+	q.enqueuing.Unlock()
 	for stream, handle := range q.own {
 		q.mark(stream, handle)
 	}

@@ -4,6 +4,7 @@ package engine_test
 
 import (
 	"errors"
+	"sync"
 	"testing"
 
 	"github.com/ebitengine/purego"
@@ -14,6 +15,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/internal/test/standin"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
+	"github.com/ptxsort/ptxsort/module"
 )
 
 const syncContext = "cuCtxSynchronize"
@@ -111,4 +113,25 @@ func TestCloseLeavesAnotherLibrarysCaptureIntact(t *testing.T) {
 		require.Zero(t, end(stream, new(uintptr)))
 		require.NoError(t, one.Close())
 	})
+}
+
+func TestClosingABufferWaitsForACopyThatRacesWithIt(t *testing.T) {
+	b := testkit.StandIn(t, standin.Config{}, engine.Config{})
+	_, handle := foreignStream(t, b)
+	stream, err := b.Engine.BorrowStream(handle)
+	require.NoError(t, err)
+	dst, err := module.Alloc[int32](t.Context(), b.Engine, 100)
+	require.NoError(t, err)
+	for range 10_000 {
+		src, err := module.Alloc[int32](t.Context(), b.Engine, 100)
+		require.NoError(t, err)
+		var closing sync.WaitGroup
+		closing.Go(func() { assert.NoError(t, src.Close()) })
+		if err := module.Copy(stream, dst, src); err != nil {
+			require.ErrorIs(t, err, module.ErrClosed)
+		}
+		closing.Wait()
+		require.NoError(t, stream.Sync(t.Context()))
+	}
+	assert.Empty(t, b.StandIn.Complaints())
 }

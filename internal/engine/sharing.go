@@ -11,6 +11,10 @@ import (
 // the bus and the GPU busy; the others let small calls pass them.
 const maxTurns = 8
 
+// maxFillers bounds those of them that fill operands, which runs their callers' functions.
+// Those may be slow, or make calls of their own, and so must not have every turn.
+const maxFillers = maxTurns / 2
+
 // inTurn is do for a call that may block. Until its turn it holds no thread.
 func (g *gpu) inTurn(ctx context.Context, f func() error) error {
 	if err := g.wait(ctx, g.turns); err != nil {

@@ -144,7 +144,9 @@ func (s *Stream) use(f func(*gpu) error) error {
 		return f(s.resource.gpu)
 	}
 	return s.lifetime().use("the stream", func(g *gpu) error {
-		if g != nil {
+		if g != nil && s.borrowed {
+			g.queued.enqueuing.RLock()
+			defer g.queued.enqueuing.RUnlock()
 			defer g.queued.used(s)
 		}
 		return f(g)

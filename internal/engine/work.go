@@ -54,6 +54,12 @@ func (e *Engine) Execute(ctx context.Context, w *Work, l Launcher) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(w.Operands, func(o *Operand) bool { return o.Fill != nil }) {
+		if err := g.wait(ctx, g.fillers); err != nil {
+			return err
+		}
+		defer g.fillers.release()
+	}
 	if w.Stream != nil || uploads == 0 { // seldom short of memory, so not worth a place in the line
 		if ran, err := w.try(ctx, g, l); ran || err != nil {
 			return err

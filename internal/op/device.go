@@ -3,6 +3,7 @@ package op
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ptxsort/ptxsort/internal/call"
 	"github.com/ptxsort/ptxsort/internal/engine"
@@ -18,8 +19,8 @@ type device struct {
 
 func (d device) begin(piece *call.Args) *Call {
 	c := d.operation.Begin("")
-	values := append(c.Values, piece.Values...)
-	c.Args, c.Values, c.engine, c.work.Repeatable = *piece, values, d.engine, true
+	c.Args, c.engine, c.work.Repeatable = *piece, d.engine, true
+	c.Values = slices.Clone(piece.Values) // which the call changes
 	return c
 }
 

@@ -48,7 +48,7 @@ func (p *Plan) Launch(stream *engine.Stream, _ driver.DevicePtr, a *call.Args) e
 		To: a.Result.Addr, From: a.Keys.Addr, Index: kernels.GatherIntegers{At: a.Index.Addr, Size: uint32(a.Index.Size)},
 		Count: kernels.GatherLength(count), Size: uint64(a.Keys.Size), Limit: a.Index.Reach(a.Keys.Len),
 	}
-	if a.Index.OnDevice() {
+	if a.Index.OnDevice() || a.Length.OnDevice() {
 		if arrays.ErrorFlag, err = stream.ErrorFlag(&badPosition); err != nil {
 			return err
 		}

@@ -71,3 +71,17 @@ func TestGatherRefusesBadArguments(t *testing.T) {
 		assert.Equal(t, []int{7, 7}, dst)
 	})
 }
+
+func TestGatherChecksOnlyThePositionsWithinItsLength(t *testing.T) {
+	t.Parallel()
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		dst, src, index := []int{7, 7, 7}, module.Host([]int{10, 11, 12}), module.Host([]int{2, 1, -1})
+		require.NoError(t, radix.GatherBuffer(t.Context(), module.Host(dst), src, index, radix.Length(uploaded(t, b.Engine, []int{2}))))
+		assert.Equal(t, []int{12, 11, 7}, dst)
+		assert.ErrorIs(t, radix.GatherBuffer(t.Context(), module.Host(dst), src, index, radix.Length(uploaded(t, b.Engine, []int{3}))), module.ErrInvalid)
+
+		long := make([]int, 10_000)
+		require.NoError(t, radix.GatherBuffer(t.Context(), module.Host(long), src, module.Host(make([]int, len(long))), radix.On(withLimit(t, b, 4096).Engine)))
+		assert.Equal(t, 10, long[len(long)-1], "too large for the device")
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -269,4 +270,24 @@ func TestSortByThroughTheStagers(t *testing.T) {
 	require.NoError(t, b.Engine.Close())
 	assert.Zero(t, b.StandIn.Usage())
 	assert.Empty(t, b.StandIn.Complaints())
+}
+
+func TestKeyFunctionsMaySortOnTheSameEngine(t *testing.T) {
+	t.Parallel()
+	on := radix.On(testkit.StandIn(t, standin.Config{}, engine.Config{}).Engine)
+	median := radix.Asc(func(row []int32) int32 {
+		row = slices.Clone(row)
+		time.Sleep(5 * time.Millisecond) // so that the calls overlap
+		assert.NoError(t, radix.Sort(t.Context(), row, on))
+		return row[1]
+	})
+	var calls sync.WaitGroup
+	for range 12 {
+		calls.Go(func() {
+			rows := [][]int32{{9, 0, 4}, {3, 1, 2}}
+			assert.NoError(t, radix.SortBy(t.Context(), rows, median, on))
+			assert.Equal(t, [][]int32{{3, 1, 2}, {9, 0, 4}}, rows)
+		})
+	}
+	calls.Wait()
 }
