@@ -60,14 +60,14 @@ func (g *gpu) stage(ctx context.Context, device driver.DevicePtr, size, stagers 
 	if size < g.stagers.chunk {
 		return false
 	}
-	step := g.stagers.chunk / chunkSteps &^ 7 // whole elements, for a fill
+	step := max(g.stagers.chunk/chunkSteps&^7, 8) // whole elements, for a fill
 	steps := size / step
 	// Copies that run at once share the stagers, rather than shorten their chunks to use them all.
 	share := max(stagersPerEngine/int(g.stagers.copies.Add(1)), 1)
 	defer g.stagers.copies.Add(-1)
 	workers := min(stagers, runtime.GOMAXPROCS(0), steps, max(share, steps/(chunkSteps*chunksPerStager)))
 	s := &staging{gpu: g, device: device, size: size}
-	s.chunk = step * min(max(steps/(workers*chunksPerStager), 1), chunkSteps)
+	s.chunk = step * min(max(steps/(workers*chunksPerStager), 1), g.stagers.chunk/step)
 	s.open, s.close = context.WithCancel(ctx)
 	defer s.close()
 
