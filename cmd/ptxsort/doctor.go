@@ -12,16 +12,17 @@ import (
 	"time"
 
 	"github.com/ptxsort/ptxsort/driver"
+	"github.com/ptxsort/ptxsort/internal/cli"
 	"github.com/ptxsort/ptxsort/internal/engine"
 	"github.com/ptxsort/ptxsort/module"
 	"github.com/ptxsort/ptxsort/radix"
 )
 
-func defineDoctor(flags *flag.FlagSet) action {
+func defineDoctor(flags *flag.FlagSet) cli.Action {
 	asJSON := flags.Bool("json", false, "write the report as JSON")
-	return func(ctx context.Context, args []string, std streams) error {
+	return func(ctx context.Context, args []string, std cli.Streams) error {
 		if len(args) > 0 {
-			return usageError{fmt.Errorf("unexpected argument %q", args[0])}
+			return cli.Usage(fmt.Errorf("unexpected argument %q", args[0]))
 		}
 		// The sizes reach one block, a few blocks, and several levels of passes.
 		d := doctor{load: driver.Load, checks: checks, sizes: []int{1000, 100_003, 3_000_017}, timedKeys: 1 << 24}
@@ -29,7 +30,7 @@ func defineDoctor(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		return errors.Join(r.write(std.out, *asJSON), r.failure())
+		return errors.Join(r.write(std.Out, *asJSON), r.failure())
 	}
 }
 

@@ -6,17 +6,16 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
 	"github.com/ptxsort/ptxsort/filesort"
 	"github.com/ptxsort/ptxsort/internal/budget"
+	"github.com/ptxsort/ptxsort/internal/cli"
 	"github.com/ptxsort/ptxsort/module"
 )
 
@@ -25,26 +24,27 @@ type fileCommand struct {
 	name, done string
 	call       func(ctx context.Context, output string, inputs []string, keys []filesort.Key, options ...filesort.Option) error
 
-	by                      []string
-	output, spill           string
-	memory, fileSize, limit int
-	quiet                   bool
+	by              []string
+	output, spill   string
+	memory          cli.Memory
+	fileSize, limit int
+	quiet           bool
 }
 
-func defineSort(flags *flag.FlagSet) action {
+func defineSort(flags *flag.FlagSet) cli.Action {
 	c := &fileCommand{name: "sort", done: "sorted", call: filesort.Sort}
 	flags.StringVar(&c.spill, "spill", "", "the `folder` for what does not fit in memory (default: the temporary one)")
 	c.defineOutput(flags)
 	return c.define(flags)
 }
 
-func defineMerge(flags *flag.FlagSet) action {
+func defineMerge(flags *flag.FlagSet) cli.Action {
 	c := &fileCommand{name: "merge", done: "merged", call: filesort.Merge}
 	c.defineOutput(flags)
 	return c.define(flags)
 }
 
-func defineCheck(flags *flag.FlagSet) action {
+func defineCheck(flags *flag.FlagSet) cli.Action {
 	c := &fileCommand{name: "check", done: "checked", call: func(ctx context.Context, _ string, inputs []string, keys []filesort.Key, options ...filesort.Option) error {
 		return filesort.Check(ctx, inputs, keys, options...)
 	}}
@@ -53,7 +53,7 @@ func defineCheck(flags *flag.FlagSet) action {
 
 func (c *fileCommand) defineOutput(flags *flag.FlagSet) {
 	flags.StringVar(&c.output, "o", "", "the `output`: .parquet, .arrow, .arrows, or else the input's format; - is an Arrow stream")
-	flags.Func("file-size", "make the output a folder, of files of about this `size`", parseSize(&c.fileSize))
+	flags.Func("file-size", "make the output a folder, of files of about this `size`", cli.ParseSize(&c.fileSize))
 	flags.Func("limit", "write only the first `k` rows", func(text string) (err error) {
 		if c.limit, err = strconv.Atoi(text); err != nil || c.limit < 0 {
 			return errors.New("it is not a count of rows")
@@ -62,28 +62,15 @@ func (c *fileCommand) defineOutput(flags *flag.FlagSet) {
 	})
 }
 
-func (c *fileCommand) define(flags *flag.FlagSet) action {
-	c.limit = -1
-	flags.Func("by", "the `columns`, such as 'country,-price' or 'address.city:nulls-first'; a minus descends", func(list string) error {
-		c.by = append(c.by, list)
-		return nil
-	})
-	flags.Func("memory", "the most resident memory, as a `size` such as 2GiB (default: a share of what there is)", parseSize(&c.memory))
+func (c *fileCommand) define(flags *flag.FlagSet) cli.Action {
+	c.limit, c.memory.Code = -1, codeBytes
+	cli.DefineBy(flags, &c.by)
+	flags.Func("memory", "the most resident memory, as a `size` such as 2GiB (default: a share of what there is)", cli.ParseSize(&c.memory.Resident))
 	flags.BoolVar(&c.quiet, "q", false, "show neither progress nor a summary")
 	return c.run
 }
 
-func parseSize(bytes *int) func(string) error {
-	return func(text string) error {
-		n, err := humanize.ParseBytes(text)
-		if *bytes = int(min(n, math.MaxInt/8)); err != nil || n == 0 || strings.Contains(text, ",") { // which is a point to some
-			return errors.New("it is not a size such as 500MB or 1.5GiB")
-		}
-		return nil
-	}
-}
-
-func (c *fileCommand) checkArguments(inputs []string, std streams) error {
+func (c *fileCommand) checkArguments(inputs []string, std cli.Streams) error {
 	misplaced := slices.IndexFunc(inputs, func(name string) bool {
 		_, err := os.Lstat(name)
 		return len(name) > 1 && name[0] == '-' && err != nil
@@ -97,35 +84,35 @@ func (c *fileCommand) checkArguments(inputs []string, std streams) error {
 		return errors.New("-o is missing")
 	case len(inputs) == 0:
 		return errors.New("there is no input")
-	case c.output == "-" && isTerminal(std.out):
+	case c.output == "-" && isTerminal(std.Out):
 		return errors.New("an Arrow stream is not for a terminal; redirect it")
-	case c.memory > 0 && c.memory < leastMemory:
-		return fmt.Errorf("-memory must be at least %dMiB", leastMemory>>20)
+	case c.memory.Resident > 0 && c.memory.Resident < c.memory.Least():
+		return fmt.Errorf("-memory must be at least %dMiB", c.memory.Least()>>20)
 	}
 	return nil
 }
 
-func (c *fileCommand) run(ctx context.Context, inputs []string, std streams) error {
+func (c *fileCommand) run(ctx context.Context, inputs []string, std cli.Streams) error {
 	if err := c.checkArguments(inputs, std); err != nil {
-		return usageError{err}
+		return cli.Usage(err)
 	}
 	keys, err := filesort.ParseKeys(strings.Join(c.by, ","))
 	if err != nil {
-		return usageError{err}
+		return cli.Usage(err)
 	}
 	engine, err := module.Default()
 	if err != nil {
 		return err
 	}
 	var summary filesort.Summary
-	bar := newBar(std.err, c.name, !c.quiet && isTerminal(std.err))
-	options := append(c.options(), filesort.Stdio(std.in, std.out), filesort.Summarize(&summary), filesort.Progress(bar.show),
+	bar := newBar(std.Err, c.name, !c.quiet && isTerminal(std.Err))
+	options := append(c.options(), filesort.Stdio(std.In, std.Out), filesort.Summarize(&summary), filesort.Progress(bar.show),
 		filesort.Warn(func(message string) {
 			bar.clear()
-			fmt.Fprintf(std.err, "ptxsort %s: warning: %s\n", c.name, message)
+			fmt.Fprintf(std.Err, "ptxsort %s: warning: %s\n", c.name, message)
 		}))
-	defer limitMemory(c.memory)()
-	if c.memory == 0 {
+	defer c.memory.Apply()()
+	if c.memory.Resident == 0 {
 		adviseHugePages(expectedBytes(inputs))
 	}
 	err = c.call(ctx, c.output, inputs, keys, options...)
@@ -133,16 +120,16 @@ func (c *fileCommand) run(ctx context.Context, inputs []string, std streams) err
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil:
-		return budget.Restate(errors.Unwrap(err), resident) // without the function's name
+		return budget.Restate(errors.Unwrap(err), c.memory.ResidentFor) // without the function's name
 	case !c.quiet:
-		fmt.Fprintln(std.err, c.describe(summary, engine.Stats()))
+		fmt.Fprintln(std.Err, c.describe(summary, engine.Stats()))
 	}
 	return nil
 }
 
 func (c *fileCommand) options() (options []filesort.Option) {
-	if c.memory > 0 {
-		options = append(options, filesort.MemoryLimit(live(c.memory)))
+	if c.memory.Resident > 0 {
+		options = append(options, filesort.MemoryLimit(c.memory.Live()))
 	}
 	if c.spill != "" {
 		options = append(options, filesort.SpillDir(c.spill))

@@ -10,6 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ptxsort/ptxsort/internal/cli"
 )
 
 type sale struct {
@@ -26,7 +28,7 @@ func enterShop(t *testing.T) {
 // shell runs a command line with the pipe as its input and its output.
 func shell(t *testing.T, pipe *bytes.Buffer, line string) (code int, said string) {
 	var messages bytes.Buffer
-	code = run(t.Context(), strings.Fields(line), streams{bytes.NewReader(bytes.Clone(pipe.Next(pipe.Len()))), pipe, &messages})
+	code = program.Run(t.Context(), strings.Fields(line), cli.Streams{In: bytes.NewReader(bytes.Clone(pipe.Next(pipe.Len()))), Out: pipe, Err: &messages})
 	return code, messages.String()
 }
 
@@ -72,7 +74,7 @@ func TestMistakesWithFiles(t *testing.T) {
 
 func TestTheMemoryThatIsAskedForWouldDo(t *testing.T) {
 	for _, need := range []int{1, 100<<20 + 1, 5 << 30} {
-		assert.GreaterOrEqual(t, live(resident(need)), need)
+		assert.GreaterOrEqual(t, cli.Memory{Resident: cli.Memory{Code: codeBytes}.ResidentFor(need), Code: codeBytes}.Live(), need)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/ptxsort/ptxsort/internal/cli"
 )
 
 func TestUsage(t *testing.T) {
@@ -20,7 +22,7 @@ func TestUsage(t *testing.T) {
 		"doctor gpu":   {2, `unexpected argument "gpu"`},
 	} {
 		var out strings.Builder
-		assert.Equal(t, want.code, run(t.Context(), strings.Fields(line), streams{out: &out, err: &out}), line)
+		assert.Equal(t, want.code, program.Run(t.Context(), strings.Fields(line), cli.Streams{Out: &out, Err: &out}), line)
 		assert.Contains(t, out.String(), want.text, line)
 	}
 }

@@ -21,7 +21,7 @@ const modulePath = "github.com/ptxsort/ptxsort/"
 // layers lists the folders from the top down. Those of one entry may import each other.
 var layers = [][]string{
 	{"examples"}, {"cmd"}, {"tools"}, {"internal/test", "internal/frozen"},
-	{"cluster"}, {"filesort"}, {"internal/files"}, {"arrowsort"}, {"radix"}, {"merge"}, {"sorted"},
+	{"cluster"}, {"internal/cli"}, {"filesort"}, {"internal/files"}, {"arrowsort"}, {"radix"}, {"merge"}, {"sorted"},
 	{"internal/budget", "internal/pipeline"}, {"internal/op"}, {"internal/gpu"}, {"internal/cpu"}, {"internal/call"},
 	{"module"}, {"internal/engine"}, {"ptx"}, {"driver"},
 	{"internal/keybits", "internal/manifest", "internal/parallel", "internal/progress"},
