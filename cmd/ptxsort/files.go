@@ -113,7 +113,7 @@ func (c *fileCommand) run(ctx context.Context, inputs []string, std cli.Streams)
 		}))
 	defer c.memory.Apply()()
 	if c.memory.Resident == 0 {
-		adviseHugePages(expectedBytes(inputs))
+		cli.AdviseHugePages(expectedBytes(inputs))
 	}
 	err = c.call(ctx, c.output, inputs, keys, options...)
 	switch bar.clear(); {

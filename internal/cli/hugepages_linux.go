@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"runtime"
@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// adviseHugePages has the heap's next bytes use huge pages, where Linux gives those
+// AdviseHugePages has the heap's next bytes use huge pages, where Linux gives those
 // only on request. Copying rows in sorted order otherwise misses the TLB on each.
 // Go has no setting for it, but advice on one large block outlasts the block.
-func adviseHugePages(bytes int) {
+func AdviseHugePages(bytes int) {
 	if bytes >= 2<<30 { // a small heap gains little, and some virtual machines are slow to back huge pages
 		var block strings.Builder // which, unlike make, never clears its memory
 		block.Grow(bytes)
