@@ -1,0 +1,215 @@
+// Package steps is the work of a job, without Temporal. The steps run in this order:
+//
+//	Plan       reads the inputs' footers, and cuts their row groups into shares
+//	Sample     for each share: draws some of its keys
+//	Choose     sorts the samples, and takes the first key of each range from them
+//	Partition  for each share: sorts it, and writes one object with an index of its ranges
+//	Merge      for each range: reads it from all of those, and writes an output file
+//	Commit     checks the counts and the inputs, and writes the manifest
+//	Clean      removes the intermediate objects, and without a manifest the output too
+//
+// They pass everything on through objects in the output's folder. What an object means
+// depends on the plan alone, and the first attempt to write it wins. So any task can run
+// twice, or beside its own retry.
+package steps
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"strings"
+
+	"gocloud.dev/gcerrors"
+
+	"github.com/ptxsort/ptxsort/arrowsort"
+	"github.com/ptxsort/ptxsort/cluster/internal/store"
+	"github.com/ptxsort/ptxsort/filesort"
+	"github.com/ptxsort/ptxsort/internal/engine"
+	"github.com/ptxsort/ptxsort/internal/files/parquetio"
+	"github.com/ptxsort/ptxsort/internal/files/table"
+	"github.com/ptxsort/ptxsort/module"
+)
+
+// A Task is the argument of a step. It is stored in Temporal's history.
+type Task struct {
+	Input, Output string
+	Keys          []filesort.Key
+	TaskBytes     int64
+	Run           string // is in the name of every object of the job, bar its manifest
+	Number        int    // of the share or the range
+}
+
+// An Outcome is the result of a step. It too is stored. Only Plan and Clean have any.
+type Outcome struct {
+	Rows           int64    `json:",omitempty"`
+	Shares, Ranges int      `json:",omitempty"`
+	Warnings       []string `json:",omitempty"`
+	Committed      bool     `json:",omitempty"` // the job has its manifest
+}
+
+// Resources are what a worker gives to one task.
+type Resources struct {
+	Engine   *module.Engine
+	Memory   int
+	SpillDir string
+}
+
+// The names of the steps, which are also in the history.
+const (
+	Plan      = "plan"
+	Sample    = "sample"
+	Choose    = "choose"
+	Partition = "partition"
+	Merge     = "merge"
+	Commit    = "commit"
+	Clean     = "clean"
+)
+
+// Names lists them in order.
+var Names = []string{Plan, Sample, Choose, Partition, Merge, Commit, Clean}
+
+// planned are the steps that follow a plan.
+var planned = map[string]func(*attempt, context.Context) error{
+	Sample: (*attempt).sample, Choose: (*attempt).choose, Partition: (*attempt).partition, Merge: (*attempt).merge, Commit: (*attempt).commit,
+}
+
+// An attempt is one run of a task.
+type attempt struct {
+	Task
+	Resources
+	input  *url.URL
+	output *store.Folder
+	plan   *plan // once it has been loaded
+}
+
+// Folders returns the URLs of a job's input and output.
+func Folders(input, output string) (in, out *url.URL, err error) {
+	if in, err = store.Parse(input); err != nil {
+		return nil, nil, fmt.Errorf("the input: %w", err)
+	}
+	if out, err = store.Parse(output); err != nil {
+		return nil, nil, fmt.Errorf("the output: %w", err)
+	}
+	if a, b := store.Name(in), store.Name(out); strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+		return nil, nil, engine.Invalidf("one of the folders %s and %s lies within the other", a, b)
+	}
+	return in, out, nil
+}
+
+// Run makes one attempt.
+func Run(ctx context.Context, step string, t Task, r Resources) (outcome Outcome, err error) {
+	in, out, err := Folders(t.Input, t.Output)
+	if err != nil {
+		return Outcome{}, err
+	}
+	a := &attempt{Task: t, Resources: r, input: in}
+	if a.output, err = store.Open(ctx, *out, true); err != nil {
+		return Outcome{}, err
+	}
+	defer a.output.Close()
+	switch step {
+	case Plan:
+		outcome, err = a.makePlan(ctx)
+	case Clean:
+		outcome, err = a.clean(ctx)
+	default:
+		if err = a.loadPlan(ctx); err == nil {
+			err = planned[step](a, ctx)
+		}
+	}
+	if err != nil && ctx.Err() != nil {
+		return outcome, ctx.Err()
+	}
+	return outcome, a.explain(err)
+}
+
+// Final reports whether no further attempt could mend an error.
+func Final(err error) bool {
+	return errors.Is(err, engine.ErrInvalid) || errors.Is(err, engine.ErrOutOfMemory) || errors.Is(err, fs.ErrPermission) ||
+		gcerrors.Code(err) == gcerrors.PermissionDenied || gcerrors.Code(err) == gcerrors.InvalidArgument
+}
+
+// missing makes it final that something is not there.
+func missing(err error) error {
+	if gcerrors.Code(err) == gcerrors.NotFound || errors.Is(err, fs.ErrNotExist) {
+		return table.Refusef("%w", err)
+	}
+	return err
+}
+
+// The kinds of intermediate object.
+const (
+	planObject      = "plan"
+	sampleObject    = "sample"
+	splitterObject  = "splitters"
+	partitionObject = "partition"
+	receiptObject   = "receipt"
+)
+
+// workPrefix begins with a character that readers of Parquet folders skip.
+func (t *Task) workPrefix() string { return "_work-" + t.Run + "." }
+
+func (t *Task) work(kind string, number int) string {
+	return fmt.Sprintf("%s%s-%06d", t.workPrefix(), kind, number)
+}
+
+func (t *Task) file(number int) string { return fmt.Sprintf("part-%06d-%s.parquet", number, t.Run) }
+
+// workEnding follows the content of every intermediate object.
+const workEnding = "ptxsort\n"
+
+// write writes an intermediate object, or an output file.
+func (a *attempt) write(ctx context.Context, name string, content func(io.Writer) error) error {
+	if !strings.HasPrefix(name, a.workPrefix()) {
+		return a.output.Create(ctx, name, parquetio.Magic, a.Memory/16, content)
+	}
+	return a.output.Create(ctx, name, workEnding, a.Memory/16, func(w io.Writer) error {
+		if err := content(w); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, workEnding)
+		return err
+	})
+}
+
+// create is write for the steps that follow the plan. An attempt that was given up for dead
+// may get here after the job has been cleaned up, and then removes what it has added.
+func (a *attempt) create(ctx context.Context, name string, content func(io.Writer) error) error {
+	err := a.write(ctx, name, content)
+	ctx = context.WithoutCancel(ctx)
+	if running, failure := a.output.Exists(ctx, a.work(planObject, 0)); running || failure != nil {
+		return errors.Join(err, failure)
+	}
+	isFile := !strings.HasPrefix(name, a.workPrefix())
+	if committed, failure := a.committed(ctx); failure != nil || committed && isFile {
+		return errors.Join(err, failure)
+	}
+	return errors.Join(errEnded, a.output.Remove(ctx, name))
+}
+
+var errEnded = table.Refusef("the job has ended, or its intermediate objects have been removed")
+
+func gobOf[T any](value *T) func(io.Writer) error {
+	return func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) }
+}
+
+// load reads an object that gobOf wrote.
+func load[T any](ctx context.Context, a *attempt, name string) (*T, error) {
+	r, err := a.output.NewReader(ctx, name, nil)
+	if gcerrors.Code(err) == gcerrors.NotFound {
+		return nil, errEnded
+	} else if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	value := new(T)
+	return value, gob.NewDecoder(r).Decode(value)
+}
+
+func (r Resources) streamOptions(memory int) []arrowsort.Option {
+	return []arrowsort.Option{arrowsort.On(r.Engine), arrowsort.MemoryLimit(memory), arrowsort.SpillDir(r.SpillDir)}
+}

@@ -1,0 +1,163 @@
+// Package store is a folder of an object store, with objects that are written once.
+package store
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"gocloud.dev/blob"
+	_ "gocloud.dev/blob/fileblob" // file://
+	_ "gocloud.dev/blob/gcsblob"  // gs://
+	_ "gocloud.dev/blob/s3blob"   // s3://
+	"gocloud.dev/gcerrors"
+)
+
+// A Folder is the objects under a prefix, named from there on.
+type Folder struct {
+	*blob.Bucket
+	Name string
+}
+
+// Open opens the folder of a URL from [Parse]. A local one is made if create is set.
+func Open(ctx context.Context, u url.URL, create bool) (*Folder, error) {
+	name, prefix := Name(&u), strings.TrimPrefix(u.Path, "/")
+	if u.Scheme == "file" { // with no file of attributes beside each object, and renames that stay in the folder
+		prefix, u.RawQuery = "", "metadata=skip&no_tmp_dir=true"
+		if create {
+			u.RawQuery += "&create_dir=true"
+		}
+	} else {
+		u.Path = ""
+	}
+	const validation = "response_checksum_validation"
+	if query := u.Query(); u.Scheme == "s3" && !query.Has(validation) { // or else each read of a range prints that it has no checksum
+		query.Set(validation, "when_required")
+		u.RawQuery = query.Encode()
+	}
+	bucket, err := blob.OpenBucket(ctx, u.String())
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", name, err)
+	}
+	return &Folder{blob.PrefixedBucket(bucket, prefix), name}, nil
+}
+
+// Objects lists those whose names begin with prefix, in the order of their names.
+func (f *Folder) Objects(ctx context.Context, prefix string) ([]*blob.ListObject, error) {
+	var objects []*blob.ListObject
+	for list := f.List(&blob.ListOptions{Prefix: prefix}); ; {
+		o, err := list.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			slices.SortFunc(objects, func(a, b *blob.ListObject) int { return strings.Compare(a.Key, b.Key) })
+			return objects, nil
+		} else if errors.Is(err, fs.ErrNotExist) { // which is not about the folder
+			return nil, fmt.Errorf("listing %s: a file was renamed or removed meanwhile", f.Name)
+		} else if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", f.Name, err)
+		}
+		if o.Key != "" && !strings.HasSuffix(o.Key, "/") { // or else it marks a folder
+			objects = append(objects, o)
+		}
+	}
+}
+
+// Create makes an object of what write writes, which always has the same ending. If there
+// is a whole one already, that stays. Uploading takes about so much memory, and at least 25 MiB.
+func (f *Folder) Create(ctx context.Context, name, ending string, memory int, write func(io.Writer) error) error {
+	const uploads, leastPart, largestPart, buffer = 4, 5 << 20, 64 << 20, 64 << 10
+	writing, abandon := context.WithCancel(ctx)
+	defer abandon()
+	var local *os.File
+	w, err := f.NewWriter(writing, name, &blob.WriterOptions{
+		IfNotExist: true, DisableContentTypeDetection: true,
+		MaxConcurrency: uploads, BufferSize: max(leastPart, min(memory/(uploads+1), largestPart)),
+		BeforeWrite: func(as func(any) bool) error { as(&local); return nil },
+	})
+	if err != nil {
+		return fmt.Errorf("writing %s%s: %w", f.Name, name, err)
+	}
+	buffered := bufio.NewWriterSize(w, buffer)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if err == nil && local != nil {
+		err = local.Sync()
+	}
+	if err != nil {
+		abandon()
+		_ = w.Close() // which only says so
+	} else {
+		err = w.Close()
+	}
+	if gcerrors.Code(err) == gcerrors.FailedPrecondition {
+		return f.requireWhole(ctx, name, ending)
+	}
+	return err
+}
+
+// requireWhole removes an object that lacks its ending, so that the next attempt can write
+// it. SeaweedFS keeps the start of an upload that breaks off.
+func (f *Folder) requireWhole(ctx context.Context, name, ending string) error {
+	attributes, err := f.Attributes(ctx, name)
+	if err != nil { // as if the other write is still under way
+		return err
+	}
+	var last strings.Builder
+	if n := int64(len(ending)); attributes.Size >= n {
+		if err := f.CopyRange(ctx, &last, name, attributes.Size-n, n); err != nil || last.String() == ending {
+			return err
+		}
+	}
+	return errors.Join(fmt.Errorf("an earlier attempt left %s%s unfinished", f.Name, name), f.Remove(ctx, name))
+}
+
+// Remove deletes an object, if it is there.
+func (f *Folder) Remove(ctx context.Context, name string) error {
+	if err := f.Delete(ctx, name); gcerrors.Code(err) != gcerrors.NotFound {
+		return err
+	}
+	return nil
+}
+
+// CopyRange writes n bytes of an object to w, from an offset on.
+func (f *Folder) CopyRange(ctx context.Context, w io.Writer, name string, offset, n int64) error {
+	r, err := f.NewRangeReader(ctx, name, offset, n, nil)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	const buffer = 256 << 10
+	copied, err := io.CopyBuffer(w, io.LimitReader(r, n), make([]byte, max(1, min(n, buffer))))
+	if err == nil && copied < n {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// ReaderAt reads an object with a request for each read. Its errors are of the type
+// *fs.PathError, which no decoder takes for damage.
+func (f *Folder) ReaderAt(ctx context.Context, name string) io.ReaderAt {
+	return readerAt(func(b []byte, offset int64) (int, error) {
+		r, err := f.NewRangeReader(ctx, name, offset, int64(len(b)), nil)
+		n := 0
+		if err == nil {
+			defer r.Close()
+			n, err = io.ReadFull(r, b)
+		}
+		if err != nil {
+			return n, &fs.PathError{Op: "read", Path: f.Name + name, Err: err}
+		}
+		return n, nil
+	})
+}
+
+type readerAt func(b []byte, offset int64) (int, error)
+
+func (r readerAt) ReadAt(b []byte, offset int64) (int, error) { return r(b, offset) }
