@@ -21,7 +21,9 @@ func (c *launcher) Finished(stream *engine.Stream) error {
 		return nil
 	case !c.Count.Given():
 		n, err := lastOf(stream, &c.ResultOffsets)
-		c.Result.Len, c.Index.Len = n, n
+		if err == nil { // or else the CPU may take over, and needs all the room
+			c.Result.Len, c.Index.Len = n, n
+		}
 		return err
 	}
 	n, err := lastOf(stream, &c.Count)

@@ -31,7 +31,10 @@ func reverse(t *testing.T) Operation {
 				if err != nil {
 					return err
 				}
-				return k.Gather(s, 1, a.Result.Addr, a.Keys.Addr, a.Index.Addr, 4, 3, 1)
+				return k.Gather(s, 1, kernels.GatherArrays{
+					To: a.Result.Addr, From: a.Keys.Addr, Index: kernels.GatherIntegers{At: a.Index.Addr, Size: 4},
+					Count: kernels.GatherLength{Most: 3}, Size: 1, Limit: 3,
+				})
 			}),
 		}).Begin("reverse")
 		c.Keys, c.Result, c.Index = op.In("from", op.Slice(from)), op.Out("to", op.Slice(to)), op.In("index", op.Slice(index))
