@@ -68,10 +68,12 @@ func (o order[T]) tournament(sources []uint32, runs []engine.Array) {
 		for node := (n + run) >> 1; node > 0; node >>= 1 {
 			other := &losers[node]
 			if a, b := other.key, winner.key; a != nil && b != nil {
-				if o.descending {
+				// Only a key that is less than the earlier run's goes before it.
+				later := other.run > winner.run
+				if o.descending == later {
 					a, b = b, a
 				}
-				if c := o.compare(*a, *b); c > 0 || c == 0 && (other.run > winner.run || o.compare(*b, *a) < 0) {
+				if less := o.compare(*a, *b) < 0; less != later {
 					continue
 				}
 			} else if other.run < 0 {

@@ -94,3 +94,17 @@ func TestMergeRunsFunc(t *testing.T) {
 		assert.Zero(t, b.Engine.Stats().GPUCalls)
 	})
 }
+
+func TestAComparisonThatNeverSaysEqualMergesStably(t *testing.T) {
+	lessOrMore := func(a, b [2]int) int {
+		if a[0] < b[0] {
+			return -1
+		}
+		return 1
+	}
+	for _, direction := range []merge.Option{{}, merge.Descending()} {
+		dst := make([][2]int, 3)
+		require.NoError(t, merge.RunsFunc(t.Context(), dst, [][][2]int{{{7, 0}}, {{7, 1}}, {{7, 2}, {7, 3}}}, lessOrMore, direction, merge.Limit(3)))
+		assert.Equal(t, [][2]int{{7, 0}, {7, 1}, {7, 2}}, dst)
+	}
+}
