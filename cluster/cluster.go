@@ -96,7 +96,7 @@ func Start(ctx context.Context, c client.Client, queue string, job Job) (*Run, e
 		ID: r.id, TaskQueue: queue, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}
 	if _, err := c.ExecuteWorkflow(ctx, options, sortName, job); temporal.IsWorkflowExecutionAlreadyStartedError(err) {
-		return nil, fmt.Errorf("cluster.Start: a job is already writing to %s", r.output())
+		return nil, engine.Named("cluster.Start", fmt.Errorf("a job is already writing to %s", r.output()))
 	} else if err != nil {
 		return nil, engine.Named("cluster.Start", err)
 	}
@@ -123,12 +123,7 @@ func (r *Run) output() string { return r.id[len(idPrefix):] }
 // cancelled job is [context.Canceled].
 func (r *Run) Wait(ctx context.Context) (result Result, err error) {
 	err = r.client.GetWorkflow(ctx, r.id, "").Get(ctx, &result)
-	if cause, ok := errors.AsType[*temporal.ApplicationError](err); ok {
-		err = errors.New(cause.Message()) // without the tasks that it passed through
-	} else if temporal.IsCanceledError(err) {
-		err = context.Canceled
-	}
-	return result, r.explain("Run.Wait", err)
+	return result, r.explain("Run.Wait", cause(err))
 }
 
 // Cancel asks the job to stop and to remove what it has written. One that has begun to commit finishes.

@@ -100,10 +100,10 @@ func (j *trial) command(args ...string) *exec.Cmd {
 	return c
 }
 
-func (j *trial) startWorker() *os.Process {
+func (j *trial) startWorker(environment ...string) *os.Process {
 	var log bytes.Buffer
 	c := j.command("worker", "-cpu", "-memory", "512MiB", "-spill", j.t.TempDir())
-	c.Stderr = &log
+	c.Env, c.Stderr = append(c.Env, environment...), &log
 	require.NoError(j.t, c.Start())
 	j.t.Cleanup(func() {
 		_, _ = c.Process.Kill(), c.Wait()
@@ -260,6 +260,37 @@ func TestABadInputFailsTheJobAtOnceByName(t *testing.T) {
 	}
 }
 
+func TestBadCredentialsFailTheJobAtOnce(t *testing.T) {
+	t.Parallel()
+	j := newTrial(t, smallTable)
+	j.startWorker("AWS_SECRET_ACCESS_KEY=wrong")
+	_, err := j.start().Wait(within(t))
+	assert.ErrorContains(t, err, "403")
+}
+
+func TestACommitThatOutlivesItsFailedJobLeavesNoManifest(t *testing.T) {
+	t.Parallel()
+	j, stopped, ended := newTrial(t, smallTable), make(chan struct{}), make(chan struct{})
+	j.whole = true
+	first := j.startWorker()
+	written := j.on("PUT .*manifest", func() {
+		assert.NoError(t, errors.Join(first.Signal(syscall.SIGSTOP), open(t, j.direct.Input).Delete(t.Context(), sample.Name(0))))
+		close(stopped)
+		<-ended
+	})
+	run := j.start()
+	j.await(stopped)
+	j.startWorker()
+	_, err := run.Wait(within(t))
+	assert.ErrorContains(t, err, "removed during the job")
+	close(ended)
+	j.await(written)
+	removed := j.on("DELETE .*manifest", func() {})
+	require.NoError(t, first.Signal(syscall.SIGCONT))
+	j.await(removed)
+	j.requireNothingWritten()
+}
+
 func TestCancellingCleansUp(t *testing.T) {
 	t.Parallel()
 	j, held, cancelled := newTrial(t, smallTable), make(chan struct{}), make(chan struct{})
@@ -275,10 +306,11 @@ func TestCancellingCleansUp(t *testing.T) {
 		status, _ := run.Status(t.Context())
 		return status == Status{Step: steps.Merge, Done: 3, Tasks: 4}
 	}, time.Minute, 100*time.Millisecond)
-	_, err := Start(t.Context(), temporalClient, j.queue, j.job)
-	assert.ErrorContains(t, err, "a job is already writing to s3://data/"+j.queue+"/out/")
+	output, err := j.command("sort", "-by", "key", "-o", j.job.Output, j.job.Input).CombinedOutput()
+	assert.Error(t, err)
+	assert.Contains(t, string(output), "a job is already writing to s3://data/"+j.queue+"/out/")
 
-	output, err := j.command("sort", "-cancel", "-o", j.direct.Output).CombinedOutput()
+	output, err = j.command("sort", "-cancel", "-o", j.direct.Output).CombinedOutput()
 	close(cancelled)
 	require.NoError(t, err, "%s", output)
 	_, err = run.Wait(t.Context())

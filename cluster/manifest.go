@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"gocloud.dev/gcerrors"
-
 	"github.com/ptxsort/ptxsort/cluster/internal/steps"
 	"github.com/ptxsort/ptxsort/cluster/internal/store"
 	"github.com/ptxsort/ptxsort/filesort"
@@ -52,7 +50,7 @@ func readManifest(ctx context.Context, output string) (*Manifest, error) {
 	}
 	defer folder.Close()
 	text, err := folder.ReadAll(ctx, steps.ManifestName)
-	if gcerrors.Code(err) == gcerrors.NotFound {
+	if store.IsMissing(err) {
 		return nil, fmt.Errorf("%s%s: %w", folder.Name, steps.ManifestName, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err

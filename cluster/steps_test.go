@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -155,17 +156,17 @@ func TestEveryKindOfKeyAndMetadata(t *testing.T) {
 
 func TestThePlanRefuses(t *testing.T) {
 	t.Parallel()
-	for cause, spoil := range map[string]func(d *driver) error{
-		"there are no files in the folder": func(d *driver) error { return os.Remove(d.in + "/00000.parquet") },
-		"no such file":                     func(d *driver) error { return os.RemoveAll(d.in) },
-		"notes.csv: damaged":               func(d *driver) error { return os.WriteFile(d.in+"/notes.csv", []byte("a,b\n1,2\n"), 0o600) },
-		`00000.parquet: no column "kee"`:   func(d *driver) error { d.job.Keys = []filesort.Key{{Column: "kee"}}; return nil },
-		"and the limit is 100000":          func(d *driver) error { d.job.TaskBytes = 1; return nil },
-		"is not empty: it has old/a":       func(d *driver) error { return open(t, d.job.Output).WriteAll(t.Context(), "old/a", nil, nil) },
+	for cause, spoil := range map[string]func(d *driver){
+		"there are no files in the folder": func(d *driver) { require.NoError(t, os.Remove(d.in+"/00000.parquet")) },
+		"no such file":                     func(d *driver) { require.NoError(t, os.RemoveAll(d.in)) },
+		"notes.csv: damaged":               func(d *driver) { require.NoError(t, os.WriteFile(d.in+"/notes.csv", []byte("a,b\n1,2\n"), 0o600)) },
+		`00000.parquet: no column "kee"`:   func(d *driver) { d.job.Keys = []filesort.Key{{Column: "kee"}} },
+		"and the limit is 100000":          func(d *driver) { d.job.TaskBytes = 1 },
+		"is not empty: it has old/a":       func(d *driver) { require.NoError(t, open(t, d.job.Output).WriteAll(t.Context(), "old/a", nil, nil)) },
 	} {
 		d := newDriver(t, byKey, 0)
 		require.NoError(t, sample.Table{Shape: sample.Shapes["uniform"], Files: 1, Rows: 2000, GroupRows: 500}.Write(t.Context(), d.job.Input))
-		require.NoError(t, spoil(d))
+		spoil(d)
 		before := namesIn(t, d.job.Output)
 		err := d.run(steps.Plan)
 		assert.ErrorContains(t, err, cause)
@@ -214,4 +215,25 @@ func TestAnUploadThatBrokeOffIsWrittenAgain(t *testing.T) {
 	}
 	require.NoError(t, d.run(steps.Clean))
 	requireRight(t, d.job)
+}
+
+func TestFoldersMayBeLinks(t *testing.T) {
+	t.Parallel()
+	d, links := newDriver(t, byKey, 0), t.TempDir()
+	require.NoError(t, sample.Table{Shape: sample.Shapes["uniform"], Files: 1, Rows: 100, GroupRows: 100}.Write(t.Context(), d.job.Input))
+	require.NoError(t, errors.Join(os.Mkdir(d.out, 0o700), os.Symlink(d.in, links+"/in"), os.Symlink(d.out, links+"/out")))
+	d.job.Input, d.job.Output = "file://"+links+"/in", "file://"+links+"/out"
+	require.NoError(t, d.run(steps.Names...))
+	assert.EqualValues(t, 100, requireRight(t, d.job).Rows)
+}
+
+func TestASubfolderThatCannotBeReadIsNotSkipped(t *testing.T) {
+	t.Parallel()
+	d := newDriver(t, byKey, 0)
+	require.NoError(t, sample.Table{Shape: sample.Shapes["uniform"], Files: 1, Rows: 100, GroupRows: 100}.Write(t.Context(), d.job.Input))
+	require.NoError(t, os.Mkdir(d.in+"/closed", 0))
+	if _, err := os.ReadDir(d.in + "/closed"); err == nil {
+		t.Skip("this user can read any folder")
+	}
+	assert.ErrorIs(t, d.run(steps.Plan), os.ErrPermission)
 }

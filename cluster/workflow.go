@@ -2,8 +2,11 @@ package cluster
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -84,11 +87,14 @@ func sortWorkflow(ctx workflow.Context, job Job) (Result, error) {
 		_, err = s.one(uncancelled, steps.Commit)
 	}
 	cleaned, left := s.one(uncancelled, steps.Clean)
-	if err != nil && !cleaned.Committed { // as it is if only the answer to the commit was lost
+	failed := err != nil && !cleaned.Committed // perhaps only the answer to the commit was lost
+	switch {
+	case failed && left != nil && plan.Ranges > 0:
+		return Result{}, failure(fmt.Errorf("%w; and what the job wrote was left behind: %w", cause(err), cause(left)))
+	case failed:
 		return Result{}, err
-	}
-	if left != nil {
-		plan.Warnings = append(plan.Warnings, fmt.Sprintf("intermediate objects were left behind: %v", left))
+	case left != nil:
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("intermediate objects were left behind: %v", cause(left)))
 	}
 	return Result{plan.Rows, plan.Ranges, plan.Warnings}, nil
 }
@@ -170,5 +176,15 @@ func runAll(ctx workflow.Context, n, atOnce int, start func(workflow.Context, in
 func failure(err error) error {
 	const longest = 2000
 	message := err.Error()
-	return temporal.NewApplicationErrorWithOptions(message[:min(len(message), longest)], "ptxsort", temporal.ApplicationErrorOptions{NonRetryable: steps.Final(err)})
+	return temporal.NewApplicationErrorWithOptions(strings.ToValidUTF8(message[:min(len(message), longest)], "?"), "ptxsort", temporal.ApplicationErrorOptions{NonRetryable: steps.Final(err)})
+}
+
+// cause returns an error that Temporal has stored, without the tasks that it passed through.
+func cause(err error) error {
+	if stored, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return errors.New(stored.Message())
+	} else if temporal.IsCanceledError(err) {
+		return context.Canceled
+	}
+	return err
 }

@@ -3,12 +3,12 @@ package steps
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
 
 	"gocloud.dev/blob"
-	"gocloud.dev/gcerrors"
 
 	"github.com/ptxsort/ptxsort/cluster/internal/store"
 	"github.com/ptxsort/ptxsort/internal/files/parquetio"
@@ -91,13 +91,18 @@ func (a *attempt) commit(ctx context.Context) error {
 		encoder.SetIndent("", " ")
 		return encoder.Encode(m)
 	})
-	if err != nil {
+	ctx = context.WithoutCancel(ctx) // even a write that failed may have arrived
+	switch ours, failure := a.committed(ctx); {
+	case failure != nil || !ours && err != nil:
+		return errors.Join(err, failure)
+	case !ours:
+		return table.Refusef("another job has written its result to %s", a.output.Name)
+	}
+	// A job that gave this attempt up may have failed, and removed the files.
+	if there, err := a.output.Exists(ctx, a.file(0)); there || err != nil {
 		return err
 	}
-	if ours, err := a.committed(ctx); ours || err != nil {
-		return err
-	}
-	return table.Refusef("another job has written its result to %s", a.output.Name)
+	return errors.Join(errEnded, a.output.Remove(ctx, ManifestName))
 }
 
 // checkInputs requires that none has changed.
@@ -113,7 +118,7 @@ func (a *attempt) checkInputs(ctx context.Context) error {
 // committed reports whether the output has this job's manifest.
 func (a *attempt) committed(ctx context.Context) (bool, error) {
 	text, err := a.output.ReadAll(ctx, ManifestName)
-	if gcerrors.Code(err) == gcerrors.NotFound {
+	if store.IsMissing(err) {
 		return false, nil
 	}
 	var m struct{ Run string }
@@ -139,5 +144,11 @@ func (a *attempt) clean(ctx context.Context) (Outcome, error) {
 		isUnfinishedManifest := committed && strings.HasPrefix(o.Key, ManifestName+".") // as file:// leaves one
 		return !isOurs && !isUnfinishedManifest || committed && strings.HasSuffix(o.Key, ".parquet")
 	})
-	return Outcome{Committed: committed}, forEach(ctx, len(objects), requests, func(ctx context.Context, i int) error { return a.output.Remove(ctx, objects[i].Key) })
+	err = forEach(ctx, len(objects), requests, func(ctx context.Context, i int) error { return a.output.Remove(ctx, objects[i].Key) })
+	if late, failure := a.committed(ctx); late && !committed { // a commit that was given up has written meanwhile
+		err = errors.Join(err, a.output.Remove(ctx, ManifestName))
+	} else {
+		err = errors.Join(err, failure)
+	}
+	return Outcome{Committed: committed}, err
 }

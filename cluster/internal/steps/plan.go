@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ptxsort/ptxsort/cluster/internal/store"
@@ -66,7 +66,7 @@ func (a *attempt) makePlan(ctx context.Context) (Outcome, error) {
 		return Outcome{}, missing(err)
 	}
 	for _, o := range present {
-		if !strings.HasPrefix(o.Key, a.workPrefix()) {
+		if !strings.HasPrefix(o.Key, anyWork) { // which a late attempt of an earlier job may have left
 			return Outcome{}, table.Refusef("the output %s is not empty: it has %s", a.output.Name, o.Key)
 		}
 	}
@@ -132,7 +132,7 @@ func isHidden(name string) bool {
 // readInputs lists the inputs, and returns their footers.
 func (p *plan) readInputs(ctx context.Context, folder *store.Folder) ([]*parquetio.File, error) {
 	objects, err := folder.Objects(ctx, "")
-	if err != nil {
+	if err = cmp.Or(err, folder.CheckReadable(isHidden)); err != nil {
 		return nil, missing(err)
 	}
 	for _, o := range objects {
@@ -164,7 +164,7 @@ func (p *plan) readInputs(ctx context.Context, folder *store.Folder) ([]*parquet
 // blame returns an error about an input: that it has changed, if it has, or else err, if any.
 func (p *plan) blame(ctx context.Context, folder *store.Folder, i int, err error) error {
 	switch now, failure := folder.Attributes(ctx, p.Inputs[i].Name); {
-	case gcerrors.Code(failure) == gcerrors.NotFound:
+	case store.IsMissing(failure):
 		err = table.Refusef("it was removed during the job")
 	case failure != nil:
 		err = failure

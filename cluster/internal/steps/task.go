@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
 	"strings"
 
@@ -83,6 +82,7 @@ type attempt struct {
 	Resources
 	input  *url.URL
 	output *store.Folder
+	upload int   // the memory for one, which is no part of Memory
 	plan   *plan // once it has been loaded
 }
 
@@ -107,6 +107,10 @@ func Run(ctx context.Context, step string, t Task, r Resources) (outcome Outcome
 		return Outcome{}, err
 	}
 	a := &attempt{Task: t, Resources: r, input: in}
+	if out.Scheme != "file" {
+		a.upload = max(store.LeastUpload, a.Memory/16)
+		a.Memory -= a.upload
+	}
 	if a.output, err = store.Open(ctx, *out, true); err != nil {
 		return Outcome{}, err
 	}
@@ -129,13 +133,13 @@ func Run(ctx context.Context, step string, t Task, r Resources) (outcome Outcome
 
 // Final reports whether no further attempt could mend an error.
 func Final(err error) bool {
-	return errors.Is(err, engine.ErrInvalid) || errors.Is(err, engine.ErrOutOfMemory) || errors.Is(err, fs.ErrPermission) ||
-		gcerrors.Code(err) == gcerrors.PermissionDenied || gcerrors.Code(err) == gcerrors.InvalidArgument
+	return errors.Is(err, engine.ErrInvalid) || errors.Is(err, engine.ErrOutOfMemory) || store.IsRefused(err) ||
+		gcerrors.Code(err) == gcerrors.InvalidArgument
 }
 
 // missing makes it final that something is not there.
 func missing(err error) error {
-	if gcerrors.Code(err) == gcerrors.NotFound || errors.Is(err, fs.ErrNotExist) {
+	if store.IsMissing(err) {
 		return table.Refusef("%w", err)
 	}
 	return err
@@ -150,8 +154,10 @@ const (
 	receiptObject   = "receipt"
 )
 
-// workPrefix begins with a character that readers of Parquet folders skip.
-func (t *Task) workPrefix() string { return "_work-" + t.Run + "." }
+// anyWork begins with a character that readers of Parquet folders skip.
+const anyWork = "_work-"
+
+func (t *Task) workPrefix() string { return anyWork + t.Run + "." }
 
 func (t *Task) work(kind string, number int) string {
 	return fmt.Sprintf("%s%s-%06d", t.workPrefix(), kind, number)
@@ -165,9 +171,9 @@ const workEnding = "ptxsort\n"
 // write writes an intermediate object, or an output file.
 func (a *attempt) write(ctx context.Context, name string, content func(io.Writer) error) error {
 	if !strings.HasPrefix(name, a.workPrefix()) {
-		return a.output.Create(ctx, name, parquetio.Magic, a.Memory/16, content)
+		return a.output.Create(ctx, name, parquetio.Magic, a.upload, content)
 	}
-	return a.output.Create(ctx, name, workEnding, a.Memory/16, func(w io.Writer) error {
+	return a.output.Create(ctx, name, workEnding, a.upload, func(w io.Writer) error {
 		if err := content(w); err != nil {
 			return err
 		}
@@ -200,7 +206,7 @@ func gobOf[T any](value *T) func(io.Writer) error {
 // load reads an object that gobOf wrote.
 func load[T any](ctx context.Context, a *attempt, name string) (*T, error) {
 	r, err := a.output.NewReader(ctx, name, nil)
-	if gcerrors.Code(err) == gcerrors.NotFound {
+	if store.IsMissing(err) {
 		return nil, errEnded
 	} else if err != nil {
 		return nil, err

@@ -8,32 +8,44 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	awshttp "github.com/aws/smithy-go/transport/http"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/fileblob" // file://
 	_ "gocloud.dev/blob/gcsblob"  // gs://
 	_ "gocloud.dev/blob/s3blob"   // s3://
 	"gocloud.dev/gcerrors"
+	"google.golang.org/api/googleapi"
 )
 
 // A Folder is the objects under a prefix, named from there on.
 type Folder struct {
 	*blob.Bucket
 	Name string
+	dir  string // of a local one
 }
 
 // Open opens the folder of a URL from [Parse]. A local one is made if create is set.
-func Open(ctx context.Context, u url.URL, create bool) (*Folder, error) {
-	name, prefix := Name(&u), strings.TrimPrefix(u.Path, "/")
-	if u.Scheme == "file" { // with no file of attributes beside each object, and renames that stay in the folder
-		prefix, u.RawQuery = "", "metadata=skip&no_tmp_dir=true"
+func Open(ctx context.Context, u url.URL, create bool) (_ *Folder, err error) {
+	name, prefix, dir := Name(&u), strings.TrimPrefix(u.Path, "/"), ""
+	if u.Scheme == "file" {
 		if create {
-			u.RawQuery += "&create_dir=true"
+			err = os.MkdirAll(u.Path, 0o777)
 		}
+		if err == nil {
+			dir, err = filepath.EvalSymlinks(u.Path) // a link would list as empty
+		}
+		if err != nil {
+			return nil, err
+		}
+		// There is no file of attributes beside each object, and renames stay in the folder.
+		prefix, u.Path, u.RawQuery = "", filepath.ToSlash(dir), "metadata=skip&no_tmp_dir=true"
 	} else {
 		u.Path = ""
 	}
@@ -46,7 +58,36 @@ func Open(ctx context.Context, u url.URL, create bool) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", name, err)
 	}
-	return &Folder{blob.PrefixedBucket(bucket, prefix), name}, nil
+	return &Folder{blob.PrefixedBucket(bucket, prefix), name, dir}, nil
+}
+
+// CheckReadable fails on a local subfolder that cannot be read, which a listing would skip.
+func (f *Folder) CheckReadable(hidden func(name string) bool) error {
+	if f.dir == "" {
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(f.dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil && (name == "." || !hidden(name)) {
+			return fmt.Errorf("listing %s: %w", f.Name, err)
+		}
+		return nil
+	})
+}
+
+// IsRefused reports whether err is for lack of permission, or for bad credentials.
+func IsRefused(err error) bool {
+	status := 0
+	if aws, ok := errors.AsType[*awshttp.ResponseError](err); ok {
+		status = aws.HTTPStatusCode()
+	} else if google, ok := errors.AsType[*googleapi.Error](err); ok {
+		status = google.Code
+	}
+	return status == http.StatusUnauthorized || status == http.StatusForbidden || errors.Is(err, fs.ErrPermission)
+}
+
+// IsMissing reports whether err says that an object or a folder is not there.
+func IsMissing(err error) bool {
+	return (gcerrors.Code(err) == gcerrors.NotFound || errors.Is(err, fs.ErrNotExist)) && !IsRefused(err)
 }
 
 // Objects lists those whose names begin with prefix, in the order of their names.
@@ -54,22 +95,25 @@ func (f *Folder) Objects(ctx context.Context, prefix string) ([]*blob.ListObject
 	var objects []*blob.ListObject
 	for list := f.List(&blob.ListOptions{Prefix: prefix}); ; {
 		o, err := list.Next(ctx)
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			slices.SortFunc(objects, func(a, b *blob.ListObject) int { return strings.Compare(a.Key, b.Key) })
 			return objects, nil
-		} else if errors.Is(err, fs.ErrNotExist) { // which is not about the folder
+		case errors.Is(err, fs.ErrNotExist): // which is not about the folder
 			return nil, fmt.Errorf("listing %s: a file was renamed or removed meanwhile", f.Name)
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("listing %s: %w", f.Name, err)
-		}
-		if o.Key != "" && !strings.HasSuffix(o.Key, "/") { // or else it marks a folder
+		case o.Key != "" && !strings.HasSuffix(o.Key, "/"): // or else it marks a folder
 			objects = append(objects, o)
 		}
 	}
 }
 
+// LeastUpload is the memory of five of the smallest parts that S3 takes.
+const LeastUpload = 25 << 20
+
 // Create makes an object of what write writes, which always has the same ending. If there
-// is a whole one already, that stays. Uploading takes about so much memory, and at least 25 MiB.
+// is a whole one already, that stays. Uploading takes about so much memory, and at least [LeastUpload].
 func (f *Folder) Create(ctx context.Context, name, ending string, memory int, write func(io.Writer) error) error {
 	const uploads, leastPart, largestPart, buffer = 4, 5 << 20, 64 << 20, 64 << 10
 	writing, abandon := context.WithCancel(ctx)
@@ -120,7 +164,7 @@ func (f *Folder) requireWhole(ctx context.Context, name, ending string) error {
 
 // Remove deletes an object, if it is there.
 func (f *Folder) Remove(ctx context.Context, name string) error {
-	if err := f.Delete(ctx, name); gcerrors.Code(err) != gcerrors.NotFound {
+	if err := f.Delete(ctx, name); !IsMissing(err) {
 		return err
 	}
 	return nil
