@@ -25,7 +25,8 @@ import (
 // whole, and releasing it frees the memory and the spilled data.
 //
 // A limit that is too small for a batch matches [module.ErrOutOfMemory], and the
-// error says which would do. Ten times the largest batch always does.
+// error says which would do. Ten times the largest batch, with 24 bytes more for each of its
+// rows, always does.
 func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortKey, options ...Option) (array.RecordReader, error) {
 	const name = "arrowsort.SortStream"
 	s, err := newStream(ctx, []array.RecordReader{in}, keys, options, op.MemoryLimit, op.SpillDir)
@@ -54,7 +55,8 @@ func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortK
 // time, until the result ends or is released. One that is out of order ends the
 // result with an Err that names it and the row, and matches [module.ErrInvalid].
 //
-// The [MemoryLimit] must be five times the largest batches of all inputs together.
+// The [MemoryLimit] must be five times the largest batches of all inputs together, with
+// 24 bytes more for each of their rows.
 func MergeStreams(ctx context.Context, ins []array.RecordReader, keys []compute.SortKey, options ...Option) (array.RecordReader, error) {
 	const name = "arrowsort.MergeStreams"
 	s, err := newStream(ctx, ins, keys, options, op.MemoryLimit)
@@ -122,7 +124,11 @@ func newStream(ctx context.Context, ins []array.RecordReader, keys []compute.Sor
 		if err := s.checkSchema(in.Schema()); err != nil {
 			return nil, fmt.Errorf("input %d: %w", i, err)
 		}
+		for column := range s.keys.fields {
+			s.keys.fields[column].Nullable = s.keys.fields[column].Nullable || in.Schema().Field(column).Nullable
+		}
 	}
+	s.schema = arrow.NewSchema(s.keys.fields, new(s.schema.Metadata()))
 	return s, s.withOrder(ctx, new(slab), s.on, func([]uint64) error { return nil }) // which tries the keys' types and the engine
 }
 

@@ -341,3 +341,14 @@ func TestBadStreams(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAMergedColumnIsNullableIfAnyInputsIs(t *testing.T) {
+	var ins []array.RecordReader
+	for _, nullable := range []bool{false, true} {
+		ins = append(ins, streamOf(t, arrow.NewSchema([]arrow.Field{{Name: "k", Type: primitive.Int64, Nullable: nullable}}, nil)))
+	}
+	merged, err := arrowsort.MergeStreams(t.Context(), ins, []compute.SortKey{{}})
+	require.NoError(t, err)
+	defer merged.Release()
+	assert.True(t, merged.Schema().Field(0).Nullable)
+}

@@ -263,7 +263,7 @@ func TestDictionariesThatOutgrowTheirIndices(t *testing.T) {
 	}
 	in, out := saveArrow(t, "in.arrows", batches), filepath.Join(t.TempDir(), "out")
 	assert.ErrorContains(t, run(t.Context(), "-k", in, out+".arrow"), `column "k": an Arrow file has one dictionary`)
-	require.NoError(t, run(t.Context(), "-k", in, out+".arrows"))
+	require.NoError(t, run(t.Context(), "-k", in, out+".arrows", filesort.Warn(func(string) {})))
 	values := shown(load(t, out+".arrows"), 0)
 	assert.Equal(t, []string{"199", "000"}, []string{values[0], values[199]})
 }
@@ -376,4 +376,38 @@ func TestTheIntegersOfPolars(t *testing.T) {
 	labels, _, _ := stored[parquet.ByteArray](t, in+".out", 1)
 	assert.Equal(t, "[-1 5 2^100]", fmt.Sprint(labels))
 	assert.False(t, open(t, in+".out").MetaData().RowGroups[0].Columns[0].MetaData.Statistics.IsSetMinValue())
+}
+
+func TestAnErrorDoesNotWaitForAnIdlePipe(t *testing.T) {
+	stream, err := os.ReadFile(saveArrow(t, "in.arrows", numbered(t, 100)))
+	require.NoError(t, err)
+	silent, _ := io.Pipe()
+	defer silent.Close()
+	idle := filesort.Stdio(io.MultiReader(bytes.NewReader(stream[:len(stream)-8]), silent), io.Discard)
+	assert.ErrorIs(t, filesort.Check(t.Context(), []string{"-"}, []filesort.Key{{Column: "k"}}, idle), filesort.ErrUnsorted)
+}
+
+func TestMergeOfLongNarrowBatches(t *testing.T) {
+	zeros := array.NewInt64Builder(mem)
+	zeros.AppendValues(make([]int64, 30_000), nil)
+	in := saveArrow(t, "in.arrow", []arrow.RecordBatch{batchOf(nil, zeros.NewArray())})
+	require.NoError(t, filesort.Merge(t.Context(), in+".arrow", slices.Repeat([]string{in}, 8), []filesort.Key{{Column: "k"}}, filesort.MemoryLimit(16<<20)))
+	assert.EqualValues(t, 240_000, load(t, in+".arrow").NumRows())
+}
+
+func TestLosingTheOrderOfCategoriesIsNotSilent(t *testing.T) {
+	typ := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: int64Type, Ordered: true}
+	var batches []arrow.RecordBatch
+	for first := range int64(2) {
+		entries := array.NewInt64Builder(mem)
+		for i := range int64(100) {
+			entries.Append(100*first + i)
+		}
+		batches = append(batches, batchOf(nil, parse(t, int64Type, `[1]`), array.NewDictionaryArray(typ, parse(t, typ.IndexType, `[0]`), entries.NewArray())))
+	}
+	in := saveArrow(t, "in.arrows", batches)
+	for _, out := range []string{in + ".arrows", in + ".parquet"} {
+		assert.ErrorContains(t, run(t.Context(), "k", in, out), `the categories of column "c1"`)
+		assert.NoError(t, run(t.Context(), "k", in, out, filesort.Warn(func(string) {})))
+	}
 }

@@ -114,7 +114,10 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 		err = converting("Parquet", func() error {
 			w, err := pqarrow.NewFileWriter(schema, &b, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps())
 			for i := 0; i < len(batches) && err == nil; i++ {
-				batch, _ := from.Dictionaries.Unify(withSchema(batches[i], from.Stored), false)
+				batch, lost := from.Dictionaries.Unify(withSchema(batches[i], from.Stored), false, j.warnOf(0))
+				if lost != nil {
+					return lost
+				}
 				var columns []arrow.Array
 				for i, column := range batch.Columns() {
 					columns = append(columns, arrowio.Recast(schema.Field(i).Type, column)...)

@@ -58,6 +58,7 @@ func (j *job) sort(ctx context.Context) error {
 		return err
 	}
 	defer in.Release()
+	defer j.abandon()
 	sorted, err := arrowsort.SortStream(ctx, in, j.sortKeys, j.streamOptions(memory, arrowsort.SpillDir(j.dir))...)
 	if err != nil {
 		return restate(unnamed(err), 2)
@@ -92,6 +93,7 @@ func (j *job) merge(ctx context.Context) error {
 		return unnamed(err)
 	}
 	defer merged.Release()
+	defer j.abandon()
 	return restate(j.write(ctx, merged), 4)
 }
 
@@ -111,5 +113,6 @@ func (j *job) check(ctx context.Context) error {
 		return unnamed(err)
 	}
 	defer merged.Release()
+	defer j.abandon()
 	return restate(j.drain(merged, func(arrow.RecordBatch) error { return nil }), 2)
 }

@@ -58,13 +58,15 @@ func (j *job) openInputs(names []string) error {
 func (j *job) openTable(ctx context.Context) (table.Table, error) {
 	var parquets []*parquetio.File
 	var arrows []*arrowio.Input
+	piped, abandon := context.WithCancel(ctx)
+	j.abandon = abandon
 	open := func(i int, in *input) (err error) {
 		var r io.Reader = in.file
 		if in.file == nil {
 			r = j.stdin
 		}
 		if !in.isRegular() {
-			r = interruptible{ctx, r.Read}
+			r = interruptible{piped, r.Read}
 		}
 		stream := bufio.NewReader(r)
 		if in.format, err = recognize(stream); err != nil {

@@ -28,6 +28,7 @@ type job struct {
 	write    encoder
 	meter    *meter
 	warning  sync.Mutex
+	abandon  func() // ends the reads of pipes, which releasing a stream would wait for
 
 	batchShare int // a batch of an Arrow input may take 1/batchShare of the memory
 }

@@ -62,10 +62,11 @@ type arrowWriter struct {
 	arrowio.Writer
 	dictionaries *arrowio.Dictionaries
 	file         bool
+	warn         func(string) error
 }
 
 func (w arrowWriter) Write(batch arrow.RecordBatch) error {
-	batch, err := w.dictionaries.Unify(batch, w.file)
+	batch, err := w.dictionaries.Unify(batch, w.file, w.warn)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (j *job) arrowWriters(schema *arrow.Schema, codec func() arrowio.Codec, dic
 	return func(to io.Writer) (writer[arrow.RecordBatch], error) {
 		file := j.output.format == ArrowFile
 		w, err := arrowio.NewWriter(to, schema, codec(), file, j.memory/10)
-		return arrowWriter{w, dictionaries, file}, err
+		return arrowWriter{w, dictionaries, file, j.warnOf(0)}, err
 	}
 }
 

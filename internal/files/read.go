@@ -16,7 +16,10 @@ import (
 )
 
 // The bounds on the size of a batch.
-const MinBatchBytes, MaxBatchBytes = 4 << 10, 4 << 20
+const (
+	MinBatchBytes = 4 << 10
+	MaxBatchBytes = 4 << 20
+)
 
 // BatchBytes returns the size of the batches of a call that has so much memory.
 func BatchBytes(memory int) int { return max(MinBatchBytes, min(memory/256, MaxBatchBytes)) }

@@ -1,7 +1,9 @@
 package arrowio
 
 import (
+	"cmp"
 	"encoding/binary"
+	"fmt"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,12 +18,15 @@ import (
 // their order and their unused values, which a sort that spills does not.
 type Dictionaries struct {
 	mu     sync.Mutex
-	room   int      // the bytes that are left
-	unions []*union // for each dictionary array of a batch, in order
+	room   int          // the bytes that are left
+	unions []*union     // for each dictionary array of a batch, in order
+	warned map[int]bool // by column
 }
 
 // NewDictionaries returns some that take at most so many bytes.
-func NewDictionaries(room int) *Dictionaries { return &Dictionaries{room: room} }
+func NewDictionaries(room int) *Dictionaries {
+	return &Dictionaries{room: room, warned: map[int]bool{}}
+}
 
 type union struct {
 	numbers map[string]int // by entry; nil once there is to be no union
@@ -116,8 +121,9 @@ func entry(entries arrow.Array, i int) string {
 }
 
 // Unify returns the batch with the unions as its dictionaries. A column that has
-// none keeps its own dictionary, or is an error if the batch is for an IPC file.
-func (d *Dictionaries) Unify(batch arrow.RecordBatch, forFile bool) (_ arrow.RecordBatch, err error) {
+// none keeps its own dictionary, or is an error if the batch is for an IPC file. If
+// its categories have an order, that is lost, and warn is told once.
+func (d *Dictionaries) Unify(batch arrow.RecordBatch, forFile bool, warn func(string) error) (_ arrow.RecordBatch, err error) {
 	columns := d.each(batch, func(column int, u *union, data arrow.ArrayData) arrow.ArrayData {
 		if u.numbers != nil && u.whole == nil {
 			if whole, err := array.Concatenate(u.entries, memory.NewGoAllocator()); err == nil {
@@ -130,6 +136,9 @@ func (d *Dictionaries) Unify(batch arrow.RecordBatch, forFile bool) (_ arrow.Rec
 		if forFile {
 			err = table.InColumn(batch.ColumnName(column), table.Refusef(
 				"an Arrow file has one dictionary, and these values do not fit its indices or the memory limit, or come too late in a merge; an Arrow stream can hold them"))
+		} else if Storage(data.DataType()).(*arrow.DictionaryType).Ordered && !d.warned[column] {
+			d.warned[column] = true
+			err = cmp.Or(err, warn(fmt.Sprintf("the categories of column %q do not fit its indices or the memory limit, and their order is not kept", batch.ColumnName(column))))
 		}
 		return data
 	})

@@ -189,7 +189,8 @@ func validate(column arrow.Array, rows int) (err error) {
 // divide emits a batch, in slices if it takes much of the room. A sort copies such
 // slices, and so needs no multiple of the whole.
 func divide(batch arrow.RecordBatch, batchBytes, room int, emit func(arrow.RecordBatch) error) error {
-	bytes, rows := Bytes(batch), batch.NumRows()
+	rows := batch.NumRows()
+	bytes := Bytes(batch) + table.SortBytes*int(rows)
 	if bytes <= max(room/16, 2*batchBytes) {
 		return emit(batch)
 	}

@@ -42,12 +42,11 @@ func (t *Table) Parts(input int) (parts []table.Part) {
 // readGroup decodes all leaves at once. Each has a share of a batch's bytes, and the
 // batch ends where the first has used that up, so rows of any widths keep it small.
 func (t *Table) readGroup(ctx context.Context, f *File, g group, batchBytes int, emit func(columns []arrow.Array, row int) error) error {
-	const sortBytes = 24 // what a sort adds to each row
 	cursors, _ := t.idle.Get().([]cursor)
 	if cursors == nil {
 		cursors = make([]cursor, len(g.chunks))
 	}
-	total := float64(sortBytes * g.rows)
+	total := float64(table.SortBytes * g.rows)
 	for _, c := range g.chunks {
 		total += float64(c.bytes)
 	}

@@ -53,7 +53,8 @@ func (f *File) GroupSizes() []GroupSize {
 
 // Glance stands in for [File.Survey] where no row is to be read: it finds what the
 // output keeps of the file. It reads only the first page header of categorical columns.
-func (f *File) Glance(ctx context.Context) error {
+func (f *File) Glance(ctx context.Context) (err error) {
+	defer table.Recover(&err)
 	hints := f.hints()
 	for _, g := range f.groups {
 		for i := range g.chunks {

@@ -57,15 +57,15 @@ const (
 func NewTable(files []*File, warn func(string) error) (*Table, error) {
 	first := files[0]
 	t := &Table{files: files, elements: first.elements, metadata: slices.Clone(first.metadata), nodes: slices.Clone(first.nodes)}
+	hints := first.hints()
 	for i, f := range files {
-		if err := f.sameSchema(first); err != nil {
+		if err := f.sameSchema(first, hints); err != nil {
 			return nil, &table.InputError{Input: i, Err: err}
 		}
 		for _, g := range f.groups {
 			t.groupRows = max(t.groupRows, g.rows)
 		}
 	}
-	hints := first.hints()
 	for i, l := range first.leaves {
 		if hint := hints[i]; hint.Bits == 128 && l.width == 16 {
 			if l.order = uint128; hint.Signed {
@@ -87,7 +87,7 @@ func NewTable(files []*File, warn func(string) error) (*Table, error) {
 	return t, nil
 }
 
-func (f *File) sameSchema(first *File) error {
+func (f *File) sameSchema(first *File, hints []arrowio.Leaf) error {
 	for i := range min(len(f.nodes), len(first.nodes)) {
 		if f.nodes[i].shape != first.nodes[i].shape {
 			return table.Refusef("it has the column %s where the first input has %s", f.nodes[i].shape, first.nodes[i].shape)
@@ -95,6 +95,11 @@ func (f *File) sameSchema(first *File) error {
 	}
 	if len(f.nodes) != len(first.nodes) {
 		return table.Refusef("it has %d columns, and the first input has %d", len(f.leaves), len(first.leaves))
+	}
+	for i, own := range f.hints() { // only these say how the integers of Polars are ordered
+		if (own.Bits == 128 || hints[i].Bits == 128) && (own.Bits != hints[i].Bits || own.Signed != hints[i].Signed) {
+			return table.Refusef("column %q has another type of 128-bit integer than in the first input", f.leaves[i].name())
+		}
 	}
 	return nil
 }

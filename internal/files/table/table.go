@@ -53,6 +53,9 @@ type Part struct {
 	Read func(ctx context.Context, batchBytes int, emit func(arrow.RecordBatch) error) error
 }
 
+// SortBytes is what a sort adds to each row of a batch.
+const SortBytes = 24
+
 // Unknown is the count of rows in a stream.
 const Unknown = -1
 
