@@ -102,7 +102,7 @@ func TestStatisticsArePublished(t *testing.T) {
 		}
 	}
 	require.NoError(t, json.Unmarshal(answer.Body.Bytes(), &vars))
-	assert.EqualValues(t, 1, vars.Ptxsort.Engine.CPUCalls+vars.Ptxsort.Engine.GPUCalls)
+	assert.Equal(t, 1, vars.Ptxsort.Engine.CPUCalls+vars.Ptxsort.Engine.GPUCalls)
 	assert.GreaterOrEqual(t, vars.Ptxsort.Keys, 2*vars.Ptxsort.Engine.CPUCalls)
 }
 

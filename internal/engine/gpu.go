@@ -19,11 +19,10 @@ const (
 
 // A GPU's compute mode says who may use it. These are CUDA's numbers.
 const (
-	computeMode    driver.DeviceAttribute = 20
-	modeProhibited                        = 2
-	modeExclusive                         = 3
+	computeMode       driver.DeviceAttribute = 20
+	deviceUnavailable driver.Code            = 46
 
-	deviceUnavailable driver.Code = 46
+	modeProhibited, modeExclusive = 2, 3
 )
 
 // These tell apart the causes of ErrNoGPU that have no code of CUDA's.
