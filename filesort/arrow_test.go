@@ -143,7 +143,7 @@ func TestFromEveryFormatToEvery(t *testing.T) {
 			require.NoError(t, filesort.Sort(t.Context(), out, ins, keysOf(t, "-k"), filesort.MemoryLimit(600<<10), filesort.SpillDir(filepath.Dir(out)),
 				filesort.Summarize(&summary), filesort.Progress(func(fraction float64) { reports = append(reports, fraction) })))
 			assert.Equal(t, fmt.Sprint(want), fmt.Sprint(shown(load(t, out), 1)), from+to)
-			assert.Positive(t, summary.Spilled)
+			assert.Positive(t, summary.SpilledBytes)
 			assert.True(t, slices.IsSorted(reports) && len(reports) > 2 && reports[0] == 0 && reports[len(reports)-1] == 1)
 			holds(t, out, "out"+to)
 		}

@@ -48,7 +48,7 @@ func (m *meter) read(rows int) {
 func (m *meter) sorted(spilled int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.total, m.Spilled = m.rows, spilled; m.rows > 0 {
+	if m.total, m.SpilledBytes = m.rows, spilled; m.rows > 0 {
 		m.Reading, m.Sorting = m.lastRead.Sub(m.start), time.Since(m.lastRead)
 	}
 }

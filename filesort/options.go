@@ -88,9 +88,9 @@ func Progress(report func(fraction float64)) Option {
 
 // A Summary says what a call did. Its three times add up to the whole.
 type Summary struct {
-	Rows    int // written or checked
-	Files   int // written
-	Spilled int // bytes
+	Rows         int // written or checked
+	Files        int // written
+	SpilledBytes int // 0 if the rows fitted in memory
 
 	// A sort reads, and sorts and spills meanwhile if it must. Then it sorts until it
 	// has the first row, and then merges or copies the rows as it writes them.

@@ -456,7 +456,7 @@ func TestRowsOfUnevenWidths(t *testing.T) {
 	require.NoError(t, parquetgo.WriteFile(in, rows, parquetgo.PageBufferSize(16<<10)))
 	var summary filesort.Summary
 	require.NoError(t, run(t.Context(), "key", in, out, filesort.MemoryLimit(2<<20), filesort.Summarize(&summary)))
-	assert.Greater(t, summary.Spilled, 300*len(long))
+	assert.Greater(t, summary.SpilledBytes, 300*len(long))
 	got, err := parquetgo.ReadFile[row](out)
 	require.NoError(t, err)
 	slices.Reverse(got)

@@ -11,15 +11,14 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// DefaultLimit is the most pairs that [Join] returns without [Limit]: 4 GiB of positions.
-const DefaultLimit = 1 << 28
+const defaultMaxPairs = 1 << 28 // 4 GiB of positions
 
 // Join returns every pair of positions at which a and b have equal keys: a[left[i]] equals
 // b[right[i]]. The pairs are ordered by left, and then by right.
 //
 // A key that is m times in a and n times in b makes m×n pairs. So Join counts them first,
-// and more than [DefaultLimit], or than [Limit] allows, is an error that says how many
-// there are. The result is not allocated then.
+// and more than 2^28, or than [MaxPairs] allows, is an error that says how many there
+// are. The result is not allocated then.
 func Join[K Number](ctx context.Context, a, b []K, options ...Option) (left, right []int, err error) {
 	if s := new(shortcut[K]); s.begin(ctx, joining, len(a)+len(b), options) {
 		left, right := s.Join(a, b)
@@ -31,7 +30,7 @@ func Join[K Number](ctx context.Context, a, b []K, options ...Option) (left, rig
 func joinSlices[K Number](ctx context.Context, a, b []K, options []Option) (left, right []int, err error) {
 	guess := max(len(a), len(b)) // of the room on the device, which is enough if either side has no repeats
 	c := beginJoin(joining, "sorted.Join", op.New(&left, guess), op.New(&right, guess), newCount(), op.Slice(a), op.Slice(b))
-	c.K = DefaultLimit
+	c.K = defaultMaxPairs
 	if err := run(ctx, c, options); err != nil {
 		return nil, nil, err
 	}
@@ -45,12 +44,12 @@ func JoinBuffer[I Integer, K Number](ctx context.Context, left, right *module.Bu
 	return run(ctx, beginJoin(joiningBuffers, "sorted.JoinBuffer", op.Buffer(left), op.Buffer(right), op.Buffer(count), op.Buffer(a), op.Buffer(b)), options)
 }
 
-var joining, joiningBuffers = newJoining(op.Limit), newJoining(0)
+var joining, joiningBuffers = newJoining(op.MaxPairs), newJoining(0)
 
 func newJoining(limit op.Kind) *op.Operation {
 	return &op.Operation{
 		Options: twoInputs | limit,
-		Hints:   map[op.Kind]string{op.Limit: ", because the buffers' room is the limit"},
+		Hints:   map[op.Kind]string{op.MaxPairs: ", because the buffers' room is the limit"},
 		Check: func(a *call.Args) error {
 			return cmp.Or(checkHolds(&a.Index, a.Keys.Len-1), checkHolds(&a.Result, a.Other.Len-1))
 		},

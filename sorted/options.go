@@ -33,9 +33,10 @@ func Values[V any](dst *module.Buffer[V], sources ...*module.Buffer[V]) Option {
 	return Option{op.Option{Kind: op.Values, Operand: values}}
 }
 
-// Limit sets the most pairs that [Join] allocates, in place of [DefaultLimit]. The limit
-// of [JoinBuffer] is the room in its buffers.
-func Limit(pairs int) Option { return Option{op.Option{Kind: op.Limit, K: pairs}} }
+// MaxPairs has [Join] refuse a result of more than n pairs, rather than of more than 2^28.
+// A pair takes 16 bytes, and a result within the limit is allocated as by make: so keep n
+// within the memory that there is. The limit of [JoinBuffer] is the room in its buffers.
+func MaxPairs(n int) Option { return Option{op.Option{Kind: op.MaxPairs, K: n}} }
 
 // Length has a call on buffers take only the first length[0] keys of its first input,
 // where length has one element. That may be the count that an earlier call has left on

@@ -43,8 +43,8 @@ func (c *fileCommand) describe(s filesort.Summary, stats module.Stats) string {
 	switch c.name {
 	case "sort":
 		reading, writing := "reading", "writing"
-		if s.Spilled > 0 {
-			reading, writing = "reading and spilling "+humanize.Bytes(uint64(s.Spilled)), "merging and writing"
+		if s.SpilledBytes > 0 {
+			reading, writing = "reading and spilling "+humanize.Bytes(uint64(s.SpilledBytes)), "merging and writing"
 		}
 		line += fmt.Sprintf(" (%.2f %s, %.2f sorting, %.2f %s)", s.Reading.Seconds(), reading, s.Sorting.Seconds(), s.Writing.Seconds(), writing)
 	case "merge":

@@ -35,7 +35,7 @@ func (a *Args) Admit(n int) error {
 		a.Count.Set(0, n)
 	}
 	if a.Result.Into != nil && n > a.K {
-		return engine.Invalidf("the result has %d elements, beyond the limit of %d, which option Limit raises", n, a.K)
+		return engine.Invalidf("there are %d pairs, beyond the limit of %d, which option MaxPairs raises", n, a.K)
 	}
 	for o := range a.Results {
 		if o.Into == nil && n > o.Len {

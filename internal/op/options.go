@@ -24,6 +24,7 @@ const (
 	MeasureScratch
 	Progress
 	Limit
+	MaxPairs
 	Groups
 	GroupsBuffer
 	MemoryLimit
@@ -35,7 +36,7 @@ const (
 	ForBuffers = Async | Scratch | MeasureScratch
 )
 
-var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir", "Length", "SecondLength"}
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "MaxPairs", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir", "Length", "SecondLength"}
 
 // String returns the name that users know one kind by.
 func (k Kind) String() string { return kindNames[bits.TrailingZeros32(uint32(k))] }
@@ -59,7 +60,7 @@ type Option struct {
 
 	Engine  *module.Engine       // of On
 	Lo, Hi  int                  // of Bits
-	K       int                  // of Limit
+	K       int                  // of Limit and MaxPairs
 	Operand call.Operand         // of Values, Segments and the lengths
 	Stream  *module.Stream       // of Async
 	Scratch *module.Buffer[byte] // of Scratch
@@ -107,7 +108,7 @@ func (c *Call) apply(o *Option) error {
 		c.Table.Groups = o.Groups
 	case GroupsBuffer:
 		c.Table.GroupOffsets, c.Table.GroupCount = o.Buffers[0], o.Buffers[1]
-	case Limit:
+	case Limit, MaxPairs:
 		if c.K = o.K; c.K < 0 {
 			return engine.Invalidf("the limit is %d, which is negative", c.K)
 		}
