@@ -47,5 +47,5 @@
 // # Memory
 //
 // Beyond their results, groups, reductions and sets need less than 1% of their inputs.
-// docs/contracts.md has the needs of searches and joins.
+// docs/memory.md has the needs of searches and joins.
 package sorted

@@ -1,5 +1,5 @@
 // Package gpumerge is the scheduler of merges and of the merge sort. This file makes
-// the plan, and launch.go enqueues it. docs/merge.md describes the passes.
+// the plan, and launch.go enqueues it. docs/algorithms.md describes the passes.
 package gpumerge
 
 import (
