@@ -19,15 +19,14 @@ func check(err error) {
 }
 
 func upload[T any](engine *module.Engine, data ...T) *module.Buffer[T] {
-	buffer, err := module.Alloc[T](ctx, engine, len(data))
+	buffer, err := module.Upload(ctx, engine, data)
 	check(err)
-	check(buffer.Upload(ctx, data))
 	return buffer
 }
 
 func download[T any](buffer *module.Buffer[T]) []T {
-	data := make([]T, buffer.Len())
-	check(buffer.Download(ctx, data))
+	data, err := module.Download(ctx, buffer)
+	check(err)
 	return data
 }
 

@@ -2,6 +2,7 @@ package module
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/ptxsort/ptxsort/driver"
@@ -22,6 +23,29 @@ type Buffer[T any] engine.Typed[T]
 func Alloc[T any](ctx context.Context, e *Engine, n int) (*Buffer[T], error) {
 	b, err := e.impl().Alloc(ctx, reflect.TypeFor[T](), n)
 	return typed[T](b), engine.Named("module.Alloc", err)
+}
+
+// Upload returns a new buffer, as from [Alloc], that holds a copy of src. To fill a
+// buffer again, call [Buffer.Upload].
+func Upload[T any](ctx context.Context, e *Engine, src []T) (*Buffer[T], error) {
+	b, err := e.impl().Alloc(ctx, reflect.TypeFor[T](), len(src))
+	if err != nil {
+		return nil, engine.Named("module.Upload", err)
+	}
+	if err := engine.Transfer(ctx, b, engine.Host(src)); err != nil {
+		return nil, engine.Named("module.Upload", errors.Join(err, b.Close()))
+	}
+	return typed[T](b), nil
+}
+
+// Download returns a new slice that holds a copy of b. To fill a slice of your own,
+// call [Buffer.Download].
+func Download[T any](ctx context.Context, b *Buffer[T]) ([]T, error) {
+	dst := make([]T, b.Len())
+	if err := engine.Transfer(ctx, engine.Host(dst), b.impl()); err != nil {
+		return nil, engine.Named("module.Download", err)
+	}
+	return dst, nil
 }
 
 // Pinned allocates n elements of page-locked host memory, with unspecified

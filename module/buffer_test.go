@@ -20,15 +20,15 @@ import (
 
 func upload[T any](t *testing.T, e *module.Engine, data []T) *module.Buffer[T] {
 	t.Helper()
-	buf := made(module.Alloc[T](t.Context(), e, len(data)))
-	require.NoError(t, buf.Upload(t.Context(), data))
+	buf, err := module.Upload(t.Context(), e, data)
+	require.NoError(t, err)
 	return buf
 }
 
 func download[T any](t *testing.T, buf *module.Buffer[T]) []T {
 	t.Helper()
-	data := make([]T, buf.Len())
-	require.NoError(t, buf.Download(t.Context(), data))
+	data, err := module.Download(t.Context(), buf)
+	require.NoError(t, err)
 	return data
 }
 
@@ -51,6 +51,7 @@ func TestBuffersAndViews(t *testing.T) {
 		require.NoError(t, buf.Close())
 		require.NoError(t, buf.Close())
 		assertFails(t, view.Download(t.Context(), make([]odd, 2)), module.ErrClosed, "the source is closed")
+		assertFails(t, errOf(module.Download(t.Context(), buf)), module.ErrClosed, "module.Download: ")
 		assert.Zero(t, buf.DevicePtr())
 		assert.Zero(t, b.Engine.Stats().DeviceBytes)
 	})
@@ -74,6 +75,8 @@ func TestBufferMisuse(t *testing.T) {
 			"length -1":                errOf(module.Alloc[int](ctx, e, -1)),
 			"string holds Go pointers": errOf(module.Alloc[string](ctx, e, 1)),
 			"} holds Go pointers":      errOf(module.Pinned[struct{ A [2]*int }](ctx, e, 1)),
+			"int holds Go pointers":    errOf(module.Upload(ctx, e, []*int{nil})),
+			"the source is nil":        errOf(module.Download[int](ctx, nil)),
 			"range [2:4]":              errOf(buf.Slice(2, 4)),
 			"range [2:1]":              errOf(buf.Slice(2, 1)),
 			"range [-1:1]":             errOf(buf.Slice(-1, 1)),
@@ -94,6 +97,15 @@ func TestBufferMisuse(t *testing.T) {
 		assert.ErrorIs(t, buf.Upload(cancelled, []int32{7, 7, 7}), context.Canceled)
 		assert.Equal(t, []int32{1, 2, 3}, download(t, buf))
 	})
+}
+
+func TestAFailedUploadLeavesNoBuffer(t *testing.T) {
+	b := testkit.StandIn(t, standin.Config{}, engine.Config{})
+	b.StandIn.Fail(standin.Failure{Call: "cuMemcpyHtoDAsync_v2", Code: driver.InvalidValue})
+	buf, err := module.Upload(t.Context(), b.Engine, []int32{1, 2, 3})
+	assert.ErrorIs(t, err, driver.InvalidValue)
+	assert.Nil(t, buf)
+	assert.Zero(t, b.Engine.Stats().DeviceBytes)
 }
 
 func TestMemoryLimit(t *testing.T) {

@@ -53,6 +53,34 @@ func ExampleAlloc() {
 	// Output: [2 3]
 }
 
+func ExampleUpload() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close() // closes the buffer too
+
+	keys, err := module.Upload(ctx, engine, []int32{3, 1, 2})
+	check(err)
+	check(radix.SortBuffer(ctx, keys))
+	fmt.Println(module.Download(ctx, keys))
+	// Output: [1 2 3] <nil>
+}
+
+// A view limits the download to the part of a result that a call has filled.
+func ExampleDownload() {
+	ctx := context.Background()
+	engine, err := module.Open()
+	check(err)
+	defer engine.Close()
+
+	result, err := module.Upload(ctx, engine, []int32{7, 8, 0, 0})
+	check(err)
+	filled, err := result.Slice(0, 2)
+	check(err)
+	fmt.Println(module.Download(ctx, filled))
+	// Output: [7 8] <nil>
+}
+
 // Pinned memory goes to the device and back without the host waiting.
 func ExampleCopy() {
 	engine, err := module.Open()
@@ -225,11 +253,10 @@ func ExampleStream_Wait() {
 	check(err)
 	sorted, err := engine.NewEvent()
 	check(err)
-	keys, err := module.Alloc[int32](ctx, engine, 3)
+	keys, err := module.Upload(ctx, engine, []int32{3, 1, 2})
 	check(err)
 	result, err := module.Pinned[int32](ctx, engine, 3)
 	check(err)
-	check(keys.Upload(ctx, []int32{3, 1, 2}))
 
 	check(radix.SortBuffer(ctx, keys, radix.Async(sorting)))
 	check(sorting.Record(sorted))

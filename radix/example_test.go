@@ -84,16 +84,13 @@ func ExampleSortBuffer() {
 	check(err)
 	defer engine.Close()
 
-	keys := []int32{9, -3, 2, 0}
-	buffer, err := module.Alloc[int32](ctx, engine, len(keys))
+	keys, err := module.Upload(ctx, engine, []int32{9, -3, 2, 0})
 	check(err)
-	defer buffer.Close()
+	defer keys.Close()
 
-	check(buffer.Upload(ctx, keys))
-	check(radix.SortBuffer(ctx, buffer))
-	check(buffer.Download(ctx, keys))
-	fmt.Println(keys)
-	// Output: [-3 0 2 9]
+	check(radix.SortBuffer(ctx, keys))
+	fmt.Println(module.Download(ctx, keys))
+	// Output: [-3 0 2 9] <nil>
 }
 
 func ExampleSortPairsBuffer() {
@@ -102,19 +99,14 @@ func ExampleSortPairsBuffer() {
 	check(err)
 	defer engine.Close() // closes the buffers too
 
-	keys, err := module.Alloc[uint64](ctx, engine, 3)
+	keys, err := module.Upload(ctx, engine, []uint64{30, 10, 20})
 	check(err)
-	points, err := module.Alloc[[2]float32](ctx, engine, 3)
+	points, err := module.Upload(ctx, engine, [][2]float32{{3, 3}, {1, 1}, {2, 2}})
 	check(err)
-	check(keys.Upload(ctx, []uint64{30, 10, 20}))
-	check(points.Upload(ctx, [][2]float32{{3, 3}, {1, 1}, {2, 2}}))
 
 	check(radix.SortPairsBuffer(ctx, keys, points))
-
-	sorted := make([][2]float32, 3)
-	check(points.Download(ctx, sorted))
-	fmt.Println(sorted)
-	// Output: [[1 1] [2 2] [3 3]]
+	fmt.Println(module.Download(ctx, points))
+	// Output: [[1 1] [2 2] [3 3]] <nil>
 }
 
 func ExampleArgsortBuffer() {
@@ -123,9 +115,8 @@ func ExampleArgsortBuffer() {
 	check(err)
 	defer engine.Close()
 
-	keys, err := module.Alloc[float32](ctx, engine, 4)
+	keys, err := module.Upload(ctx, engine, []float32{0.2, 0.9, 0.4, 0.9})
 	check(err)
-	check(keys.Upload(ctx, []float32{0.2, 0.9, 0.4, 0.9}))
 
 	// The keys stay on the device, and the index arrives in a slice.
 	index := make([]int32, keys.Len())
@@ -142,17 +133,13 @@ func ExampleAsync() {
 	stream, err := engine.NewStream()
 	check(err)
 
-	keys := []uint16{3, 1, 2}
-	buffer, err := module.Alloc[uint16](ctx, engine, len(keys))
+	keys, err := module.Upload(ctx, engine, []uint16{3, 1, 2})
 	check(err)
-	check(buffer.Upload(ctx, keys))
 
-	check(radix.SortBuffer(ctx, buffer, radix.Async(stream)))
+	check(radix.SortBuffer(ctx, keys, radix.Async(stream)))
 	check(stream.Sync(ctx))
-
-	check(buffer.Download(ctx, keys))
-	fmt.Println(keys)
-	// Output: [1 2 3]
+	fmt.Println(module.Download(ctx, keys))
+	// Output: [1 2 3] <nil>
 }
 
 func ExampleScratch() {
@@ -161,20 +148,16 @@ func ExampleScratch() {
 	check(err)
 	defer engine.Close()
 
-	keys := []uint32{3, 1, 2}
-	buffer, err := module.Alloc[uint32](ctx, engine, len(keys))
+	keys, err := module.Upload(ctx, engine, []uint32{3, 1, 2})
 	check(err)
-	check(buffer.Upload(ctx, keys))
 
 	var bytes int
-	check(radix.SortBuffer(ctx, buffer, radix.MeasureScratch(&bytes)))
+	check(radix.SortBuffer(ctx, keys, radix.MeasureScratch(&bytes)))
 	scratch, err := module.Alloc[byte](ctx, engine, bytes)
 	check(err)
-	check(radix.SortBuffer(ctx, buffer, radix.Scratch(scratch)))
-
-	check(buffer.Download(ctx, keys))
-	fmt.Println(keys)
-	// Output: [1 2 3]
+	check(radix.SortBuffer(ctx, keys, radix.Scratch(scratch)))
+	fmt.Println(module.Download(ctx, keys))
+	// Output: [1 2 3] <nil>
 }
 
 func check(err error) {

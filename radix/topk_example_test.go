@@ -54,14 +54,12 @@ func ExampleTopKBuffer() {
 		log.Fatal(err)
 	}
 	defer engine.Close()
-	scores, err := module.Alloc[float32](ctx, engine, 4)
-	if err == nil {
-		err = scores.Upload(ctx, []float32{0.5, 0.9, 0.1, 0.7})
+	scores, err := module.Upload(ctx, engine, []float32{0.5, 0.9, 0.1, 0.7})
+	if err != nil {
+		log.Panic(err)
 	}
 	top, index := make([]float32, 2), make([]uint32, 2)
-	if err == nil {
-		err = radix.TopKBuffer(ctx, module.Host(top), module.Host(index), scores, 2)
-	}
+	err = radix.TopKBuffer(ctx, module.Host(top), module.Host(index), scores, 2)
 	fmt.Println(top, index, err)
 	// Output: [0.9 0.7] [1 3] <nil>
 }

@@ -88,12 +88,9 @@ func sortOnStream(ctx context.Context, out io.Writer, engine *module.Engine) err
 	want := slices.Sorted(slices.Values(digits))
 	fmt.Fprintln(out, "Before:", digits)
 
-	buffer, bufferErr := module.Alloc[int32](ctx, engine, len(digits))
+	buffer, bufferErr := module.Upload(ctx, engine, digits)
 	stream, streamErr := engine.NewStream()
 	if err := cmp.Or(bufferErr, streamErr); err != nil {
-		return err
-	}
-	if err := buffer.Upload(ctx, digits); err != nil {
 		return err
 	}
 	// On a GPU this only enqueues.

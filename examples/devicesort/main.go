@@ -82,12 +82,9 @@ func show[T int8 | int32](ctx context.Context, d demo, who string, launch kernel
 	}
 	want := slices.SortedFunc(slices.Values(numbers), compare)
 
-	items, itemsErr := module.Alloc[T](ctx, d.engine, n)
+	items, itemsErr := module.Upload(ctx, d.engine, numbers)
 	spare, spareErr := module.Alloc[T](ctx, d.engine, n)
 	if err := cmp.Or(itemsErr, spareErr); err != nil {
-		return err
-	}
-	if err := items.Upload(ctx, numbers); err != nil {
 		return err
 	}
 	if err := launch(d.stream, 1, items, spare, uint32(n)); err != nil {

@@ -58,19 +58,16 @@ func run(ctx context.Context, out io.Writer, kernelDir string) error {
 	}
 	printKeys(out, "Before:", before)
 
-	buffer, err := module.Alloc[uint32](ctx, engine, len(before))
+	buffer, err := module.Upload(ctx, engine, before)
 	if err != nil {
 		return err
 	}
 	defer buffer.Close()
-	if err := buffer.Upload(ctx, before); err != nil {
-		return err
-	}
 	if err := radix.SortBuffer(ctx, buffer, radix.Bits(loBit, hiBit)); err != nil {
 		return err
 	}
-	after := make([]uint32, len(before))
-	if err := buffer.Download(ctx, after); err != nil {
+	after, err := module.Download(ctx, buffer)
+	if err != nil {
 		return err
 	}
 	printKeys(out, "After:", after)

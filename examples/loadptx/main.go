@@ -57,16 +57,13 @@ func run(ctx context.Context, out io.Writer, engine *module.Engine) error {
 	if err != nil {
 		return err
 	}
-	buffer, err := module.Alloc[uint32](ctx, engine, n)
-	if err != nil {
-		return err
-	}
 
 	keys, want := make([]uint32, n), make([]uint32, n)
 	for i := range uint32(n) {
 		keys[i], want[i] = i, i*multiplier
 	}
-	if err := buffer.Upload(ctx, keys); err != nil {
+	buffer, err := module.Upload(ctx, engine, keys)
+	if err != nil {
 		return err
 	}
 	grid := module.Grid{Blocks: (n + threads - 1) / threads, Threads: threads}

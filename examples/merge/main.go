@@ -68,8 +68,8 @@ func run(ctx context.Context, out io.Writer, engine *module.Engine, n int) error
 		best = min(best, elapsed)
 	}
 
-	got := make([]int32, n)
-	if err := dst.Download(ctx, got); err != nil {
+	got, err := module.Download(ctx, dst)
+	if err != nil {
 		return err
 	}
 	if !slices.Equal(got, plainMerge(hostA, hostB)) {
@@ -81,15 +81,15 @@ func run(ctx context.Context, out io.Writer, engine *module.Engine, n int) error
 
 // sortedInts returns n random ints in order, on the device and on the host.
 func sortedInts(ctx context.Context, engine *module.Engine, n int) (*module.Buffer[int32], []int32, error) {
-	buffer, err := module.Alloc[int32](ctx, engine, n)
-	if err != nil {
-		return nil, nil, err
-	}
 	ints := make([]int32, n)
 	for i := range ints {
 		ints[i] = rand.Int32()
 	}
-	return buffer, ints, cmp.Or(buffer.Upload(ctx, ints), radix.SortBuffer(ctx, buffer), buffer.Download(ctx, ints))
+	buffer, err := module.Upload(ctx, engine, ints)
+	if err != nil {
+		return nil, nil, err
+	}
+	return buffer, ints, cmp.Or(radix.SortBuffer(ctx, buffer), buffer.Download(ctx, ints))
 }
 
 func plainMerge(a, b []int32) []int32 {

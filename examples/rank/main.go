@@ -66,11 +66,11 @@ func run(ctx context.Context, out io.Writer, queries, candidates, k int) error {
 		return err
 	}
 	defer engine.Close() // releases the buffer too
-	scores, err := module.Alloc[float32](ctx, engine, len(all.scores))
+	scores, err := module.Upload(ctx, engine, all.scores)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(scores.Upload(ctx, all.scores), engine.Warm(ctx)); err != nil {
+	if err := engine.Warm(ctx); err != nil {
 		return err
 	}
 

@@ -44,8 +44,8 @@ func run(ctx context.Context, out io.Writer) error {
 	slices.Reverse(wantFloats)
 	fmt.Fprintln(out, "Before:", digits)
 
-	digitBuffer, digitErr := upload(ctx, engine, digits)
-	floatBuffer, floatErr := upload(ctx, engine, floats)
+	digitBuffer, digitErr := module.Upload(ctx, engine, digits)
+	floatBuffer, floatErr := module.Upload(ctx, engine, floats)
 	first, firstErr := engine.NewStream()
 	second, secondErr := engine.NewStream()
 	if err := cmp.Or(digitErr, floatErr, firstErr, secondErr); err != nil {
@@ -74,12 +74,4 @@ func run(ctx context.Context, out io.Writer) error {
 	}
 	fmt.Fprintf(out, "Both ran on %s.\nThe results are correct.\n", report.Where(engine))
 	return nil
-}
-
-func upload[T any](ctx context.Context, engine *module.Engine, data []T) (*module.Buffer[T], error) {
-	buffer, err := module.Alloc[T](ctx, engine, len(data))
-	if err != nil {
-		return nil, err
-	}
-	return buffer, buffer.Upload(ctx, data)
 }
