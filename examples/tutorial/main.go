@@ -67,28 +67,17 @@ func queryOnSlices(ctx context.Context) {
 	}
 }
 
-func upload[T any](ctx context.Context, engine *module.Engine, slice []T) *module.Buffer[T] {
-	buffer := must(module.Alloc[T](ctx, engine, len(slice)))
-	check(buffer.Upload(ctx, slice))
-	return buffer
-}
-
-func download[T any](ctx context.Context, buffer *module.Buffer[T]) []T {
-	slice := make([]T, buffer.Len())
-	check(buffer.Download(ctx, slice))
-	return slice
-}
-
 func sortBuffer(ctx context.Context, engine *module.Engine) {
-	keys := upload(ctx, engine, []uint32{30, 10, 20})
+	keys := must(module.Upload(ctx, engine, []uint32{30, 10, 20}))
 	defer keys.Close()
 	check(radix.SortBuffer(ctx, keys))
-	fmt.Println(download(ctx, keys))
+	fmt.Println(must(module.Download(ctx, keys)))
 }
 
 func queryOnBuffers(ctx context.Context, engine *module.Engine) {
 	hostCustomers, hostCents := purchases()
-	customers, cents := upload(ctx, engine, hostCustomers), upload(ctx, engine, hostCents)
+	customers := must(module.Upload(ctx, engine, hostCustomers))
+	cents := must(module.Upload(ctx, engine, hostCents))
 
 	n, k := customers.Len(), 2 // there are at most n groups
 	count := must(module.Alloc[int](ctx, engine, 1))
@@ -107,7 +96,7 @@ func queryOnBuffers(ctx context.Context, engine *module.Engine) {
 	check(radix.GatherBuffer(ctx, winners, distinct, positions, radix.Async(stream)))
 	check(stream.Sync(ctx)) // waits for all five
 
-	fmt.Println("customers", download(ctx, winners), "spent", download(ctx, best))
+	fmt.Println("customers", must(module.Download(ctx, winners)), "spent", must(module.Download(ctx, best)))
 }
 
 func main() {
