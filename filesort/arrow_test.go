@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
@@ -383,8 +384,18 @@ func TestAnErrorDoesNotWaitForAnIdlePipe(t *testing.T) {
 	require.NoError(t, err)
 	silent, _ := io.Pipe()
 	defer silent.Close()
-	idle := filesort.Stdio(io.MultiReader(bytes.NewReader(stream[:len(stream)-8]), silent), io.Discard)
-	assert.ErrorIs(t, filesort.Check(t.Context(), []string{"-"}, []filesort.Key{{Column: "k"}}, idle), filesort.ErrUnsorted)
+	idle := func() filesort.Option {
+		return filesort.Stdio(io.MultiReader(bytes.NewReader(stream[:len(stream)-8]), silent), io.Discard)
+	}
+	ins, keys := []string{"-"}, []filesort.Key{{Column: "k"}}
+	assert.ErrorIs(t, filesort.Check(t.Context(), ins, keys, idle()), filesort.ErrUnsorted)
+
+	// A key that is a list is refused when the pipe is already being read.
+	stream = contents(t, saveArrow(t, "in.arrows", []arrow.RecordBatch{batchOf(nil, parse(t, arrow.ListOf(int64Type), `[]`))}))
+	stream = stream[:16+binary.LittleEndian.Uint32(stream[4:])] // the schema, and 8 bytes that are cut off
+	assert.ErrorIs(t, filesort.Check(t.Context(), ins, keys, idle()), arrow.ErrNotImplemented)
+	assert.ErrorIs(t, filesort.Merge(t.Context(), "-", ins, keys, idle()), arrow.ErrNotImplemented)
+	assert.ErrorIs(t, filesort.Sort(t.Context(), "-", ins, keys, idle()), arrow.ErrNotImplemented)
 }
 
 func TestMergeOfLongNarrowBatches(t *testing.T) {

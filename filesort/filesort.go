@@ -57,13 +57,12 @@ func (j *job) sort(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer in.Release()
-	defer j.abandon()
+	defer j.release(in)
 	sorted, err := arrowsort.SortStream(ctx, in, j.sortKeys, j.streamOptions(memory, arrowsort.SpillDir(j.dir))...)
 	if err != nil {
 		return restate(unnamed(err), 2)
 	}
-	defer sorted.Release()
+	defer j.release(sorted)
 	j.meter.sorted(sorted.(interface{ Spilled() int }).Spilled())
 	return j.write(ctx, sorted)
 }
@@ -86,14 +85,13 @@ func (j *job) merge(ctx context.Context) error {
 	ins := make([]array.RecordReader, len(each))
 	for i, parts := range each {
 		ins[i] = files.Read(ctx, j.table.Schema(), parts, files.Hold(parts)+spare/len(each), batchBytes)
-		defer ins[i].Release()
+		defer j.release(ins[i])
 	}
 	merged, err := arrowsort.MergeStreams(ctx, ins, j.sortKeys, j.streamOptions(merging)...)
 	if err != nil {
 		return unnamed(err)
 	}
-	defer merged.Release()
-	defer j.abandon()
+	defer j.release(merged)
 	return restate(j.write(ctx, merged), 4)
 }
 
@@ -107,12 +105,11 @@ func (j *job) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer in.Release()
+	defer j.release(in)
 	merged, err := arrowsort.MergeStreams(ctx, []array.RecordReader{in}, j.sortKeys, j.streamOptions(memory)...)
 	if err != nil {
 		return unnamed(err)
 	}
-	defer merged.Release()
-	defer j.abandon()
+	defer j.release(merged)
 	return restate(j.drain(merged, func(arrow.RecordBatch) error { return nil }), 2)
 }

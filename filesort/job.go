@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -28,7 +29,7 @@ type job struct {
 	write    encoder
 	meter    *meter
 	warning  sync.Mutex
-	abandon  func() // ends the reads of pipes, which releasing a stream would wait for
+	abandon  func() // ends the reads of pipes
 
 	batchShare int // a batch of an Arrow input may take 1/batchShare of the memory
 }
@@ -120,6 +121,12 @@ func (j *job) close() {
 	if j.output != nil {
 		j.output.discard()
 	}
+}
+
+// release releases a stream of the job's rows, which would otherwise wait for an idle pipe.
+func (j *job) release(rows array.RecordReader) {
+	j.abandon()
+	rows.Release()
 }
 
 // warnOf returns a function that warns of an input. A check loses nothing.
