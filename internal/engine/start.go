@@ -81,7 +81,7 @@ func (e *Engine) StartDelay() time.Duration {
 // Forgo notes that the CPU took n elements rather than wait for CUDA. Once those add
 // up, it starts CUDA in the background.
 func (e *Engine) Forgo(n int) {
-	if e.start.forgone.Add(int64(n)) < startAfter || !e.start.began.CompareAndSwap(nil, new(time.Now())) {
+	if !e.IsOpen() || e.start.forgone.Add(int64(n)) < startAfter || !e.start.began.CompareAndSwap(nil, new(time.Now())) {
 		return
 	}
 	go func() {

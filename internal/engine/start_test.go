@@ -91,3 +91,9 @@ func TestAnEngineThatFoundNoGPUSaysSo(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(text), `"LastGPUError":"no usable GPU: no CUDA driver`)
 }
+
+func TestAnEngineThatIsNotOpenStartsNothing(t *testing.T) {
+	e := new(engine.Engine)
+	e.Forgo(1 << 30)
+	assert.Equal(t, 250*time.Millisecond, e.StartDelay(), "a start has begun")
+}
