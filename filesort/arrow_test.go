@@ -422,3 +422,16 @@ func TestLosingTheOrderOfCategoriesIsNotSilent(t *testing.T) {
 		assert.NoError(t, run(t.Context(), "k", in, out, filesort.Warn(func(string) {})))
 	}
 }
+
+// pandas stores categories that are all missing in this way.
+func TestADictionaryOfTheNullType(t *testing.T) {
+	typ := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.Null}
+	missing := array.NewDictionaryArray(typ, parse(t, typ.IndexType, `[null, null]`), array.NewNull(0))
+	for _, format := range formats[1:] {
+		in := saveArrow(t, "in"+format, []arrow.RecordBatch{batchOf(nil, parse(t, int64Type, `[2, 1]`), missing)})
+		require.NoError(t, run(t.Context(), "c1,k", in, in+format))
+		sorted := load(t, in+format)
+		assert.Equal(t, []string{"1", "2"}, shown(sorted, 0))
+		assert.Equal(t, []string{"(null)", "(null)"}, shown(sorted, 1))
+	}
+}

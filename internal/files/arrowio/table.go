@@ -177,13 +177,23 @@ func validate(column arrow.Array, rows int) (err error) {
 	if column.Len() != rows {
 		return table.Damagedf("it has %d rows in a batch of %d", column.Len(), rows)
 	}
-	// The reader leaves out the one buffer that the null type must list.
-	return table.Damage(array.ValidateFull(array.MakeFromData(rewrite(column.Data(), func(data arrow.ArrayData) arrow.ArrayData {
-		if Storage(data.DataType()).ID() == arrow.NULL {
+	return table.Damage(array.ValidateFull(array.MakeFromData(withNullBuffers(column.Data()))))
+}
+
+// withNullBuffers gives each array of the null type the one buffer that validation asks
+// for, and that arrow-go's reader leaves out.
+func withNullBuffers(data arrow.ArrayData) arrow.ArrayData {
+	return rewrite(data, func(data arrow.ArrayData) arrow.ArrayData {
+		switch Storage(data.DataType()).ID() {
+		case arrow.NULL:
 			return array.NewData(data.DataType(), data.Len(), []*memory.Buffer{nil}, nil, data.Len(), 0)
+		case arrow.DICTIONARY:
+			encoded := array.NewData(data.DataType(), data.Len(), data.Buffers(), nil, data.NullN(), data.Offset())
+			encoded.SetDictionary(withNullBuffers(data.Dictionary()))
+			return encoded
 		}
 		return data
-	}))))
+	})
 }
 
 // divide emits a batch, in slices if it takes much of the room. A sort copies such
