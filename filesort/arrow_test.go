@@ -213,6 +213,9 @@ func TestTypesThatParquetLacks(t *testing.T) {
 
 	interval := batchOf(nil, parse(t, int64Type, `[1]`), parse(t, arrow.FixedWidthTypes.MonthInterval, `[{"months": 1}]`))
 	assert.ErrorContains(t, run(t.Context(), "k", saveArrow(t, "in.arrow", []arrow.RecordBatch{interval}), out), `column "c1" of type month_interval cannot be written as Parquet`)
+
+	nullEntry := batchOf(nil, parse(t, int64Type, `[1]`), categories(t, `["a", null]`, `[1]`))
+	assert.ErrorContains(t, run(t.Context(), "k", saveArrow(t, "in.arrow", []arrow.RecordBatch{nullEntry}), out), `column "c1": converting to Parquet`)
 }
 
 func TestParquetsMetadataBecomesArrows(t *testing.T) {

@@ -109,34 +109,26 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 		parquet.WithStats(false), parquet.WithMaxRowGroupLength(math.MaxInt64),
 		parquet.WithDictionaryDefault(false), parquet.WithDictionaryPageSizeLimit(math.MaxInt32),
 	}
-	open := func(ctx context.Context, batches []arrow.RecordBatch) (t *parquetio.Table, err error) {
-		var b bytes.Buffer
-		err = converting("Parquet", func() error {
-			w, err := pqarrow.NewFileWriter(schema, &b, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps())
-			for i := 0; i < len(batches) && err == nil; i++ {
-				batch, lost := from.Dictionaries.Unify(withSchema(batches[i], from.Stored), false, j.warnOf(0))
-				if lost != nil {
-					return lost
-				}
-				var columns []arrow.Array
-				for i, column := range batch.Columns() {
-					columns = append(columns, arrowio.Recast(schema.Field(i).Type, column)...)
-				}
-				err = w.WriteBuffered(array.NewRecordBatch(schema, columns, batch.NumRows()))
-			}
+	open := func(ctx context.Context, batches []arrow.RecordBatch) (*parquetio.Table, error) {
+		columns := make([][]arrow.Array, schema.NumFields())
+		for _, batch := range batches {
+			batch, err := from.Dictionaries.Unify(withSchema(batch, from.Stored), false, j.warnOf(0))
 			if err != nil {
-				return err
+				return nil, err
 			}
-			return w.Close()
-		})
+			for i, column := range batch.Columns() {
+				columns[i] = append(columns[i], column)
+			}
+		}
+		b, err := asParquet(schema, columns, parquet.NewWriterProperties(properties...))
 		if err != nil {
 			return nil, err
 		}
-		f, err := parquetio.Open(ctx, bytes.NewReader(b.Bytes()), int64(b.Len()))
-		if err == nil {
-			t, err = parquetio.NewTable([]*parquetio.File{f}, j.warnOf(0))
+		f, err := parquetio.Open(ctx, bytes.NewReader(b), int64(len(b)))
+		if err != nil {
+			return nil, err
 		}
-		return t, err
+		return parquetio.NewTable([]*parquetio.File{f}, j.warnOf(0))
 	}
 	empty, err := open(ctx, nil)
 	if err == nil {
@@ -171,6 +163,29 @@ func (j *job) arrowToParquet(ctx context.Context, from *arrowio.Table) (encoder,
 			return emit(group)
 		},
 	}, parquetWriters(empty)), nil
+}
+
+// asParquet returns a file with the chunks of each column as its one row group, if there are any.
+func asParquet(schema *arrow.Schema, columns [][]arrow.Array, properties *parquet.WriterProperties) ([]byte, error) {
+	var b bytes.Buffer
+	var w *pqarrow.FileWriter
+	err := converting("Parquet", func() (err error) {
+		if w, err = pqarrow.NewFileWriter(schema, &b, properties, pqarrow.DefaultWriterProps()); err != nil || len(columns[0]) == 0 {
+			return err
+		}
+		return w.NewRowGroupChecked()
+	})
+	for i := 0; err == nil && i < len(columns) && len(columns[i]) > 0; i++ {
+		field := schema.Field(i)
+		err = table.InColumn(field.Name, converting("Parquet", func() error {
+			values := arrow.NewChunked(field.Type, arrowio.Recast(field.Type, columns[i]...))
+			return w.WriteColumnChunked(values, 0, int64(values.Len()))
+		}))
+	}
+	if err == nil {
+		err = converting("Parquet", w.Close)
+	}
+	return b.Bytes(), err
 }
 
 // converting calls pqarrow, which panics on some of what it lacks.
