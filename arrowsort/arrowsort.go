@@ -6,44 +6,38 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
-
-	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
 // SortIndicesArray returns the positions of the values in sorted order. The
 // key's ColumnIndex is ignored.
 func SortIndicesArray(ctx context.Context, values arrow.Array, key compute.SortKey, options ...Option) (*array.Uint64, error) {
-	indices, err := ofArray(values, key).indices(ctx, options)
-	return indices, engine.Named("arrowsort.SortIndicesArray", err)
+	return ofArray(values, key).indices(ctx, "arrowsort.SortIndicesArray", options)
 }
 
 // SortIndicesChunked is [SortIndicesArray] for a chunked array. Positions count
 // from the start of the first chunk.
 func SortIndicesChunked(ctx context.Context, values *arrow.Chunked, key compute.SortKey, options ...Option) (*array.Uint64, error) {
-	indices, err := ofChunked(values, key).indices(ctx, options)
-	return indices, engine.Named("arrowsort.SortIndicesChunked", err)
+	return ofChunked(values, key).indices(ctx, "arrowsort.SortIndicesChunked", options)
 }
 
 // SortIndicesRecordBatch returns the positions of the rows in sorted order. Each
 // key orders the rows that tie in those before it. Columns that no key names
 // may have any type.
 func SortIndicesRecordBatch(ctx context.Context, batch arrow.RecordBatch, keys []compute.SortKey, options ...Option) (*array.Uint64, error) {
-	indices, err := ofBatch(batch, keys).indices(ctx, options)
-	return indices, engine.Named("arrowsort.SortIndicesRecordBatch", err)
+	return ofBatch(batch, keys).indices(ctx, "arrowsort.SortIndicesRecordBatch", options)
 }
 
 // SortIndicesTable is [SortIndicesRecordBatch] for a table, whose columns may be
 // chunked differently.
 func SortIndicesTable(ctx context.Context, table arrow.Table, keys []compute.SortKey, options ...Option) (*array.Uint64, error) {
-	indices, err := ofTable(table, keys).indices(ctx, options)
-	return indices, engine.Named("arrowsort.SortIndicesTable", err)
+	return ofTable(table, keys).indices(ctx, "arrowsort.SortIndicesTable", options)
 }
 
 // SortArray returns a sorted copy of the values. The key's ColumnIndex is ignored.
 func SortArray(ctx context.Context, values arrow.Array, key compute.SortKey, options ...Option) (arrow.Array, error) {
-	sorted, err := ofArray(values, key).sorted(ctx, options)
+	sorted, err := ofArray(values, key).sorted(ctx, "arrowsort.SortArray", options)
 	if err != nil {
-		return nil, engine.Named("arrowsort.SortArray", err)
+		return nil, err
 	}
 	return sorted[0][0], nil
 }
@@ -51,9 +45,9 @@ func SortArray(ctx context.Context, values arrow.Array, key compute.SortKey, opt
 // SortChunked is [SortArray] for a chunked array. The result has one chunk,
 // unless its offsets or dictionary indices are too narrow for all the values.
 func SortChunked(ctx context.Context, values *arrow.Chunked, key compute.SortKey, options ...Option) (*arrow.Chunked, error) {
-	sorted, err := ofChunked(values, key).sorted(ctx, options)
+	sorted, err := ofChunked(values, key).sorted(ctx, "arrowsort.SortChunked", options)
 	if err != nil {
-		return nil, engine.Named("arrowsort.SortChunked", err)
+		return nil, err
 	}
 	defer sorted.release()
 	return arrow.NewChunked(values.DataType(), sorted[0]), nil
@@ -63,9 +57,9 @@ func SortChunked(ctx context.Context, values *arrow.Chunked, key compute.SortKey
 // its rows in the order of [SortIndicesRecordBatch]. Columns that no key names
 // may have any type but unions, list views and run-end encoded ones.
 func SortRecordBatch(ctx context.Context, batch arrow.RecordBatch, keys []compute.SortKey, options ...Option) (arrow.RecordBatch, error) {
-	sorted, err := ofBatch(batch, keys).sorted(ctx, options)
+	sorted, err := ofBatch(batch, keys).sorted(ctx, "arrowsort.SortRecordBatch", options)
 	if err != nil {
-		return nil, engine.Named("arrowsort.SortRecordBatch", err)
+		return nil, err
 	}
 	defer sorted.release()
 	arrays := make([]arrow.Array, len(sorted))
@@ -82,9 +76,9 @@ func SortRecordBatch(ctx context.Context, batch arrow.RecordBatch, keys []comput
 // SortTable is [SortRecordBatch] for a table. Each column of the result is
 // chunked as by [SortChunked].
 func SortTable(ctx context.Context, table arrow.Table, keys []compute.SortKey, options ...Option) (arrow.Table, error) {
-	sorted, err := ofTable(table, keys).sorted(ctx, options)
+	sorted, err := ofTable(table, keys).sorted(ctx, "arrowsort.SortTable", options)
 	if err != nil {
-		return nil, engine.Named("arrowsort.SortTable", err)
+		return nil, err
 	}
 	defer sorted.release()
 	return array.NewTableFromSlice(table.Schema(), sorted), nil

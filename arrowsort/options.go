@@ -42,6 +42,7 @@ func SpillDir(dir string) Option { return Option{kind: op.SpillDir, dir: dir} }
 
 // settings is what the options of a call come to.
 type settings struct {
+	name   string // of the public function, for errors and observers
 	engine *module.Engine
 	groups *[]int
 	limit  int
@@ -49,9 +50,11 @@ type settings struct {
 	dir    string
 }
 
+const noLimit = math.MaxInt
+
 // resolve refuses all options but On, Limit and those that apply.
-func resolve(options []Option, apply ...op.Kind) (settings, error) {
-	s := settings{limit: math.MaxInt}
+func resolve(name string, options []Option, apply ...op.Kind) (settings, error) {
+	s := settings{name: name, limit: noLimit}
 	var given op.Kind
 	for _, o := range options {
 		if err := given.Add(o.kind, o.kind == op.On && o.engine == nil || o.kind == op.Groups && o.groups == nil); err != nil {

@@ -1,17 +1,21 @@
 package arrowsort_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/ptxsort/ptxsort/arrowsort"
 	"github.com/ptxsort/ptxsort/internal/test/testkit"
+	"github.com/ptxsort/ptxsort/module"
 )
 
 // A path is a back end, and a further key that ties in all rows but may change the method.
@@ -113,4 +117,41 @@ func TestGroupsOfSlicedChunks(t *testing.T) {
 		assert.Equal(t, order[:150], p.order(compute.SortKey{}, columns, arrowsort.Groups(&groups), arrowsort.Limit(150)))
 		assert.Equal(t, []int{0, 100, 150}, groups)
 	})
+}
+
+func TestAnObserverSeesTheFunctionThatWasCalled(t *testing.T) {
+	var seen sync.Map
+	e, err := module.Open(module.CPU(), module.Observer(func(_ context.Context, call module.Call) { seen.Store(call.Operation, true) }))
+	require.NoError(t, err)
+	defer e.Close()
+	ctx, on := checked(t), arrowsort.On(e)
+	m := newMaker(ctx, t, 0)
+	chunked := m.chunked(dictionaryOf(primitive.Int32, text.String), m.ids(9))
+	values, table := chunked.Chunk(0), m.table(chunked)
+	batch := m.batch(values)
+	in := func() array.RecordReader { return streamOf(t, batch.Schema()) }
+
+	check := func(result interface{ Release() }, err error) (names []any) {
+		require.NoError(t, err)
+		result.Release()
+		for name := range seen.Range {
+			names = append(names, name)
+		}
+		seen.Clear()
+		return names
+	}
+	for name, got := range map[string][]any{
+		"SortIndicesArray":       check(arrowsort.SortIndicesArray(ctx, values, byFirst[0], on)),
+		"SortIndicesChunked":     check(arrowsort.SortIndicesChunked(ctx, chunked, byFirst[0], on)),
+		"SortIndicesRecordBatch": check(arrowsort.SortIndicesRecordBatch(ctx, batch, byFirst, on)),
+		"SortIndicesTable":       check(arrowsort.SortIndicesTable(ctx, table, byFirst, on)),
+		"SortArray":              check(arrowsort.SortArray(ctx, values, byFirst[0], on)),
+		"SortChunked":            check(arrowsort.SortChunked(ctx, chunked, byFirst[0], on)),
+		"SortRecordBatch":        check(arrowsort.SortRecordBatch(ctx, batch, byFirst, on)),
+		"SortTable":              check(arrowsort.SortTable(ctx, table, byFirst, on)),
+		"SortStream":             check(arrowsort.SortStream(ctx, in(), byFirst, on)),
+		"MergeStreams":           check(arrowsort.MergeStreams(ctx, []array.RecordReader{in()}, byFirst, on)),
+	} {
+		assert.Equal(t, []any{"arrowsort." + name}, got)
+	}
 }

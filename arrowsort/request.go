@@ -1,6 +1,7 @@
 package arrowsort
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,19 +131,18 @@ func unsupported(doing string, typ arrow.DataType) error {
 	return engine.Invalidf("%s type %s is %w", doing, typ, arrow.ErrNotImplemented)
 }
 
-func (r *request) indices(ctx context.Context, options []Option) (*array.Uint64, error) {
-	if err := r.check(ctx); err != nil {
-		return nil, err
+// indices carries out the call of that name, which returns positions.
+func (r *request) indices(ctx context.Context, name string, options []Option) (*array.Uint64, error) {
+	s, err := resolve(name, options, op.Groups)
+	if err := cmp.Or(r.check(ctx), err); err != nil {
+		return nil, engine.Named(name, err)
 	}
-	return r.argsort(ctx, options, r.column)
+	order, err := r.argsort(ctx, s, r.column)
+	return order, engine.Named(name, err)
 }
 
 // argsort orders the rows of a checked request, whose columns it gets from view.
-func (r *request) argsort(ctx context.Context, options []Option, view func(i int) (*column, error)) (*array.Uint64, error) {
-	s, err := resolve(options, op.Groups)
-	if err != nil {
-		return nil, err
-	}
+func (r *request) argsort(ctx context.Context, s settings, view func(i int) (*column, error)) (*array.Uint64, error) {
 	keys := make([]call.Column, len(r.keys))
 	for i, key := range r.keys {
 		c, err := view(key.ColumnIndex)
@@ -169,17 +169,24 @@ var argsorting = table.Operation(0)
 
 // argsort fills index with the first positions of n rows.
 func (s settings) argsort(ctx context.Context, index []uint64, n int, keys []call.Column) error {
-	c := argsorting.Begin("arrowsort.SortIndices")
+	c := argsorting.Begin(s.name)
 	c.Keys, c.Index = op.In("rows", op.Slice(make([]struct{}, n))), op.Out("index", op.Slice(index))
 	c.Table = &call.Table{Columns: keys, Groups: s.groups}
 	c.Apply(&op.Option{Kind: op.On, Engine: s.engine})
-	return errors.Unwrap(c.Run(ctx)) // the public call puts its own name before the cause
+	return errors.Unwrap(c.Run(ctx)) // without the name, which goes before that of a column
 }
 
-func (r *request) sorted(ctx context.Context, options []Option) (chunkedColumns, error) {
-	if err := r.check(ctx); err != nil {
-		return nil, err
+// sorted carries out the call of that name, which returns a sorted copy.
+func (r *request) sorted(ctx context.Context, name string, options []Option) (chunkedColumns, error) {
+	s, err := resolve(name, options, op.Groups)
+	if err := cmp.Or(r.check(ctx), err); err != nil {
+		return nil, engine.Named(name, err)
 	}
+	sorted, err := r.copyInOrder(ctx, s)
+	return sorted, engine.Named(name, err)
+}
+
+func (r *request) copyInOrder(ctx context.Context, s settings) (chunkedColumns, error) {
 	from := make([]*column, len(r.fields))
 	for i, field := range r.fields {
 		if !movable(field.Type) {
@@ -190,7 +197,7 @@ func (r *request) sorted(ctx context.Context, options []Option) (chunkedColumns,
 			return nil, r.about(i, err)
 		}
 	}
-	order, err := r.argsort(ctx, options, func(i int) (*column, error) { return from[i], nil })
+	order, err := r.argsort(ctx, s, func(i int) (*column, error) { return from[i], nil })
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ import (
 // rows, always does.
 func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortKey, options ...Option) (array.RecordReader, error) {
 	const name = "arrowsort.SortStream"
-	s, err := newStream(ctx, []array.RecordReader{in}, keys, options, op.MemoryLimit, op.SpillDir)
+	s, err := newStream(ctx, name, []array.RecordReader{in}, keys, options, op.MemoryLimit, op.SpillDir)
 	if err != nil {
 		return nil, engine.Named(name, err)
 	}
@@ -40,7 +40,7 @@ func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortK
 	if err != nil {
 		return nil, engine.Named(name, err)
 	}
-	return s.output(ctx, name, func(ctx context.Context, take func(*slab) error) error {
+	return s.output(ctx, func(ctx context.Context, take func(*slab) error) error {
 		if len(runs) == 0 {
 			return take(whole)
 		}
@@ -59,7 +59,7 @@ func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortK
 // 24 bytes more for each of their rows.
 func MergeStreams(ctx context.Context, ins []array.RecordReader, keys []compute.SortKey, options ...Option) (array.RecordReader, error) {
 	const name = "arrowsort.MergeStreams"
-	s, err := newStream(ctx, ins, keys, options, op.MemoryLimit)
+	s, err := newStream(ctx, name, ins, keys, options, op.MemoryLimit)
 	if err != nil {
 		return nil, engine.Named(name, err)
 	}
@@ -68,7 +68,7 @@ func MergeStreams(ctx context.Context, ins []array.RecordReader, keys []compute.
 		in.Retain()
 		windows[i] = &window{from: &sortedInput{stream: s, in: in, number: i}}
 	}
-	return s.output(ctx, name, func(ctx context.Context, take func(*slab) error) error {
+	return s.output(ctx, func(ctx context.Context, take func(*slab) error) error {
 		return s.merge(ctx, windows, take)
 	}), nil
 }
@@ -82,8 +82,7 @@ type stream struct {
 	settings
 	schema *arrow.Schema
 	keys   request // without its rows
-	on     Option
-	arrays int // in a batch, at every depth
+	arrays int     // in a batch, at every depth
 
 	spilled atomic.Int64 // bytes
 }
@@ -95,20 +94,17 @@ const (
 
 func (s *stream) slabBytes() int { return s.memory / slabsInMemory }
 
-func newStream(ctx context.Context, ins []array.RecordReader, keys []compute.SortKey, options []Option, apply ...op.Kind) (*stream, error) {
+func newStream(ctx context.Context, name string, ins []array.RecordReader, keys []compute.SortKey, options []Option, apply ...op.Kind) (*stream, error) {
 	if len(ins) == 0 || slices.ContainsFunc(ins, func(in array.RecordReader) bool { return isNil(in) || in.Schema() == nil }) {
 		return nil, engine.Invalidf("an input is nil, or there is none")
 	}
-	settings, err := resolve(options, apply...)
+	settings, err := resolve(name, options, apply...)
 	if err != nil {
 		return nil, err
 	}
 	s := &stream{settings: settings, schema: ins[0].Schema()}
 	if s.memory == 0 {
 		s.memory = budget.Default()
-	}
-	if i := slices.IndexFunc(options, func(o Option) bool { return o.kind == op.On }); i >= 0 {
-		s.on = options[i]
 	}
 	s.keys = request{fields: s.schema.Fields(), arrays: make(chunkedColumns, s.schema.NumFields()), keys: slices.Clone(keys)}
 	if err := s.keys.check(ctx); err != nil {
@@ -129,7 +125,7 @@ func newStream(ctx context.Context, ins []array.RecordReader, keys []compute.Sor
 		}
 	}
 	s.schema = arrow.NewSchema(s.keys.fields, new(s.schema.Metadata()))
-	return s, s.withOrder(ctx, new(slab), s.on, func([]uint64) error { return nil }) // which tries the keys' types and the engine
+	return s, s.withOrder(ctx, new(slab), s.engine, noLimit, func([]uint64) error { return nil }) // which tries the keys' types and the engine
 }
 
 // checkSchema lets metadata differ, and whether a column may have nulls.
@@ -153,11 +149,11 @@ func (s *stream) sortSlabs(ctx context.Context, slabs slabSource, to destination
 	return pipeline.Start(ctx, slabsAtWork, 0, func(ctx context.Context, start func(pipeline.Task[arrow.RecordBatch]) error) error {
 		left := s.limit
 		err := slabs(ctx, func(b *slab) error {
-			b.limit = Limit(left)
+			limit := left
 			left -= min(left, b.rows)
 			err := start(func(ctx context.Context, emit func(arrow.RecordBatch) error) error {
 				defer b.Release()
-				return s.sortSlab(ctx, b, to, emit)
+				return s.sortSlab(ctx, b, limit, to, emit)
 			})
 			if err == nil && left == 0 {
 				return errEnough
@@ -173,8 +169,8 @@ func (s *stream) sortSlabs(ctx context.Context, slabs slabSource, to destination
 
 var errEnough = errors.New("the limit on rows is reached")
 
-func (s *stream) output(ctx context.Context, name string, slabs slabSource) array.RecordReader {
-	explain := func(err error) error { return engine.Named(name, err) }
+func (s *stream) output(ctx context.Context, slabs slabSource) array.RecordReader {
+	explain := func(err error) error { return engine.Named(s.name, err) }
 	return &result{pipeline.NewReader(s.schema, s.sortSlabs(ctx, slabs, toCaller), explain), int(s.spilled.Load())}
 }
 

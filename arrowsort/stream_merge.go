@@ -93,7 +93,7 @@ func (s *stream) merge(ctx context.Context, windows []*window, take func(*slab) 
 		if err := s.fill(ctx, windows, bytes); err != nil {
 			return err
 		}
-		cuts, err := s.cut(ctx, windows, On(cpu))
+		cuts, err := s.cut(ctx, windows, cpu)
 		if err != nil {
 			return err
 		}
@@ -142,7 +142,7 @@ func (s *stream) fill(ctx context.Context, windows []*window, bytes int) error {
 // of the windows that have more to come.
 //
 // It searches all windows at once, by sorting a few probes from each with the bound.
-func (s *stream) cut(ctx context.Context, windows []*window, on Option) ([]int, error) {
+func (s *stream) cut(ctx context.Context, windows []*window, on *module.Engine) ([]int, error) {
 	type probe struct{ window, row int }
 	var probes []probe
 	lo, hi := make([]int, len(windows)), make([]int, len(windows)) // between which each cut lies
@@ -157,7 +157,7 @@ func (s *stream) cut(ctx context.Context, windows []*window, on Option) ([]int, 
 		for _, p := range probes {
 			b.add(windows[p.window].span(p.row, p.row+1))
 		}
-		err := s.withOrder(ctx, &b, on, func(order []uint64) error {
+		err := s.withOrder(ctx, &b, on, noLimit, func(order []uint64) error {
 			passed := false
 			for _, i := range order {
 				p := probes[i]
@@ -215,7 +215,7 @@ func (in *sortedInput) next(ctx context.Context) (*batch, error) {
 func (in *sortedInput) checkOrder(ctx context.Context, b *batch) error {
 	first := in.rows - in.last.rows
 	in.last.add(span{b, 0, b.rows})
-	err := in.withOrder(ctx, &in.last, in.on, func(order []uint64) error {
+	err := in.withOrder(ctx, &in.last, in.engine, noLimit, func(order []uint64) error {
 		if slices.IsSorted(order) {
 			return nil
 		}

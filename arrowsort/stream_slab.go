@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/ptxsort/ptxsort/internal/pipeline"
+	"github.com/ptxsort/ptxsort/module"
 )
 
 // A span is rows [lo, hi) of a batch.
@@ -21,7 +22,6 @@ type span struct {
 // A slab is rows that are sorted together. It holds a reference to their batches.
 type slab struct {
 	spans []span
-	limit Option // on the rows that come out
 
 	rows, copyBytes, bytes int
 	counted                map[arrow.ArrayData]bool // the dictionaries in bytes
@@ -58,11 +58,11 @@ func (s *stream) column(b *slab, i int) *column {
 	return c.finish()
 }
 
-// withOrder lends use the positions of the slab's rows, in sorted order.
-func (s *stream) withOrder(ctx context.Context, b *slab, on Option, use func(order []uint64) error) error {
+// withOrder lends use the positions of the slab's first rows in sorted order, up to a limit.
+func (s *stream) withOrder(ctx context.Context, b *slab, on *module.Engine, limit int, use func(order []uint64) error) error {
 	r := s.keys
 	r.rows = b.rows
-	order, err := r.argsort(ctx, []Option{on, b.limit}, func(i int) (*column, error) { return s.column(b, i), nil })
+	order, err := r.argsort(ctx, settings{name: s.name, engine: on, limit: limit}, func(i int) (*column, error) { return s.column(b, i), nil })
 	if err != nil {
 		return err
 	}
@@ -132,8 +132,8 @@ func (p piece) Release() {
 	}
 }
 
-// sortSlab gives away the sorted rows of a slab, in batches that all cores copy.
-func (s *stream) sortSlab(ctx context.Context, b *slab, to destination, emit func(arrow.RecordBatch) error) error {
+// sortSlab gives away the first sorted rows of a slab, up to a limit, in batches that all cores copy.
+func (s *stream) sortSlab(ctx context.Context, b *slab, limit int, to destination, emit func(arrow.RecordBatch) error) error {
 	from, err := s.sources(ctx, b)
 	if err != nil {
 		return err
@@ -154,7 +154,7 @@ func (s *stream) sortSlab(ctx context.Context, b *slab, to destination, emit fun
 			})
 		}
 	}
-	return s.withOrder(ctx, b, s.on, func(order []uint64) error {
+	return s.withOrder(ctx, b, s.engine, limit, func(order []uint64) error {
 		return pipeline.Start(ctx, workers, 1, func(_ context.Context, start func(pipeline.Task[piece]) error) error {
 			for rows := range slices.Chunk(order, max(1, bytes*b.rows/max(b.copyBytes, 1))) {
 				if err := start(task(rows)); err != nil {

@@ -92,8 +92,8 @@ func (c *collector) fill(ctx context.Context, bytes int) error {
 func (c *collector) dropSurplus(ctx context.Context) error {
 	all := c.held
 	defer all.Release()
-	c.held, all.limit = new(slab), Limit(c.limit)
-	return c.sortSlab(ctx, all, toRun, func(record arrow.RecordBatch) error {
+	c.held = new(slab)
+	return c.sortSlab(ctx, all, c.limit, toRun, func(record arrow.RecordBatch) error {
 		defer record.Release()
 		c.held.add(span{c.weigh(record), 0, int(record.NumRows())})
 		return nil

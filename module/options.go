@@ -55,8 +55,9 @@ func Logger(logger *slog.Logger) Option {
 // It runs on the goroutine that made the call, with that call's context, so calls
 // to it overlap. An engine without an observer does not even read the clock.
 //
-// Of arrowsort and filesort it sees each ordering of rows, as "arrowsort.SortIndices": one
-// call of theirs may make several, or none, and copies its rows outside them.
+// Of arrowsort it sees each ordering of rows, under the name of the function that was called,
+// and of filesort those of its streams. One call may make several, or none, and copies its
+// rows outside them.
 func Observer(observe func(context.Context, Call)) Option {
 	return Option{func(c *engine.Config) error {
 		if c.Observer = nil; observe != nil {
