@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 )
 
 // A mover copies a batch of rows. Row j begins at element firsts[j] of the chunk
@@ -101,7 +103,7 @@ func gatherLists[O int32 | int64](g *gatherer) error {
 		rows = make([]uint64, elements)
 		return func(places []place, firsts, offsets []O, end O) {
 			for j, p := range slices.Backward(places) {
-				number(rows[offsets[j]:end], child.chunks[p.k].start+int(firsts[j]))
+				gather.Count(rows[offsets[j]:end], child.chunks[p.k].start+int(firsts[j]))
 				end = offsets[j]
 			}
 		}
@@ -116,18 +118,11 @@ func (g *gatherer) fixedSizeLists(size int) error {
 	rows := make([]uint64, len(g.rows)*size)
 	err := eachBlock(g.ctx, len(g.rows), func(lo, hi int) {
 		for j := lo; j < hi; j++ {
-			number(rows[j*size:][:size], int(g.rows[j])*size)
+			gather.Count(rows[j*size:][:size], int(g.rows[j])*size)
 		}
 	})
 	if err != nil {
 		return err
 	}
 	return g.child(g.from.children[0], rows)
-}
-
-// number fills rows with first and its successors.
-func number(rows []uint64, first int) {
-	for i := range rows {
-		rows[i] = uint64(first + i)
-	}
 }

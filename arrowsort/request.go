@@ -204,15 +204,16 @@ func (r *request) copyInOrder(ctx context.Context, s settings) (chunkedColumns, 
 	defer order.Release()
 
 	// A long column keeps all cores busy by itself, but many short ones do not.
-	sorted, errs := make(chunkedColumns, len(from)), make([]error, len(from))
-	parallel.Tasks(parallel.Workers(order.Len()*len(from), blockRows), len(from), func(_, i int) {
-		sorted[i], errs[i] = gatherChunks(ctx, from[i], order.Uint64Values())
-	})
-	for i, err := range errs {
-		if err != nil {
-			sorted.release()
-			return nil, r.about(i, err)
+	sorted := make(chunkedColumns, len(from))
+	err = parallel.Try(parallel.Workers(order.Len()*len(from), blockRows), len(from), func(i int) (err error) {
+		if sorted[i], err = gatherChunks(ctx, from[i], order.Uint64Values()); err != nil {
+			return r.about(i, err)
 		}
+		return nil
+	})
+	if err != nil {
+		sorted.release()
+		return nil, err
 	}
 	return sorted, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/ptxsort/ptxsort/internal/cpu/gather"
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
@@ -95,7 +96,7 @@ func (s *stream) trim(ctx context.Context, b *batch) (*batch, error) {
 	}
 	defer release(from)
 	rows := make([]uint64, b.rows)
-	number(rows, 0)
+	gather.Count(rows, 0)
 	record, err := s.gatherBatch(copying{ctx: ctx, part: true}, from, rows)
 	if errors.Is(err, errOverflow) { // its views have more characters than one buffer takes
 		return b, nil

@@ -1,7 +1,6 @@
 package arrowsort
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -124,11 +123,10 @@ func (s *stream) fill(ctx context.Context, windows []*window, bytes int) error {
 	hungry := slices.DeleteFunc(slices.Clone(windows), func(w *window) bool {
 		return w.from == nil || w.lo < w.hi && w.bytes+w.largest > int(batches*float64(w.largest))
 	})
-	errs := make([]error, len(hungry))
-	parallel.Tasks(parallel.Workers(len(hungry), 1), len(hungry), func(_, i int) {
-		errs[i] = hungry[i].fill(ctx, int(batches*float64(hungry[i].largest)))
+	err := parallel.Try(parallel.Workers(len(hungry), 1), len(hungry), func(i int) error {
+		return hungry[i].fill(ctx, int(batches*float64(hungry[i].largest)))
 	})
-	if err := cmp.Or(errs...); err != nil {
+	if err != nil {
 		return err
 	}
 	if need() > s.slabBytes() && s.spilled.Load() == 0 { // the batches of a sort were checked when they were read

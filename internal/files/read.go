@@ -54,7 +54,7 @@ func Read(ctx context.Context, schema *arrow.Schema, parts []table.Part, memory,
 	}
 	workers := max(1, min(memory/largest, runtime.GOMAXPROCS(0)+2))
 	ahead := max(0, min((memory/workers-Hold(parts))/batchBytes-1, 1<<10))
-	if streamed { // its batches may have any size
+	if streamed { // a stream's batches may have any size, so none is read ahead
 		workers, ahead = 1, 0
 	}
 	queue := pipeline.Start(ctx, workers, ahead, func(_ context.Context, start func(pipeline.Task[arrow.RecordBatch]) error) error {

@@ -5,6 +5,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,14 @@ func Tasks(workers, tasks int, work func(worker, task int)) {
 	t := NewTeam(min(workers, tasks))
 	defer t.Close()
 	t.Tasks(tasks, work)
+}
+
+// Try is [Tasks] for work that can fail. All tasks run, and it returns the error of the
+// lowest that has one.
+func Try(workers, tasks int, work func(task int) error) error {
+	errs := make([]error, tasks)
+	Tasks(workers, tasks, func(_, task int) { errs[task] = work(task) })
+	return cmp.Or(errs...)
 }
 
 // Run calls work concurrently for each worker in [0, workers). Worker 0 is the

@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"io"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -20,6 +21,14 @@ func TestEveryElementOnce(t *testing.T) {
 		Tasks(5, n, func(_, task int) { visits[task] += 10 })
 		assert.Equal(t, slices.Repeat([]int{11}, n), visits)
 	}
+}
+
+func TestTryRunsAllAndReturnsTheLowestError(t *testing.T) {
+	errs := []error{nil, nil, io.EOF, nil, io.ErrShortWrite}
+	var ran atomic.Int32
+	assert.Equal(t, io.EOF, Try(3, len(errs), func(task int) error { ran.Add(1); return errs[task] }))
+	assert.EqualValues(t, len(errs), ran.Load())
+	assert.NoError(t, Try(3, 2, func(task int) error { return errs[task] }))
 }
 
 func TestPanicReachesTheCallerLast(t *testing.T) {

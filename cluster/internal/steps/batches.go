@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/ptxsort/ptxsort/internal/files"
 	"github.com/ptxsort/ptxsort/internal/files/arrowio"
 	"github.com/ptxsort/ptxsort/internal/files/table"
 )
@@ -31,7 +32,7 @@ func writeBatch(w *ipc.Writer, batch arrow.RecordBatch, lo, hi int64) error {
 }
 
 // writeStream writes all the batches that source gives.
-func writeStream(to io.Writer, schema *arrow.Schema, source func(take func(arrow.RecordBatch) error) error) error {
+func writeStream(to io.Writer, schema *arrow.Schema, source files.Source) error {
 	w := ipc.NewWriter(to, ipc.WithSchema(schema))
 	if err := source(func(batch arrow.RecordBatch) error { return writeBatch(w, batch, 0, batch.NumRows()) }); err != nil {
 		return err

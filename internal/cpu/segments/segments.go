@@ -3,6 +3,7 @@
 package segments
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 
@@ -65,12 +66,7 @@ func (o *Offsets) Check(n int, elements string) error {
 	workers := parallel.Workers(o.Len, grain)
 	errs := make([]error, workers)
 	parallel.Ranges(workers, o.Len, func(w, lo, hi int) { errs[w] = o.check(max(lo-1, 0), hi, n, elements) })
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(errs...)
 }
 
 // rise reports whether the offsets never decrease, and end at most at limit.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -129,8 +128,7 @@ func OpenStream(r *bufio.Reader, room int, warn func(string) error) (*Input, err
 		}
 		return table.Damage(stream.Err())
 	}
-	// Its batches may have any size, so it is read alone and not ahead.
-	in.schema, in.parts = stream.Schema(), []table.Part{{Rows: table.Unknown, Bytes: math.MaxInt / 2, Read: read}}
+	in.schema, in.parts = stream.Schema(), []table.Part{{Rows: table.Unknown, Read: read}}
 	return in, nil
 }
 

@@ -101,9 +101,7 @@ func (f *File) Survey(ctx context.Context) (err error) {
 
 // each does the tasks on all cores, and returns the first error.
 func each(tasks int, do func(i int) error) error {
-	errs := make([]error, tasks)
-	parallel.Tasks(parallel.Workers(tasks, 1), tasks, func(_, i int) { errs[i] = do(i) })
-	return cmp.Or(errs...)
+	return parallel.Try(parallel.Workers(tasks, 1), tasks, do)
 }
 
 func (c *chunk) survey(ctx context.Context, data *io.SectionReader, l *leaf, rows int) error {

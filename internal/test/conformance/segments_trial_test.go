@@ -48,10 +48,7 @@ func unevenCut(longest, n int) cut {
 // segmentsOption gives the offsets as O: in a slice, or placed like the keys.
 func segmentsOption[O radix.Integer](offsets []int, onHost bool) valueArray {
 	return valueArray{fmt.Sprintf("offsets=%T,onHost=%t", O(0), onHost), func(s *radixSession, _ []int) (radix.Option, func()) {
-		typed := make([]O, len(offsets))
-		for i, offset := range offsets {
-			typed[i] = O(offset)
-		}
+		typed := convert[O](offsets)
 		if onHost {
 			return radix.Segments(module.Host(typed)), func() {}
 		}
