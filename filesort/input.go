@@ -118,30 +118,3 @@ func recognize(r *bufio.Reader) (Format, error) {
 	}
 	return 0, table.Refusef("cannot read it as Parquet, an Arrow IPC file or an Arrow IPC stream; CSV, other text and archives must be converted first")
 }
-
-// An interruptible is a reader or writer that need not be waited for once ctx is done.
-type interruptible struct {
-	ctx      context.Context
-	transfer func([]byte) (int, error)
-}
-
-func (i interruptible) Write(b []byte) (int, error) { return i.Read(b) }
-
-func (i interruptible) Read(b []byte) (int, error) {
-	if i.ctx.Err() != nil {
-		return 0, i.ctx.Err()
-	}
-	var n int
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		n, err = i.transfer(b)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return n, err
-	case <-i.ctx.Done():
-		return 0, i.ctx.Err()
-	}
-}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/ptxsort/ptxsort/arrowsort"
 	"github.com/ptxsort/ptxsort/internal/files"
 	"github.com/ptxsort/ptxsort/internal/files/arrowio"
 	"github.com/ptxsort/ptxsort/internal/files/table"
@@ -101,4 +103,12 @@ func pickRows(columns []arrow.Array, rows []int64) []arrow.Array {
 		picked[i], _ = array.Concatenate(each, memory.DefaultAllocator) // a part of one array fits in one
 	}
 	return picked
+}
+
+// sortStored sorts the rows of some stored parts. It leaves a quarter of the memory for writing them.
+func (a *attempt) sortStored(ctx context.Context, schema *arrow.Schema, keys []compute.SortKey, parts []table.Part) (array.RecordReader, error) {
+	in := files.Read(ctx, schema, parts, a.Memory/4, storedBatchBytes)
+	defer in.Release()
+	sorted, err := arrowsort.SortStream(ctx, in, keys, a.streamOptions(a.Memory-a.Memory/4)...)
+	return sorted, errors.Unwrap(err) // without the function's name
 }

@@ -105,16 +105,6 @@ func (a *attempt) commit(ctx context.Context) error {
 	return errors.Join(errEnded, a.output.Remove(ctx, ManifestName))
 }
 
-// checkInputs requires that none has changed.
-func (a *attempt) checkInputs(ctx context.Context) error {
-	folder, err := store.Open(ctx, *a.input, false)
-	if err != nil {
-		return missing(err)
-	}
-	defer folder.Close()
-	return forEach(ctx, len(a.plan.Inputs), requests, func(ctx context.Context, i int) error { return a.plan.blame(ctx, folder, i, nil) })
-}
-
 // committed reports whether the output has this job's manifest.
 func (a *attempt) committed(ctx context.Context) (bool, error) {
 	text, err := a.output.ReadAll(ctx, ManifestName)

@@ -1,15 +1,12 @@
 package steps
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/apache/arrow-go/v18/arrow/compute"
 
 	"github.com/ptxsort/ptxsort/cluster/internal/store"
 	"github.com/ptxsort/ptxsort/internal/files"
@@ -33,30 +30,11 @@ type plan struct {
 	Template parquetio.Template
 }
 
-// An input is a file as the plan found it.
-type input struct {
-	Name, ETag string
-	Size       int64
-}
-
 // A slice is the row groups of an input from Lo up to Hi.
 type slice struct {
 	Input, Lo, Hi int
 	Row           int64 // of its first row, within the input
 	Position      int64 // the same, within all inputs
-}
-
-// requests is how many small ones a task makes at once.
-const requests = 32
-
-// forEach does n things, so many at once, until one fails.
-func forEach(ctx context.Context, n, atOnce int, do func(ctx context.Context, i int) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for i := 0; i < n && groupCtx.Err() == nil; i++ {
-		group.Go(func() error { return do(groupCtx, i) })
-	}
-	return errors.Join(group.Wait(), ctx.Err())
 }
 
 // makePlan refuses what the footers show to be wrong.
@@ -124,66 +102,6 @@ func (a *attempt) survey(ctx context.Context, folder *store.Folder) error {
 	return p.divide(footers, a.TaskBytes)
 }
 
-// isHidden reports whether readers of Parquet folders skip an object, as they do _SUCCESS.
-func isHidden(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.IndexAny(part, "_.") == 0 })
-}
-
-// readInputs lists the inputs, and returns their footers.
-func (p *plan) readInputs(ctx context.Context, folder *store.Folder) ([]*parquetio.File, error) {
-	objects, err := folder.Objects(ctx, "")
-	if err = cmp.Or(err, folder.CheckReadable(isHidden)); err != nil {
-		return nil, missing(err)
-	}
-	for _, o := range objects {
-		if !isHidden(o.Key) {
-			p.Inputs = append(p.Inputs, input{Name: o.Key})
-		}
-	}
-	if len(p.Inputs) == 0 {
-		return nil, table.Refusef("there are no files in the folder %s", folder.Name)
-	}
-	footers := make([]*parquetio.File, len(p.Inputs))
-	return footers, forEach(ctx, len(footers), requests, func(_ context.Context, i int) error { // the footers go on using ctx
-		in := &p.Inputs[i]
-		attributes, err := folder.Attributes(ctx, in.Name)
-		if err != nil {
-			return &table.InputError{Input: i, Err: missing(err)}
-		}
-		in.ETag, in.Size = attributes.ETag, attributes.Size
-		if footers[i], err = parquetio.ReadFooter(folder.ReaderAt(ctx, in.Name), in.Size); err == nil {
-			err = footers[i].Glance(ctx)
-		}
-		if err != nil {
-			return p.blame(ctx, folder, i, err)
-		}
-		return nil
-	})
-}
-
-// blame returns an error about an input: that it has changed, if it has, or else err, if any.
-func (p *plan) blame(ctx context.Context, folder *store.Folder, i int, err error) error {
-	switch now, failure := folder.Attributes(ctx, p.Inputs[i].Name); {
-	case store.IsMissing(failure):
-		err = table.Refusef("it was removed during the job")
-	case failure != nil:
-		err = failure
-	case now.ETag != p.Inputs[i].ETag || now.Size != p.Inputs[i].Size:
-		err = table.Refusef("it changed during the job")
-	case err == nil:
-		return nil
-	}
-	return &table.InputError{Input: i, Err: err}
-}
-
-// explain has an error name the input that it is about.
-func (a *attempt) explain(err error) error {
-	if about, ok := errors.AsType[*table.InputError](err); ok {
-		return fmt.Errorf("%s%s: %w", store.Name(a.input), a.plan.Inputs[about.Input].Name, about.Err)
-	}
-	return err
-}
-
 // defaultTaskBytes balances the two costs of a job. Each range is read from each share, so
 // small tasks make many small reads; and large ones leave workers idle.
 func defaultTaskBytes(total int64) int64 {
@@ -223,4 +141,14 @@ func (p *plan) divide(footers []*parquetio.File, taskBytes int64) error {
 	}
 	p.Shares, p.Ranges = len(p.Slices), int(max(1, min(tasks, p.Rows)))
 	return nil
+}
+
+// template returns the table that the output is written with, and its keys.
+func (a *attempt) template() (*parquetio.Table, []compute.SortKey, error) {
+	t, err := a.plan.Template.Table()
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := files.AddKeys(t, a.Keys)
+	return t, keys, err
 }

@@ -2,7 +2,6 @@ package steps
 
 import (
 	"context"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
-	"github.com/ptxsort/ptxsort/arrowsort"
 	"github.com/ptxsort/ptxsort/internal/files"
 	"github.com/ptxsort/ptxsort/internal/files/parquetio"
 	"github.com/ptxsort/ptxsort/internal/files/table"
@@ -85,16 +83,6 @@ func (a *attempt) sample(ctx context.Context) error {
 	})
 }
 
-// template returns the table that the output is written with, and its keys.
-func (a *attempt) template() (*parquetio.Table, []compute.SortKey, error) {
-	t, err := a.plan.Template.Table()
-	if err != nil {
-		return nil, nil, err
-	}
-	keys, err := files.AddKeys(t, a.Keys)
-	return t, keys, err
-}
-
 // choose writes a splitter for each range but the first.
 func (a *attempt) choose(ctx context.Context) error {
 	t, keys, err := a.template()
@@ -128,12 +116,4 @@ func (a *attempt) choose(ctx context.Context) error {
 		})
 	}
 	return a.create(ctx, a.work(splitterObject, 0), func(w io.Writer) error { return writeStream(w, schema, splitters) })
-}
-
-// sortStored sorts the rows of some stored parts. It leaves a quarter of the memory for writing them.
-func (a *attempt) sortStored(ctx context.Context, schema *arrow.Schema, keys []compute.SortKey, parts []table.Part) (array.RecordReader, error) {
-	in := files.Read(ctx, schema, parts, a.Memory/4, storedBatchBytes)
-	defer in.Release()
-	sorted, err := arrowsort.SortStream(ctx, in, keys, a.streamOptions(a.Memory-a.Memory/4)...)
-	return sorted, errors.Unwrap(err) // without the function's name
 }
