@@ -10,6 +10,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -85,12 +86,9 @@ type Run struct {
 
 // Start has the workers of a task queue sort. It refuses a job whose output another is still writing.
 func Start(ctx context.Context, c client.Client, queue string, job Job) (*Run, error) {
-	if err := job.check(); err != nil {
+	r, err := attach(c, job.Output)
+	if err := cmp.Or(job.check(), err, engine.Alive(ctx)); err != nil {
 		return nil, engine.Named("cluster.Start", err)
-	}
-	r, err := Attach(c, job.Output)
-	if err != nil {
-		return nil, err
 	}
 	options := client.StartWorkflowOptions{
 		ID: r.id, TaskQueue: queue, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL, WorkflowExecutionErrorWhenAlreadyStarted: true,
@@ -107,12 +105,16 @@ const idPrefix = "ptxsort "
 
 // Attach returns the latest job with that output, whether or not it has ended.
 func Attach(c client.Client, output string) (*Run, error) {
+	r, err := attach(c, output)
+	return r, engine.Named("cluster.Attach", err)
+}
+
+func attach(c client.Client, output string) (*Run, error) {
 	u, err := store.Parse(output)
-	if err == nil && c == nil {
-		err = engine.Invalidf("the client is nil")
-	}
 	if err != nil {
-		return nil, engine.Named("cluster.Attach", err)
+		return nil, err
+	} else if c == nil {
+		return nil, engine.Invalidf("the client is nil")
 	}
 	return &Run{c, idPrefix + store.Name(u)}, nil
 }
@@ -122,24 +124,28 @@ func (r *Run) output() string { return r.id[len(idPrefix):] }
 // Wait returns once the job has ended and cleaned up, or ctx is done. The error of a
 // cancelled job is [context.Canceled].
 func (r *Run) Wait(ctx context.Context) (result Result, err error) {
-	err = r.client.GetWorkflow(ctx, r.id, "").Get(ctx, &result)
-	return result, r.explain("Run.Wait", cause(err))
+	err = r.do(ctx, "Run.Wait", func() error { return cause(r.client.GetWorkflow(ctx, r.id, "").Get(ctx, &result)) })
+	return result, err
 }
 
 // Cancel asks the job to stop and to remove what it has written. One that has begun to commit finishes.
 func (r *Run) Cancel(ctx context.Context) error {
-	return r.explain("Run.Cancel", r.client.CancelWorkflow(ctx, r.id, ""))
+	return r.do(ctx, "Run.Cancel", func() error { return r.client.CancelWorkflow(ctx, r.id, "") })
 }
 
 // Status asks a worker, and so waits for one.
 func (r *Run) Status(ctx context.Context) (Status, error) {
-	all, err := r.query(ctx, r.id)
+	var all progress
+	err := r.do(ctx, "Run.Status", func() (err error) {
+		all, err = r.query(ctx, r.id)
+		return err
+	})
 	for _, id := range all.Batches {
 		if batch, err := r.query(ctx, id); err == nil { // or else it has yet to start
 			all.Done += batch.Done
 		}
 	}
-	return all.Status, r.explain("Run.Status", err)
+	return all.Status, err
 }
 
 func (r *Run) query(ctx context.Context, id string) (p progress, err error) {
@@ -150,7 +156,14 @@ func (r *Run) query(ctx context.Context, id string) (p progress, err error) {
 	return p, err
 }
 
-func (r *Run) explain(name string, err error) error {
+// do makes the request of the method with that name, unless its arguments are bad.
+func (r *Run) do(ctx context.Context, name string, request func() error) error {
+	err := engine.Alive(ctx)
+	if r == nil || r.client == nil {
+		err = engine.Invalidf("the run is nil, or did not come from Start or Attach")
+	} else if err == nil {
+		err = request()
+	}
 	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
 		err = fmt.Errorf("there is no job for %s, or it has ended", r.output())
 	}

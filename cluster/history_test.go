@@ -158,6 +158,27 @@ func TestStartRefuses(t *testing.T) {
 	}
 }
 
+func TestNilArgumentsAreRefused(t *testing.T) {
+	t.Parallel()
+	var noContext context.Context
+	job := Job{Input: "file://" + t.TempDir(), Output: "file://" + t.TempDir(), Keys: byKey}
+	run, err := Attach(temporalClient, job.Output)
+	require.NoError(t, err)
+	for want, err := range map[string]error{
+		"cluster.Start: invalid argument: the client is nil":         errorOf(Start(t.Context(), nil, "none", job)),
+		"cluster.Start: invalid argument: the context is nil":        errorOf(Start(noContext, temporalClient, "none", job)),
+		"cluster.ReadManifest: invalid argument: the context is nil": errorOf(ReadManifest(noContext, job.Output)),
+		"Run.Wait: invalid argument: the context is nil":             errorOf(run.Wait(noContext)),
+		"Run.Status: invalid argument: the run is nil":               errorOf(new(Run).Status(t.Context())),
+		"Run.Cancel: invalid argument: the run is nil":               (*Run)(nil).Cancel(t.Context()),
+	} {
+		assert.ErrorIs(t, err, module.ErrInvalid, want)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
 // Running every task of the largest job would take the server hours. So the job runs with
 // batches that do nothing, and one whole batch with tasks that do nothing.
 func TestTheLargestJobKeepsWithinTemporalsLimits(t *testing.T) {

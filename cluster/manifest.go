@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -41,7 +42,7 @@ func ReadManifest(ctx context.Context, output string) (*Manifest, error) {
 
 func readManifest(ctx context.Context, output string) (*Manifest, error) {
 	u, err := store.Parse(output)
-	if err != nil {
+	if err := cmp.Or(err, engine.Alive(ctx)); err != nil {
 		return nil, err
 	}
 	folder, err := store.Open(ctx, *u, false)
