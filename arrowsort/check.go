@@ -94,7 +94,7 @@ func checkOffsets[O int32 | int64](ctx context.Context, c *column) error {
 	return c.checkRows(ctx, errOutside, func(k, i int) bool { return inside(offsets[k][i], offsets[k][i+1], len(values[k])) })
 }
 
-// checkIndices takes the column that d belongs to.
+// checkIndices makes sure that every row of c, the column that d belongs to, is null or names an entry.
 func (d dictionary) checkIndices(ctx context.Context, c *column) error {
 	return c.checkRows(ctx, errNoEntry, func(k, i int) bool { return uint(d.index(k, i)) < uint(d.entries.chunks[d.own[k]].rows()) })
 }

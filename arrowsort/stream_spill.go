@@ -69,7 +69,7 @@ func (s *stream) spill(ctx context.Context, slabs slabSource) (*run, error) {
 	return r, nil
 }
 
-// Release may be called again.
+// Release closes the file, which frees its room on the disk. It may be called again.
 func (r *run) Release() {
 	if r.file.Close() == nil && r.named {
 		os.Remove(r.file.Name())

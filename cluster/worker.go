@@ -63,7 +63,7 @@ func registerWorkflows(w workflowRegistry) {
 	w.RegisterWorkflowWithOptions(batchWorkflow, workflow.RegisterOptions{Name: batchName})
 }
 
-// tasks are the places of a worker.
+// tasks admits as many tasks at once as a worker may run, and gives each its resources.
 type tasks struct {
 	count  int
 	places *semaphore.Weighted

@@ -116,7 +116,7 @@ type batch struct {
 	Silence time.Duration
 }
 
-// many runs a step that has so many.
+// many runs a step that has any number of tasks, in batches.
 func (s *sorting) many(ctx workflow.Context, step string, tasks int) error {
 	s.Status = Status{Step: step, Tasks: tasks}
 	return runAll(ctx, (tasks+batchTasks-1)/batchTasks, batchesAtOnce, func(ctx workflow.Context, i int) (workflow.Future, func(bool)) {

@@ -20,8 +20,8 @@ import (
 // An input is a file, a pipe or the standard input.
 type input struct {
 	name   string
-	file   *os.File    // nil for the standard input, and
-	info   fs.FileInfo // so is this
+	file   *os.File    // nil for the standard input
+	info   fs.FileInfo // likewise
 	format Format
 	parts  []table.Part
 	rows   atomic.Int64 // that have been decoded

@@ -159,7 +159,8 @@ func (j *job) explain(err error) error {
 // unnamed takes the name of arrowsort's function off its error.
 func unnamed(err error) error { return errors.Unwrap(err) }
 
-// restate is for the errors of a stream that has at least 1/share of the memory.
+// restate has the memory limit that a stream's error asks for be the whole call's, of which
+// the stream has at least 1/share.
 func restate(err error, share int) error {
 	if _, ok := errors.AsType[*table.InputError](err); ok {
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/ptxsort/ptxsort/internal/files/table"
 )
 
-// parts returns those of an input, which count their rows as they are read. If the schema
-// is not the table's, they have only some columns.
+// parts returns the parts of an input, which count their rows as they are read. Unless
+// columns is nil, their batches have only those, and the given schema.
 func (j *job) parts(input int, schema *arrow.Schema, columns []int) (parts []table.Part) {
 	for _, part := range j.inputs[input].parts {
 		parts = append(parts, files.Mapped(part, input, func(batch arrow.RecordBatch, _ int) arrow.RecordBatch {

@@ -74,7 +74,7 @@ func (o *Operand) SourceLen() (n int) {
 	return n
 }
 
-// NameOf says what errors call that array.
+// NameOf says what errors call one of the operand's runs, or its Own array.
 func (o *Operand) NameOf(run int) string {
 	name := o.Name
 	if run != Own {
@@ -124,7 +124,7 @@ func (o *Operand) Uint(i int) uint64 {
 // At is Uint for an element that is a position.
 func (o *Operand) At(i int) int { return int(o.Uint(i)) }
 
-// Set sets such an element.
+// Set sets element i of an operand of integers in host memory.
 func (o *Operand) Set(i, value int) {
 	switch p := unsafe.Add(o.Host, i*o.Size); o.Size {
 	case 1:

@@ -70,7 +70,7 @@ type SetRule struct{ Paired, OnlyA, OnlyB bool }
 // Most returns the greatest result of inputs that have these lengths.
 func (r SetRule) Most(a, b int) int { return max(r.Length(a, b, 0), r.Length(a, b, min(a, b))) }
 
-// Length returns that of their result if they make so many pairs.
+// Length returns the length of the result, for inputs of a and b keys that make so many pairs.
 func (r SetRule) Length(a, b, pairs int) (n int) {
 	if r.Paired {
 		n += pairs

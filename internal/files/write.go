@@ -24,7 +24,7 @@ type Encoding[B pipeline.Value] struct {
 	Encode    func(ctx context.Context, batches []arrow.RecordBatch, emit func(B) error) error
 }
 
-// ParquetEncoding returns that of a table's own format, for a call with so many inputs and so much memory.
+// ParquetEncoding encodes a table's rows as row groups, for a call with so many inputs and so much memory.
 func ParquetEncoding(t *parquetio.Table, inputs, memory int) Encoding[*parquetio.Group] {
 	rows, encoders := t.GroupRows(), Encoders(memory)
 	if inputs > 1 { // small files are to make a larger one

@@ -18,7 +18,7 @@ import (
 // An Operation describes a kind of call. Its functions get arguments that have passed
 // the common checks, and that all hold their buffers open.
 type Operation struct {
-	// Options are those that it takes, besides On.
+	// Options are the kinds of option that it takes, besides On.
 	Options Kind
 	// Hints say what to do in place of some that it does not take.
 	Hints map[Kind]string

@@ -41,7 +41,7 @@ func (r *Reader) drop() {
 	}
 }
 
-// Schema returns that of every batch.
+// Schema returns the schema of every batch.
 func (r *Reader) Schema() *arrow.Schema { return r.schema }
 
 // RecordBatch returns the current batch.

@@ -34,7 +34,7 @@ type Server struct {
 	process *exec.Cmd
 }
 
-// freePorts returns some that nothing listens on, and that lie below those of outgoing connections.
+// freePorts returns n ports that nothing listens on, and that lie below those of outgoing connections.
 func freePorts(n int) (ports []string) {
 	const lowest, choices = 12_000, 20_000
 	for port := lowest + rand.IntN(choices); len(ports) < n; port++ {
@@ -75,7 +75,7 @@ var Environment = map[string]string{
 	"AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 }
 
-// URL returns that of a folder of the S3 store at an address.
+// URL returns the URL of a folder in the S3 store at an address.
 func URL(address, folder string) string {
 	return "s3://data/" + folder + "?endpoint=http://" + address + "&use_path_style=true"
 }

@@ -25,7 +25,7 @@ type Row struct {
 // A Shape gives the key of the row at a position.
 type Shape func(r *rand.Rand, position int) uint64
 
-// Shapes holds some by name. In skewed, the k-th commonest key has a share near 1/k, and
+// Shapes are the shapes by name. In skewed, the k-th commonest key has a share near 1/k, and
 // the first has a tenth of the rows beyond that.
 var Shapes = map[string]Shape{
 	"uniform": func(r *rand.Rand, _ int) uint64 { return r.Uint64() },
@@ -42,7 +42,7 @@ type Table struct {
 	Files, Rows, GroupRows int // the rows are those of each file
 }
 
-// File returns the rows of one.
+// File returns the rows of the file with that number.
 func (t Table) File(number int) []Row {
 	r, rows := rand.New(rand.NewPCG(uint64(number), 1)), make([]Row, t.Rows)
 	for i := range rows {
@@ -81,5 +81,5 @@ func (t Table) Write(ctx context.Context, url string) error {
 	return group.Wait()
 }
 
-// Name returns that of a file.
+// Name returns the name of a table's file.
 func Name(number int) string { return fmt.Sprintf("%05d.parquet", number) }

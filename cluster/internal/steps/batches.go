@@ -63,7 +63,7 @@ func readStream(from io.Reader, take func(arrow.RecordBatch) error) error {
 	return drain(r, take)
 }
 
-// storedPart returns a part that read gives the batches of, and that is nearly all fetched
+// storedPart returns the part whose batches come from read. Nearly all of it is fetched
 // while it waits for its turn.
 func storedPart(read func(ctx context.Context, emit func(arrow.RecordBatch) error) error) table.Part {
 	const ahead = 4 << 20

@@ -33,7 +33,7 @@ func withRank(fields []arrow.Field, keys []compute.SortKey) (*arrow.Schema, []co
 	return arrow.NewSchema(append(fields, rankField), nil), append(slices.Clip(keys), compute.SortKey{ColumnIndex: len(fields)})
 }
 
-// sampleSchema returns that of the samples of a table, their keys, and where those are in the table's batches.
+// sampleSchema returns the schema of a table's samples, their sort keys, and the key columns of the table's batches.
 func sampleSchema(t *parquetio.Table, keys []compute.SortKey) (_ *arrow.Schema, own []compute.SortKey, columns []int) {
 	for i, key := range keys {
 		columns, key.ColumnIndex = append(columns, key.ColumnIndex), i

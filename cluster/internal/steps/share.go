@@ -81,7 +81,7 @@ func (a *attempt) fetchShare(ctx context.Context, onlyKeys bool) (_ *share, err 
 	return s, nil
 }
 
-// makeTable makes one whose batches are like those of the plan's template.
+// makeTable sets the share's table and keys. Its batches are like those of the plan's template.
 func (s *share) makeTable(a *attempt, footers []*parquetio.File) (err error) {
 	if s.table, err = parquetio.NewTable(footers, func(string) error { return nil }); err != nil { // the plan has warned
 		return errors.Unwrap(err)
@@ -115,8 +115,8 @@ func (s *share) download(ctx context.Context, folder *store.Folder, name string,
 	})
 }
 
-// read returns some first parts and then the share's, within its part of the memory,
-// and what that leaves. The share's batches pass through change, with the position of their first row.
+// read returns the rows of the given parts and then of the share, and the memory that
+// reading leaves. The share's batches pass through change, with the position of their first row.
 func (s *share) read(ctx context.Context, memory int, schema *arrow.Schema, parts []table.Part, change func(arrow.RecordBatch, int64) arrow.RecordBatch) (array.RecordReader, int, error) {
 	for i, slice := range s.slices {
 		position := slice.Position

@@ -66,7 +66,7 @@ const (
 	Clean     = "clean"
 )
 
-// Names lists them in order.
+// Names lists the steps in order.
 var Names = []string{Plan, Sample, Choose, Partition, Merge, Commit, Clean}
 
 // planned are the steps that follow a plan.
@@ -80,7 +80,7 @@ type attempt struct {
 	Resources
 	input  *url.URL
 	output *store.Folder
-	upload int   // the memory for one, which is no part of Memory
+	upload int   // the memory for an upload, which is no part of Memory
 	plan   *plan // once it has been loaded
 }
 
@@ -98,7 +98,7 @@ func Folders(input, output string) (in, out *url.URL, err error) {
 	return in, out, nil
 }
 
-// Run makes one attempt.
+// Run makes one attempt at a task of a step.
 func Run(ctx context.Context, step string, t Task, r Resources) (outcome Outcome, err error) {
 	in, out, err := Folders(t.Input, t.Output)
 	if err != nil {
@@ -135,7 +135,7 @@ func Final(err error) bool {
 		gcerrors.Code(err) == gcerrors.InvalidArgument
 }
 
-// missing makes it final that something is not there.
+// missing turns an error that something is not there into one that is [Final].
 func missing(err error) error {
 	if store.IsMissing(err) {
 		return table.Refusef("%w", err)
@@ -147,7 +147,7 @@ func (r Resources) streamOptions(memory int) []arrowsort.Option {
 	return []arrowsort.Option{arrowsort.On(r.Engine), arrowsort.MemoryLimit(memory), arrowsort.SpillDir(r.SpillDir)}
 }
 
-// requests is how many small ones a task makes at once.
+// requests is how many small requests to a store a task makes at once.
 const requests = 32
 
 // forEach does n things, so many at once, until one fails.

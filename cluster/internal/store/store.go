@@ -28,7 +28,7 @@ import (
 type Folder struct {
 	*blob.Bucket
 	Name string
-	dir  string // of a local one
+	dir  string // the path of a local folder
 }
 
 // Open opens the folder of a URL from [Parse]. A local one is made if create is set.
@@ -90,7 +90,7 @@ func IsMissing(err error) bool {
 	return (gcerrors.Code(err) == gcerrors.NotFound || errors.Is(err, fs.ErrNotExist)) && !IsRefused(err)
 }
 
-// Objects lists those whose names begin with prefix, in the order of their names.
+// Objects lists the objects whose names begin with prefix, in the order of their names.
 func (f *Folder) Objects(ctx context.Context, prefix string) ([]*blob.ListObject, error) {
 	var objects []*blob.ListObject
 	for list := f.List(&blob.ListOptions{Prefix: prefix}); ; {

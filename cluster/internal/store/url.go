@@ -9,7 +9,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/engine"
 )
 
-// parameters are those of each scheme that hold no secret. A URL with any other is refused,
+// parameters are each scheme's query parameters that hold no secret. A URL with any other is refused,
 // since it is stored in the job's history.
 var parameters = map[string][]string{
 	"file": nil,

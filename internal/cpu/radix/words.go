@@ -72,7 +72,7 @@ func (q quicksort[W]) sort(ctx context.Context, ranks []W, least, greatest W) {
 	q.meter.Add(len(ranks))
 }
 
-// median returns that of a random sample, which no input is likely to defeat.
+// median returns the median of a random sample, which no input is likely to defeat.
 func (q quicksort[W]) median(ranks []W) W {
 	sample := q.room[:min(len(q.room), simd.Leaf[W]())]
 	draw(sample, ranks)

@@ -16,7 +16,7 @@ import (
 	"github.com/ptxsort/ptxsort/internal/keybits"
 )
 
-// kernels are those of one instruction set, for one key width. From span on, n is a
+// kernels are the loops of one instruction set, for one key width. From span on, n is a
 // positive multiple of lanes.
 type kernels struct {
 	lanes int // keys in a vector: a power of two
@@ -39,7 +39,7 @@ type Path struct {
 	byWidth [9]*kernels
 }
 
-// Paths are those that this processor can run, the fastest first.
+// Paths are the instruction sets that this processor can run, the fastest first.
 var Paths = append(vectorPaths(), Path{Name: "portable"})
 
 // Active is the path in use. Only tests change it.

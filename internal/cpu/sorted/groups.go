@@ -78,7 +78,7 @@ func countHeads[W keybits.Word, F floatness](keys []W, last W, o order[W, F]) (n
 	return n
 }
 
-// findHeads lists them too.
+// findHeads is countHeads that also lists the positions of those keys.
 //
 //go:noinline
 func findHeads[W keybits.Word, F floatness](heads *[stretch]uint8, keys []W, last W, o order[W, F]) (n int) {

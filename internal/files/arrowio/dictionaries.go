@@ -23,7 +23,7 @@ type Dictionaries struct {
 	warned map[int]bool // by column
 }
 
-// NewDictionaries returns some that take at most so many bytes.
+// NewDictionaries returns empty unions that will take at most so many bytes.
 func NewDictionaries(room int) *Dictionaries {
 	return &Dictionaries{room: room, warned: map[int]bool{}}
 }
@@ -145,7 +145,7 @@ func (d *Dictionaries) Unify(batch arrow.RecordBatch, forFile bool, warn func(st
 	return array.NewRecordBatch(batch.Schema(), columns, batch.NumRows()), err
 }
 
-// renumber takes an array whose dictionary is the last.
+// renumber returns an array with the union in place of its dictionary, which is u.last.
 func (u *union) renumber(data arrow.ArrayData) arrow.ArrayData {
 	typ := Storage(data.DataType()).(*arrow.DictionaryType)
 	stored := array.NewData(typ, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset())

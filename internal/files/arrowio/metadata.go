@@ -26,7 +26,7 @@ type Leaf struct {
 	Signed     bool
 }
 
-// Leaves lists those of an encapsulated schema, even one with types that arrow-go lacks.
+// Leaves lists the leaves of an encapsulated schema, even one with types that arrow-go lacks.
 func Leaves(message []byte) (_ []Leaf, err error) {
 	defer table.Recover(&err)
 	if binary.LittleEndian.Uint32(message) == continuation {

@@ -14,7 +14,7 @@ type Writer interface {
 	Close() error
 }
 
-// NewWriter returns one that compresses as many buffers at once as so much memory allows.
+// NewWriter begins a file or a stream. It compresses as many buffers at once as fit in room bytes.
 func NewWriter(w io.Writer, schema *arrow.Schema, codec Codec, file bool, room int) (Writer, error) {
 	const compressorBytes = 32 << 20
 	options := []ipc.Option{ipc.WithSchema(schema), ipc.WithCompressConcurrency(max(1, min(runtime.GOMAXPROCS(0), room/compressorBytes)))}

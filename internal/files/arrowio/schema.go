@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// SchemaKey is that of the Arrow schema in the metadata of a Parquet file.
+// SchemaKey is the key of the Arrow schema in the metadata of a Parquet file.
 const SchemaKey = "ARROW:schema"
 
 // EncodeSchema returns the value for [SchemaKey].

@@ -63,7 +63,7 @@ func unite(fields, others []arrow.Field) error {
 	return nil
 }
 
-// Codec returns the first that any input has had so far.
+// Codec returns the codec of the first input that has had a compressed batch so far.
 func (t *Table) Codec() (codec Codec) {
 	for _, in := range t.inputs {
 		codec = cmp.Or(codec, Codec(in.codec.Load()))
@@ -71,7 +71,7 @@ func (t *Table) Codec() (codec Codec) {
 	return codec
 }
 
-// Metadata is that of table.Table, like the methods below.
+// Metadata returns the metadata of an input's schema.
 func (t *Table) Metadata(input int) arrow.Metadata { return t.inputs[input].schema.Metadata() }
 
 // AddIndex adds a stored column.
@@ -103,7 +103,7 @@ func listFields(fields []arrow.Field, prefix string, path []int) (all []field) {
 	return all
 }
 
-// Fields lists them from the top down.
+// Fields lists the columns and the fields of structs, from the top down.
 func (t *Table) Fields() (all []table.Field) {
 	for _, f := range listFields(t.Stored.Fields(), "", nil) {
 		all = append(all, table.Field{Path: f.Name, Nested: len(f.path) > 1})
@@ -121,7 +121,7 @@ func (t *Table) AddKey(i int, _ compute.SortKey) (int, error) {
 	return t.Stored.NumFields() + len(t.extra) - 1, nil
 }
 
-// Schema has no metadata.
+// Schema returns the schema of the batches, without metadata.
 func (t *Table) Schema() *arrow.Schema {
 	return arrow.NewSchema(append(t.Stored.Fields(), t.extra...), nil)
 }

@@ -14,7 +14,7 @@ import (
 
 // This file is what converting to and from Arrow needs of a table.
 
-// Codec returns that of the first column.
+// Codec returns the codec of the first column.
 func (t *Table) Codec() format.CompressionCodec { return t.columns[0].codec }
 
 // Compress gives all columns one codec.

@@ -107,7 +107,7 @@ func (c *column) encode(ctx context.Context, batches []arrow.RecordBatch, rows i
 	return k, err
 }
 
-// newWriter returns one for a column with the same type and levels.
+// newWriter returns a writer of a file whose only column has c's type and levels.
 func (c *column) newWriter(file *bytes.Buffer, batches []arrow.RecordBatch, rows int) *parquet.Writer {
 	options := []parquet.WriterOption{
 		parquet.Compression(codecs[c.codec]), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),

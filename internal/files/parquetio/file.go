@@ -54,7 +54,7 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
 	return f, f.Survey(ctx)
 }
 
-// ReadFooter is the first half of [Open].
+// ReadFooter is [Open] without [File.Survey]: it reads no page.
 func ReadFooter(r io.ReaderAt, size int64) (_ *File, err error) {
 	defer table.Recover(&err)
 	stored, end, err := readFooter(r, size)
@@ -90,7 +90,7 @@ func ReadFooter(r io.ReaderAt, size int64) (_ *File, err error) {
 	return f, nil
 }
 
-// Survey is the second.
+// Survey reads the header of every page, and notes what decoding each chunk takes.
 func (f *File) Survey(ctx context.Context) (err error) {
 	defer table.Recover(&err)
 	return each(len(f.groups)*len(f.leaves), func(i int) error {

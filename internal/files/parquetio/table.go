@@ -23,8 +23,8 @@ type Table struct {
 	metadata  []keyValue
 	nodes     []*node
 	columns   []*column
-	arrays    int       // that they take in a batch
-	derived   []*column // those keys
+	arrays    int       // how many of a batch's columns the leaves take
+	derived   []*column // the keys that Arrow has no type for
 	ranges    []table.Range
 	groupRows int // of the longest row group
 	sorting   []format.SortingColumn
@@ -137,7 +137,7 @@ func (t *Table) inherit(c *column) bool {
 	return same
 }
 
-// Metadata is that of table.Table, like the methods below.
+// Metadata returns the keys and values in an input's footer.
 func (t *Table) Metadata(input int) arrow.Metadata {
 	var keys, values []string
 	for _, kv := range t.files[input].metadata {
@@ -203,7 +203,7 @@ func (t *Table) AddKey(field int, key compute.SortKey) (int, error) {
 	}
 }
 
-// Schema has no metadata.
+// Schema returns the schema of the batches, without metadata.
 func (t *Table) Schema() *arrow.Schema {
 	var all []arrow.Field
 	for _, c := range t.columns {

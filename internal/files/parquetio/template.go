@@ -24,7 +24,7 @@ type ColumnTemplate struct {
 	Bloom      bloom
 }
 
-// Template returns that of the table.
+// Template returns what another process needs to encode the table's rows.
 func (t *Table) Template() Template {
 	var file bytes.Buffer
 	_ = t.NewWriter(&file).Close() // a buffer takes all
@@ -39,7 +39,7 @@ func (t *Table) Template() Template {
 	return template
 }
 
-// Table returns one without rows or keys, whose batches are like those of the original.
+// Table returns a table without rows or keys, whose batches are like those of the original.
 func (p Template) Table() (*Table, error) {
 	f, err := ReadFooter(bytes.NewReader(p.File), int64(len(p.File)))
 	if err != nil {

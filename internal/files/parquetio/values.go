@@ -33,7 +33,7 @@ var cellsMatch = sync.OnceValue(func() bool {
 	return c[0].bytes == &text[0] && c[0].number == 3 && c[1].number == 1<<64-2 && c[2].number == 1<<62 && c[3].number == 1
 })
 
-// tag returns that of the leaf's values at some levels.
+// tag returns the tag of a cell that holds one of the leaf's values, at these levels.
 func (l *leaf) tag(rep, def byte) uint64 {
 	value := parquet.ZeroValue(l.kind).Level(int(rep), int(def), 0)
 	return (*cell)(unsafe.Pointer(&value)).tag

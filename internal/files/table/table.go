@@ -30,7 +30,7 @@ type Table interface {
 	// AddKey returns the column of the batches that has the order of a field.
 	AddKey(field int, key compute.SortKey) (column int, err error)
 
-	// Schema returns that of the batches, which need not be the inputs' own.
+	// Schema returns the schema of the batches, which need not be the inputs' own.
 	Schema() *arrow.Schema
 
 	// Parts returns the rows of an input, in order.

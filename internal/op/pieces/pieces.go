@@ -25,7 +25,7 @@ import (
 type Device interface {
 	// Capacity returns the most memory that the pieces can have together.
 	Capacity() (bytes int, err error)
-	// Need returns what one needs. It looks at sizes alone.
+	// Need returns the memory that a piece needs. It looks at sizes alone.
 	Need(piece *call.Args) (bytes int, err error)
 	// Run may fail after writing anything to the piece's outputs.
 	Run(ctx context.Context, piece *call.Args) error
