@@ -80,8 +80,9 @@ func testZerosAndOnes[W keybits.Word](t *testing.T) {
 			for i := range keys {
 				keys[i] = W(min(sortcase.Mix(uint64(trial*n+i))%200/uint64(trial+1), 1))
 			}
+			want := slices.Sorted(slices.Values(keys))
 			Sort(keys, nil, keys, 0, 1)
-			require.True(t, slices.IsSorted(keys), "%d keys, trial %d", n, trial)
+			require.True(t, slices.Equal(want, keys), "%d keys, trial %d", n, trial)
 		}
 	}
 }
