@@ -157,18 +157,21 @@ func TestBadArguments(t *testing.T) {
 	in, out := save(t, sample(), 1)
 	ins, keys := []string{in}, keysOf(t, "id")
 	for want, err := range map[string]error{
-		"0 inputs":                       filesort.Sort(t.Context(), out, nil, keys),
-		"0 keys":                         filesort.Sort(t.Context(), out, ins, nil),
-		"option Limit is nil or out":     filesort.Sort(t.Context(), out, ins, keys, filesort.Limit(-1)),
-		"option Limit is given twice":    filesort.Sort(t.Context(), out, ins, keys, filesort.Limit(1), filesort.Limit(1)),
-		"option SpillDir does not apply": filesort.Merge(t.Context(), out, ins, keys, filesort.SpillDir(".")),
-		"option FileSize does not apply": filesort.Check(t.Context(), ins, keys, filesort.FileSize(1)),
+		"no inputs":                       filesort.Sort(t.Context(), out, nil, keys),
+		"no keys":                         filesort.Sort(t.Context(), out, ins, nil),
+		"Limit is -1, which is less than": filesort.Sort(t.Context(), out, ins, keys, filesort.Limit(-1)),
+		"option Stdio is nil":             filesort.Sort(t.Context(), out, ins, keys, filesort.Stdio(nil, nil)),
+		"Stdio has no reader":             filesort.Sort(t.Context(), out, []string{"-"}, keys, filesort.Stdio(nil, io.Discard)),
+		"Stdio has no writer":             filesort.Sort(t.Context(), "-", ins, keys, filesort.Stdio(os.Stdin, nil)),
+		"option Limit is given twice":     filesort.Sort(t.Context(), out, ins, keys, filesort.Limit(1), filesort.Limit(1)),
+		"option SpillDir does not apply":  filesort.Merge(t.Context(), out, ins, keys, filesort.SpillDir(".")),
+		"option FileSize does not apply":  filesort.Check(t.Context(), ins, keys, filesort.FileSize(1)),
 	} {
 		assert.ErrorIs(t, err, module.ErrInvalid, want)
 		assert.ErrorContains(t, err, want)
 	}
 	assert.ErrorContains(t, filesort.Sort(t.Context(), out, ins, keys, filesort.SpillDir(in)), "cannot spill to "+in)
-	err := filesort.Sort(t.Context(), "-", ins, keys, filesort.Stdio(os.Stdin, fullDisk{}), filesort.As(filesort.Parquet))
+	err := filesort.Sort(t.Context(), "-", ins, keys, filesort.Stdio(nil, fullDisk{}), filesort.As(filesort.Parquet))
 	assert.ErrorIs(t, err, io.ErrShortWrite)
 	assert.ErrorContains(t, err, "writing standard output")
 	holds(t, in, "in.parquet")

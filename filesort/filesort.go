@@ -2,10 +2,16 @@
 // of any size, within a memory limit. All cores decode and encode, and package
 // arrowsort orders the rows, on the GPU if there is one.
 //
-// Inputs are known by their content. They have one schema, and are all Parquet or
-// all Arrow. The output has their rows, bits, schema, metadata and codecs, and
-// appears whole or not at all. It replaces an existing file, unless that is
-// read-only or is an input.
+// # Inputs and output
+//
+// An input is a file or a folder. A folder stands for its files in the order of their
+// names, bar those that begin with _ or a dot, and must hold no other folder. The files
+// have one schema, and are all Parquet or all Arrow: their content tells which.
+//
+// The output has their rows, bits, schema, metadata and codecs, and appears whole or
+// not at all. It replaces an existing file, unless that is read-only or is an input.
+//
+// # Errors
 //
 // An error about an input names it, and the column if there is one. Damaged and
 // unsupported inputs match [module.ErrInvalid], as bad arguments do. A memory limit

@@ -31,27 +31,57 @@ func (in *input) isRegular() bool { return in.info != nil && in.info.Mode().IsRe
 
 func (j *job) openInputs(names []string) error {
 	for i, name := range names {
-		if j.isStandard(name) {
-			if slices.Contains(names[:i], name) {
-				return engine.Invalidf("the standard input is named twice")
+		switch {
+		case !j.isStandard(name):
+			if err := j.openPath(name); err != nil {
+				return err
 			}
+		case j.stdin == nil:
+			return engine.Invalidf("an input is -, and option Stdio has no reader")
+		case slices.Contains(names[:i], name):
+			return engine.Invalidf("the standard input is named twice")
+		default:
 			j.inputs = append(j.inputs, &input{name: "standard input"})
-			continue
-		}
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		in := &input{name: name, file: file}
-		j.inputs = append(j.inputs, in)
-		if in.info, err = file.Stat(); err != nil {
-			return err
-		}
-		if in.info.IsDir() {
-			return table.Refusef("%s is a folder, not a regular file; name the files in it", name)
 		}
 	}
 	return nil
+}
+
+// openPath opens a file, or those of a folder in the order of their names. Names that
+// begin with _ or a dot are markers and work in progress, as in Hadoop and Spark.
+func (j *job) openPath(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return j.openFile(path)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '_' || e.Name()[0] == '.' })
+	if len(entries) == 0 {
+		return table.Refusef("the folder %s has no files", path)
+	}
+	prefix := strings.TrimRight(path, "/") + "/" // not cleaned, which would undo a link before ".."
+	for _, e := range entries {
+		if err := j.openFile(prefix + e.Name()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) openFile(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	in := &input{name: name, file: file}
+	j.inputs = append(j.inputs, in)
+	if in.info, err = file.Stat(); err == nil && in.info.IsDir() {
+		// Its name may stand for a column, as year=2025 does, which the output would lack.
+		return table.Refusef("%s is a folder within a folder; name it as an input of its own", name)
+	}
+	return err
 }
 
 // openTable reads the metadata of the inputs.

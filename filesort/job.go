@@ -49,17 +49,22 @@ func (v verb) run(ctx context.Context, output *string, inputs []string, keys []K
 		return err
 	case ctx == nil:
 		return engine.Invalidf("the context is nil")
-	case len(inputs) == 0 || len(keys) == 0:
-		return engine.Invalidf("there are %d inputs and %d keys", len(inputs), len(keys))
+	case len(inputs) == 0:
+		return engine.Invalidf("there are no inputs")
+	case len(keys) == 0:
+		return engine.Invalidf("there are no keys")
 	}
 	ctx, cancel := context.WithCancel(compute.WithAllocator(ctx, memory.NewGoAllocator()))
 	defer cancel()
 	j := &job{settings: s, keys: keys, meter: newMeter(s.progress), batchShare: 4}
-	if v.sideBySide {
-		j.batchShare *= len(inputs)
-	}
 	defer j.close()
-	if err = j.open(ctx, output, inputs); err == nil {
+	if err := j.openInputs(inputs); err != nil {
+		return err
+	}
+	if v.sideBySide {
+		j.batchShare *= len(j.inputs)
+	}
+	if err = j.open(ctx, output); err == nil {
 		err = v.work(j, ctx)
 	}
 	if err == nil && j.output != nil {
@@ -77,10 +82,7 @@ func (v verb) run(ctx context.Context, output *string, inputs []string, keys []K
 }
 
 // open finds what can be wrong before any row is read, the cheapest first.
-func (j *job) open(ctx context.Context, output *string, names []string) (err error) {
-	if err := j.openInputs(names); err != nil {
-		return err
-	}
+func (j *job) open(ctx context.Context, output *string) (err error) {
 	if j.dir != "" {
 		if _, err := os.Stat(j.dir + "/."); err != nil {
 			return fmt.Errorf("cannot spill to %s: %w", j.dir, errors.Unwrap(err))

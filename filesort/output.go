@@ -17,7 +17,8 @@ import (
 )
 
 // An output is a file or a folder that is written under a hidden name beside its
-// own, and then renamed. Or it is the standard output.
+// own, and then renamed. Or it is the standard output. Where the system allows, a file
+// gets even the hidden name only once it is whole, so a killed process leaves nothing.
 type output struct {
 	name       string // as it was given
 	path, temp string // both empty for the standard output
@@ -26,7 +27,8 @@ type output struct {
 	folder     bool
 
 	files int
-	file  *os.File // the current one
+	file  *os.File                // the current one
+	link  func(path string) error // names it, if it has no name yet
 	to    *bufio.Writer
 	bytes int // in it
 }
@@ -38,7 +40,9 @@ const outputBuffer = 64 << 10
 func (j *job) newOutput(ctx context.Context, name string) (*output, error) {
 	o := &output{name: name, perm: 0o666, format: j.format, folder: j.fileSize > 0}
 	if j.isStandard(name) {
-		if o.folder {
+		if j.stdout == nil {
+			return nil, table.Refusef("option Stdio has no writer")
+		} else if o.folder {
 			return nil, table.Refusef("the standard output cannot be a folder of files")
 		}
 		o.name, o.format = "standard output", cmp.Or(o.format, ArrowStream)
@@ -72,7 +76,7 @@ func (j *job) newOutput(ctx context.Context, name string) (*output, error) {
 	var err error
 	if o.folder {
 		err = os.Mkdir(o.temp, o.perm|o.perm&0o444>>2|0o700)
-	} else {
+	} else if o.file, o.link = createUnnamed(parent+".", o.perm); o.file == nil {
 		err = o.create(o.temp)
 	}
 	if err != nil {
@@ -108,20 +112,24 @@ func (o *output) replace(inputs []*input) (err error) {
 
 func (o *output) create(path string) (err error) {
 	o.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, o.perm)
-	o.to = bufio.NewWriterSize(o.file, outputBuffer)
 	return err
 }
 
 // begin starts a file, which is the only one unless the output is a folder.
 func (o *output) begin() error {
-	if o.files, o.bytes = o.files+1, 0; !o.folder {
-		return nil
-	}
 	const maxFiles = 100_000 // beyond which their names would be out of order
-	if o.files > maxFiles {
+	if o.files, o.bytes = o.files+1, 0; o.files > maxFiles {
 		return table.Refusef("%s would have more than %d files; make them larger", o.name, maxFiles)
 	}
-	return o.failed(o.create(fmt.Sprintf("%s/part-%05d%s", o.temp, o.files-1, extensions[o.format][0])))
+	if o.folder {
+		if err := o.create(fmt.Sprintf("%s/part-%05d%s", o.temp, o.files-1, extensions[o.format][0])); err != nil {
+			return o.failed(err)
+		}
+	}
+	if o.file != nil {
+		o.to = bufio.NewWriterSize(o.file, outputBuffer)
+	}
+	return nil
 }
 
 func (o *output) Write(b []byte) (int, error) {
@@ -133,10 +141,13 @@ func (o *output) Write(b []byte) (int, error) {
 // end finishes a file.
 func (o *output) end() error {
 	err := o.to.Flush()
-	if o.file != nil {
-		err = cmp.Or(err, o.file.Sync(), o.file.Close())
+	if o.file == nil {
+		return o.failed(err)
 	}
-	return o.failed(err)
+	if err = cmp.Or(err, o.file.Sync()); err == nil && o.link != nil {
+		err = o.link(o.temp)
+	}
+	return o.failed(cmp.Or(err, o.file.Close()))
 }
 
 func (o *output) commit(ctx context.Context) error {

@@ -24,7 +24,7 @@ func TestOutputIsNeverTheInput(t *testing.T) {
 		assert.ErrorContains(t, run(t.Context(), "-id", paths[0], paths[1]), "is the input file")
 	}
 	assert.ErrorContains(t, run(t.Context(), "-id", in, dir), "not a regular file")
-	assert.ErrorContains(t, run(t.Context(), "-id", dir, in), "not a regular file")
+	assert.ErrorContains(t, run(t.Context(), "-id", dir, in), "is the input file")
 	after, err := os.ReadFile(in)
 	require.NoError(t, err)
 	assert.Equal(t, before, after)
@@ -73,7 +73,7 @@ func TestAFolderOfFiles(t *testing.T) {
 		for _, part := range parts[:len(parts)-1] {
 			assert.InDelta(t, size, len(contents(t, part)), size/3)
 		}
-		require.NoError(t, filesort.Check(t.Context(), parts, keysOf(t, "k"), filesort.Summarize(&summary)))
+		require.NoError(t, filesort.Check(t.Context(), []string{out}, keysOf(t, "k"), filesort.Summarize(&summary)))
 		assert.Equal(t, rows, summary.Rows)
 
 		err = filesort.Check(t.Context(), []string{parts[0], parts[2], parts[1]}, keysOf(t, "k"))

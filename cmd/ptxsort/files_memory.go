@@ -16,6 +16,12 @@ func expectedBytes(inputs []string) (bytes int) {
 		if info, err := os.Stat(name); err == nil {
 			bytes += expansion * int(info.Size())
 		}
+		entries, _ := os.ReadDir(name) // none, unless it is a folder
+		for _, e := range entries {
+			if info, err := e.Info(); err == nil {
+				bytes += expansion * int(info.Size())
+			}
+		}
 	}
 	return min(bytes, budget.Default())
 }

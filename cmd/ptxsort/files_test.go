@@ -39,7 +39,7 @@ func TestSortMergeAndCheck(t *testing.T) {
 		{"sort -by country -by -price:nulls-first -memory 200MiB -spill . -o - in.parquet", `^sorted 4 rows in \S+ s \(\S+ reading, \S+ sorting, \S+ writing\), with.* GPU.*\n$`},
 		{"merge -by country -o piped.arrow -", `^merged 4 rows in `},
 		{"merge -q -by country,-price:nulls-first -limit 5 -file-size 1MB -o parts.parquet piped.arrow piped.arrow", `^$`},
-		{"check -by country parts.parquet/part-00000.parquet", `^checked 5 rows in `},
+		{"check -by country parts.parquet", `^checked 5 rows in `},
 	} {
 		code, said := shell(t, &pipe, step.line)
 		require.Zero(t, code, said)

@@ -5,6 +5,7 @@
 //	ptxsort check -by 'country,-price' IN...
 //	ptxsort doctor [-json]
 //
+// An input is a file, a folder of files, or - for an Arrow stream on the standard input.
 // It exits with 0 after success, 1 after a failure, and 2 after bad arguments.
 package main
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -8,6 +9,16 @@ import (
 
 	"github.com/ptxsort/ptxsort/internal/cli"
 )
+
+// asCommand, in the environment, has the test binary be the command.
+const asCommand = "PTXSORT_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	m.Run()
+}
 
 func TestUsage(t *testing.T) {
 	for line, want := range map[string]struct {
