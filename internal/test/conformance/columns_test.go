@@ -22,7 +22,9 @@ import (
 
 // uploaded returns a buffer from Alloc that holds s, and begins one element into its allocation.
 func uploaded[T any](t *testing.T, e *module.Engine, s []T) *module.Buffer[T] {
-	buffer := viewOf(t, allocOf[T](t, e, len(s)+1), 1, len(s)+1)
+	whole := allocOf[T](t, e, len(s)+1)
+	t.Cleanup(func() { assert.NoError(t, whole.Close()) })
+	buffer := viewOf(t, whole, 1, len(s)+1)
 	require.NoError(t, buffer.Upload(t.Context(), s))
 	return buffer
 }

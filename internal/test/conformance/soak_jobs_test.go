@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,15 @@ import (
 // what is kept busy.
 type soakJob func(e *module.Engine, seed uint64, n int) (call func(context.Context) error, check func(error) error)
 
-var soakJobs = []soakJob{soakSort[uint32], soakSort[int64], soakPairs, soakArgsort, soakMerge, soakMergeSort}
+// Some jobs take only a part of n, so that none needs much more of the device than a sort.
+var soakJobs = []soakJob{
+	soakSort[uint32], soakSort[int64], soakPairs, soakArgsort, soakMerge, soakMergeSort, soakSortBy, soakStrings,
+	soakLikeCPU(soakTopK), soakLikeCPU(soakSelect), soakLikeCPU(soakGather), soakLikeCPU(soakColumns),
+	soakLikeCPU(soakGroups), soakLikeCPU(soakSearch), soakLikeCPU(soakSets), soakLikeCPU(soakJoin),
+}
+
+// soakBufferJobs keep their data on the device, in at most 4 bytes for each of n.
+var soakBufferJobs = []soakJob{soakBuffer, soakLikeCPU(soakPipeline)}
 
 type soakKey interface{ uint32 | int64 }
 
@@ -141,6 +150,44 @@ func soakMergeSort(e *module.Engine, seed uint64, n int) (func(context.Context) 
 				origins[i] = uint32(got[1])
 			}
 			return checkSoakOrigins(input, origins, err == nil)
+		}
+}
+
+// checkSoakRows requires the stable order, or after an error that no row has moved.
+func checkSoakRows(input, origins []uint32, err error) error {
+	if err != nil {
+		return sortcase.Diff(sortcase.Iota[uint32](len(input)), origins)
+	}
+	return checkSoakOrigins(input, origins, true)
+}
+
+func soakSortBy(e *module.Engine, seed uint64, n int) (func(context.Context) error, func(error) error) {
+	input, origins := soakKeys[uint32](seed, n/4+1), sortcase.Iota[uint32](n/4+1)
+	order := radix.By(
+		radix.Asc(func(row uint32) uint8 { return uint8(input[row] >> 24) }),
+		radix.Asc(func(row uint32) float64 { return float64(input[row]) }))
+	return func(ctx context.Context) error { return radix.SortBy(ctx, origins, order, radix.On(e)) },
+		func(err error) error { return checkSoakRows(input, origins, err) }
+}
+
+func soakStrings(e *module.Engine, seed uint64, n int) (func(context.Context) error, func(error) error) {
+	input, origins := soakKeys[uint32](seed, n/8+1), sortcase.Iota[uint32](n/8+1)
+	texts := make([]string, len(input))
+	for i, key := range input {
+		texts[i] = string(binary.BigEndian.AppendUint32([]byte("a prefix/"), key))
+	}
+	before := slices.Clone(texts)
+	return func(ctx context.Context) error {
+			return radix.SortStrings(ctx, texts, radix.Values(module.Host(origins)), radix.On(e))
+		},
+		func(err error) error {
+			if wrong := checkSoakRows(input, origins, err); wrong != nil {
+				return wrong
+			}
+			if !slices.EqualFunc(texts, origins, func(text string, origin uint32) bool { return text == before[origin] }) {
+				return errors.New("a value has left its string")
+			}
+			return nil
 		}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"math"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
@@ -38,6 +37,7 @@ type soak struct {
 	*testing.T
 	engine *module.Engine
 	maxN   int
+	limit  int // of the engine's memory
 
 	mu        sync.Mutex
 	latencies []time.Duration // of the calls that finished
@@ -63,8 +63,8 @@ func newSoak(t *testing.T, b testkit.Backend) *soak {
 	}
 	config.MemoryLimit = largest + soakBufferCallers*s.maxN // twice what their buffers can take
 	config.TightScratch, config.IdlePeriod = false, 100*time.Millisecond
-	s.engine = testkit.Open(t, config)
-	for _, job := range soakJobs { // load the kernels
+	s.engine, s.limit = testkit.Open(t, config), config.MemoryLimit
+	for _, job := range slices.Concat(soakJobs, soakBufferJobs) { // load the kernels
 		call, check := job(s.engine, 1, 100)
 		require.NoError(t, errors.Join(call(t.Context()), check(nil)))
 	}
@@ -82,12 +82,11 @@ func (s *soak) load(more func(calls int) bool) {
 			for calls := 0; more(calls) && !s.Failed(); calls++ {
 				job, maxN := soakJobs[random.IntN(len(soakJobs))], s.maxN
 				if caller < soakBufferCallers {
-					job, maxN = soakBuffer, s.maxN/8
+					job, maxN = soakBufferJobs[calls%len(soakBufferJobs)], s.maxN/8
 				}
-				// Every size, but more large ones.
-				n := int(math.Pow(float64(maxN), math.Sqrt(random.Float64())))
-				if caller == soakCallers-1 && calls%4 == 1 { // more than the limit holds
-					job, n = soakPairs, 2*s.maxN
+				n := drawMagnitude(random, maxN)
+				if caller == soakCallers-1 && calls%4 == 1 { // more than the limit holds, at 16 bytes a pair
+					job, n = soakPairs, s.limit/15
 				}
 				if errors.Is(s.once(random, job, n), module.ErrClosed) {
 					return

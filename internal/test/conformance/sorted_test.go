@@ -65,22 +65,26 @@ func testSortedKeys[K sorted.Number](t *testing.T, b testkit.Backend, random *ra
 		most = 80_000 // enough for several workers
 	}
 	for range 4 {
-		s, shape := newSortedTrial[K](t, b, random.IntN(24)), sortedShapes[random.IntN(len(sortedShapes))]
-		n, m := drawSize(random, most), drawSize(random, most)
-		stock := drawStock(random, n+m)
-		needles := drawKeys[K](random, shape, m, stock)
-		first, second := s.sort(drawKeys[K](random, shape, n, stock)), s.sort(needles)
-		s.name += ", " + string(shape) + ", stock " + strconv.Itoa(stock)
-
-		s.checkGroups(first)
-		s.checkUntil(slices.Concat(first, second))
-		s.checkBounds(first, [][]K{needles, second, slices.Concat(second[:m/2], needles[m/2:])}[random.IntN(3)])
-		for _, c := range setCalls[K]() {
-			s.checkSet(c, first, second, random.IntN(3))
-		}
-		s.checkJoin(first, second, 4*most)
-		s.close()
+		checkSortedKeys[K](t, b, random, drawSize(random, most), drawSize(random, most), 4*most)
 	}
+}
+
+// checkSortedKeys makes every call on keys, with random inputs of n and m.
+func checkSortedKeys[K sorted.Number](t *testing.T, b testkit.Backend, random *rand.Rand, n, m, mostPairs int) {
+	s, shape := newSortedTrial[K](t, b, random.IntN(24)), sortedShapes[random.IntN(len(sortedShapes))]
+	defer s.close()
+	stock := drawStock(random, n+m)
+	needles := drawKeys[K](random, shape, m, stock)
+	first, second := s.sort(drawKeys[K](random, shape, n, stock)), s.sort(needles)
+	s.name += ", " + string(shape) + ", stock " + strconv.Itoa(stock)
+
+	s.checkGroups(first)
+	s.checkUntil(slices.Concat(first, second))
+	s.checkBounds(first, [][]K{needles, second, slices.Concat(second[:m/2], needles[m/2:])}[random.IntN(3)])
+	for _, c := range setCalls[K]() {
+		s.checkSet(c, first, second, random.IntN(3))
+	}
+	s.checkJoin(first, second, mostPairs)
 }
 
 func TestSortedMatchesPlainLoops(t *testing.T) {
