@@ -6,6 +6,9 @@
 // make. They follow Arrow's conventions: the input is only read, the result comes
 // from the allocator of [compute.WithAllocator], and the caller releases it.
 //
+// [SortStream] and [MergeStreams] take more rows than memory holds. Package filesort
+// puts them to work on files.
+//
 // # Order
 //
 // Sorts are stable. Nulls go where the key's NullPlacement says, in either

@@ -160,6 +160,20 @@ func ExampleLimit() {
 	// Output: [["PT" "DE"] [9 7]]
 }
 
+func ExampleGroups() {
+	batch := sales()
+	defer batch.Release()
+
+	var offsets []int
+	sorted, err := arrowsort.SortRecordBatch(context.Background(), batch, []compute.SortKey{{ColumnIndex: 0}}, arrowsort.Groups(&offsets))
+	if err != nil {
+		panic(err)
+	}
+	defer sorted.Release()
+	fmt.Println(sorted.Column(0), offsets)
+	// Output: ["DE" "DE" "PT" "PT"] [0 2 4]
+}
+
 func ExampleOn() {
 	engine, err := module.Open(module.CPU())
 	if err != nil {

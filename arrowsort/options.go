@@ -30,7 +30,7 @@ func Limit(k int) Option { return Option{kind: op.Limit, limit: k} }
 
 // Groups has the call also say which of its sorted rows tie in every key. It sets
 // *offsets to a new slice: group i is the rows of the result from offsets[i] up to
-// offsets[i+1]. A [Limit] may cut the last group short.
+// offsets[i+1]. A [Limit] may cut the last group short. It is an error on a stream.
 func Groups(offsets *[]int) Option { return Option{kind: op.Groups, groups: offsets} }
 
 // MemoryLimit bounds the bytes that [SortStream] or [MergeStreams] keeps alive on

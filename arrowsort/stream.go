@@ -25,8 +25,8 @@ import (
 // whole, and releasing it frees the memory and the spilled data.
 //
 // A limit that is too small for a batch matches [module.ErrOutOfMemory], and the
-// error says which would do. Ten times the largest batch, with 24 bytes more for each of its
-// rows, always does.
+// error says which would do. Ten times the largest batch, with 24 bytes more for each of
+// its rows, always does.
 func SortStream(ctx context.Context, in array.RecordReader, keys []compute.SortKey, options ...Option) (array.RecordReader, error) {
 	const name = "arrowsort.SortStream"
 	s, err := newStream(ctx, name, []array.RecordReader{in}, keys, options, op.MemoryLimit, op.SpillDir)

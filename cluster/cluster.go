@@ -34,7 +34,8 @@ type Job struct {
 	// Every object under Input is read, bar those with a name that begins with _ or a dot.
 	// Output must be empty.
 	Input, Output string
-	Keys          []filesort.Key
+	// Keys are the columns to sort by. [filesort.ParseKeys] reads them from text.
+	Keys []filesort.Key
 
 	// TaskBytes is about how much of the input a task takes, and so the size of an output
 	// file. By default it grows with the square root of the input: 128 MiB up to 4 GiB of
@@ -65,7 +66,7 @@ func (j *Job) check() error {
 	return nil
 }
 
-// A Result says what a job did.
+// A Result says what a job did. [ReadManifest] gives the names of its files.
 type Result struct {
 	Rows     int64
 	Files    int
@@ -84,7 +85,8 @@ type Run struct {
 	id     string
 }
 
-// Start has the workers of a task queue sort. It refuses a job whose output another is still writing.
+// Start gives a job to the workers of a task queue, and does not wait for it. It refuses
+// a job whose output another is still writing.
 func Start(ctx context.Context, c client.Client, queue string, job Job) (*Run, error) {
 	r, err := attach(c, job.Output)
 	if err := cmp.Or(job.check(), err, engine.Alive(ctx)); err != nil {
@@ -128,12 +130,13 @@ func (r *Run) Wait(ctx context.Context) (result Result, err error) {
 	return result, err
 }
 
-// Cancel asks the job to stop and to remove what it has written. One that has begun to commit finishes.
+// Cancel asks the job to stop and to remove what it has written, and [Run.Wait] waits for
+// that. A job that has begun to commit finishes.
 func (r *Run) Cancel(ctx context.Context) error {
 	return r.do(ctx, "Run.Cancel", func() error { return r.client.CancelWorkflow(ctx, r.id, "") })
 }
 
-// Status asks a worker, and so waits for one.
+// Status says how far the job is. It asks a worker, and so waits for one.
 func (r *Run) Status(ctx context.Context) (Status, error) {
 	var all progress
 	err := r.do(ctx, "Run.Status", func() (err error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/url"
+	"path/filepath"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
@@ -37,4 +39,38 @@ func ExampleStart() {
 	}
 	result, err := run.Wait(ctx)
 	fmt.Println(result.Rows, err)
+}
+
+// Any process can follow or cancel a job, knowing only its output.
+func ExampleAttach() {
+	ctx := context.Background()
+	c, err := client.Dial(client.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	run, err := cluster.Attach(c, "s3://bucket/sorted")
+	if err != nil {
+		log.Fatal(err)
+	}
+	status, err := run.Status(ctx)
+	fmt.Printf("%s: %d of %d tasks, %v\n", status.Step, status.Done, status.Tasks, err)
+	fmt.Println(run.Cancel(ctx))
+}
+
+// The first and last keys of each file tell a reader which files to open.
+func ExampleReadManifest() {
+	output, err := filepath.Abs("testdata/format1/output")
+	if err != nil {
+		log.Fatal(err)
+	}
+	manifest, err := cluster.ReadManifest(context.Background(), (&url.URL{Scheme: "file", Path: output}).String())
+	if err != nil {
+		log.Fatal(err)
+	}
+	first := manifest.Files[0]
+	fmt.Println(first.Rows, "of", manifest.Rows, "rows are in", first.Name)
+	fmt.Println("Its last", manifest.Keys[0].Column, "is", first.Last[0].Text)
+	// Output:
+	// 550 of 2201 rows are in part-000000-0123456789ab.parquet
+	// Its last country is de
 }

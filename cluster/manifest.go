@@ -20,7 +20,7 @@ type Manifest struct {
 	Files []File // in the order of their rows
 }
 
-// A File is one of a result.
+// A File is one of the Parquet files of a result.
 type File struct {
 	Name        string // within the folder
 	Rows        int64
@@ -33,8 +33,8 @@ type Value struct {
 	Text string
 }
 
-// ReadManifest reads that of a job's output. Until the result is whole there is none,
-// and the error matches [fs.ErrNotExist].
+// ReadManifest reads the manifest in a job's output folder. Until the result is whole
+// there is none, and the error matches [fs.ErrNotExist].
 func ReadManifest(ctx context.Context, output string) (*Manifest, error) {
 	m, err := readManifest(ctx, output)
 	return m, engine.Named("cluster.ReadManifest", err)

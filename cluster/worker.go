@@ -36,7 +36,8 @@ type Resources struct {
 	SpillDir string
 }
 
-// Register adds the workflows and activities of a sort to a worker. Their names begin with "ptxsort.".
+// Register adds the workflows and activities of a sort to a worker. Their names begin
+// with "ptxsort.".
 func Register(w worker.Registry, r Resources) error {
 	t, err := r.divide()
 	if err == nil && w == nil {

@@ -41,15 +41,16 @@ func Sort(ctx context.Context, output string, inputs []string, keys []Key, optio
 }
 
 // Merge is [Sort] for inputs that are each sorted. It spills nothing, and needs the
-// memory for a page or batch of every input. Among rows that tie, those of an
-// earlier input come first.
+// memory for a page or batch of every file. Among rows that tie, those of an earlier
+// file come first. A file that is out of order is [ErrUnsorted], and Sort takes it.
 func Merge(ctx context.Context, output string, inputs []string, keys []Key, options ...Option) error {
 	merge := verb{work: (*job).merge, useless: []string{"SpillDir"}, sideBySide: true}
 	return engine.Named("filesort.Merge", merge.run(ctx, &output, inputs, keys, options))
 }
 
 // Check reads the inputs whole, and returns nil if they are sound, and sorted when
-// taken one after another, as the files of a folder of output are.
+// taken one after another, as the files of a folder of output are. A row that is out
+// of order is [ErrUnsorted].
 func Check(ctx context.Context, inputs []string, keys []Key, options ...Option) error {
 	check := verb{work: (*job).check, useless: []string{"SpillDir", "Limit", "FileSize", "As"}}
 	return engine.Named("filesort.Check", check.run(ctx, nil, inputs, keys, options))

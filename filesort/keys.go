@@ -12,9 +12,10 @@ import (
 type Key struct {
 	// Column is a name, or a path to a struct's field, such as "address.city".
 	// Spaces around it do not count, unless a column has them.
-	Column     string
-	Descending bool
-	NullsFirst bool
+	Column string
+
+	Descending bool // the greatest value first; it does not move the nulls
+	NullsFirst bool // rather than last
 }
 
 // ParseKeys reads a line of CSV, such as `country,-price:nulls-first`. Each field is

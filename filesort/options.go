@@ -35,7 +35,7 @@ func ifBelow(least, n int) string {
 	return faultIf(n < least, fmt.Sprintf("%d, which is less than %d", n, least))
 }
 
-// On runs the call on e.
+// On has e order the rows, rather than [module.Default].
 func On(e *module.Engine) Option {
 	return Option{"On", ifNil(e == nil), func(s *settings) { s.engine = e }}
 }

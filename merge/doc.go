@@ -1,12 +1,14 @@
 // Package merge orders by comparison, on an NVIDIA GPU or on all the CPU's cores.
 // The result is the same on both, bit for bit.
 //
-// [Slices] merges two sorted slices of numbers, and [Runs] any number of them.
-// [Sort], [SlicesBy] and [RunsBy] take elements of your own type, and an [Order]:
-// an ordinary Go function that gen-ptx has also compiled for the GPU. Each has a
-// form for [module.Buffer], whose data can stay on the device. [SortFunc] and
-// [RunsFunc] take any function, and run on the CPU. [Limit] has a merge stop after
-// its first elements. Options follow the arguments:
+//   - [Slices] merges two sorted slices of numbers, and [Runs] any number of them. [Limit]
+//     has a merge stop after its first elements.
+//   - [Sort], [SlicesBy] and [RunsBy] take elements of your own type, and an [Order]: an
+//     ordinary Go function that gen-ptx has also compiled for the GPU.
+//   - [SortFunc] and [RunsFunc] take any function, and run on the CPU.
+//
+// All but the last two have a form for [module.Buffer], whose data can stay on the device.
+// Options follow the arguments:
 //
 //	err := merge.Slices(ctx, dst, a, b, merge.Descending(), merge.On(engine))
 //
@@ -41,15 +43,10 @@
 //
 // # Memory
 //
-// On the device, a merge of up to four runs needs at most 2% of the keys' size
-// as scratch. More runs, or a sort, also need one more copy of the keys and of each
-// value array. On the CPU, a merge of two runs needs nothing, and more runs or a
-// sort one copy of the keys. [Values] make that at most three copies of the keys
-// and four ints a key, plus one copy of the values; a key's size is then rounded up
-// to a whole number of ints.
-//
-// A call on host arrays that the device cannot hold runs on the GPU in pieces, which
-// [Progress] can follow. A sort then needs one more copy of each array on the host.
+// A merge of two runs needs next to no memory beyond its arrays. A sort, or a merge of
+// many runs, needs about one more copy of them. A call on host arrays that the device
+// cannot hold runs on the GPU in pieces, which [Progress] can follow. docs/memory.md has
+// the needs of each call.
 //
 // # Implementation
 //

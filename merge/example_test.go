@@ -109,6 +109,13 @@ func ExampleRunsFunc() {
 	// Output: [fig yam pear apple banana]
 }
 
+func ExampleProgress() {
+	dst, last := make([]int, 3), 0.0
+	check(merge.Slices(ctx, dst, []int{1, 9}, []int{4}, merge.Progress(func(done float64) { last = done })))
+	fmt.Println(dst, last)
+	// Output: [1 4 9] 1
+}
+
 func ExampleOn() {
 	engine, err := module.Open(module.CPU())
 	check(err)

@@ -32,7 +32,8 @@ func Buffers[K Key](ctx context.Context, dst, a, b *module.Buffer[K], options ..
 }
 
 // Runs merges any number of sorted runs into dst, which must be as long as all
-// together, bar a [Limit], and overlap none. Where they tie, the earlier run's elements come first.
+// together, bar a [Limit], and overlap none. Where they tie, the earlier run's
+// elements come first.
 func Runs[S ~[]K, K Key](ctx context.Context, dst []K, runs []S, options ...Option) error {
 	return mergeSlices(ctx, merging.Begin("merge.Runs"), natural[K](), dst, runs, options)
 }

@@ -2,7 +2,14 @@
 // and events, and loading and launching any PTX or cubin.
 //
 // Sorting a slice needs none of it. Open an [Engine] to choose the GPU or the
-// CPU, to limit memory, or to keep data on the device between calls.
+// CPU, to limit memory, or to keep data on the device between calls:
+//
+//	keys, err := module.Upload(ctx, engine, slice)
+//	err = radix.SortBuffer(ctx, keys)
+//	slice, err = module.Download(ctx, keys)
+//
+// With a [Stream], calls only enqueue their work. Where a call wants a [Buffer], [Host]
+// passes a slice as one.
 //
 // Everything here is safe for concurrent use, and callers never lock threads.
 // Buffers, streams, events and modules last until their own Close or their

@@ -2,12 +2,13 @@ package module
 
 import "github.com/ptxsort/ptxsort/internal/engine"
 
-// Errors from this package, radix, merge and arrowsort match these, or the context's,
-// with [errors.Is]. One that began in CUDA also yields a *driver.Error and a
-// driver.Code to [errors.As].
+// The errors of every package in ptxsort match these, or the context's, with
+// [errors.Is], unless they come from a file system or a network. One that began in CUDA
+// also yields a *driver.Error and a driver.Code to [errors.As].
 var (
-	// ErrInvalid is a bad argument or setting. Nothing was written, bar the index
-	// of an argsort whose bad offsets only the GPU could read.
+	// ErrInvalid is a bad argument, setting or input file. Nothing was written,
+	// unless only the work itself could find the fault, as with too little room or
+	// with offsets on the GPU. The call's results are then unspecified.
 	ErrInvalid = engine.ErrInvalid
 
 	// ErrNoGPU means that the call needs a GPU and the engine has none: no
@@ -15,7 +16,8 @@ var (
 	ErrNoGPU = engine.ErrNoGPU
 
 	// ErrOutOfMemory means that the device's memory, or the engine's
-	// [MemoryLimit], is too small even with no other call running.
+	// [MemoryLimit], is too small even with no other call running. For streams and
+	// files, it may also be their own limit on host memory.
 	ErrOutOfMemory = engine.ErrOutOfMemory
 
 	// ErrDeviceLost follows a fault that leaves CUDA unusable until the

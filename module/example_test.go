@@ -173,6 +173,29 @@ func ExampleDefault() {
 	// Output: 0
 }
 
+func ExampleSetDefault() {
+	engine, err := module.Open(module.CPU())
+	check(err)
+	defer engine.Close()
+	check(module.SetDefault(engine))
+
+	check(radix.Sort(context.Background(), []int{3, 1, 2})) // as a library might, without On
+	check(module.SetDefault(nil))
+	fmt.Println(engine.Stats().CPUCalls)
+	// Output: 1
+}
+
+func ExampleObserver() {
+	engine, err := module.Open(module.CPU(), module.Observer(func(_ context.Context, call module.Call) {
+		fmt.Println(call.Operation, call.Count, call.Backend, call.Err)
+	}))
+	check(err)
+	defer engine.Close()
+
+	check(radix.Sort(context.Background(), []int{3, 1, 2}, radix.On(engine)))
+	// Output: radix.Sort 3 cpu <nil>
+}
+
 func ExampleEngine_Stats() {
 	engine, err := module.Open(module.CPU())
 	check(err)

@@ -48,7 +48,8 @@ func (s *Stream) Wait(event *Event) error {
 }
 
 // Close ends the stream. Work that is queued still runs, and Close waits for it only
-// if the stream has had a call with segment offsets on the device.
+// if the stream has had a call whose arguments only the device could check, such as
+// offsets there.
 func (s *Stream) Close() error { return engine.Named("Stream.Close", s.impl().Close()) }
 
 func (s *Stream) impl() *engine.Stream { return (*engine.Stream)(s) }

@@ -1,20 +1,20 @@
-// Package radix sorts integers and floats by their bits, on an NVIDIA GPU or on
-// all the CPU's cores. The result is the same on both, bit for bit.
+// Package radix sorts numbers, strings and rows by the bits of their keys, on an NVIDIA
+// GPU or on all the CPU's cores. The result is the same on both, bit for bit.
 //
-// [Sort], [SortPairs] and [Argsort] take Go slices. Each has a form for
-// [module.Buffer], whose data can stay on the device. Options follow the
-// arguments:
+//   - [Sort] and [SortPairs] sort numbers in place, and [Argsort] only finds their order.
+//     With [Segments], one call sorts many stretches of an array, each on its own.
+//   - [SortStrings] sorts strings and byte slices.
+//   - [SortBy] sorts rows of any type by several keys, among them strings and times.
+//     [ArgsortBy] only finds their order, and [ArgsortColumns] that of a table in buffers.
+//   - [TopK] and [BottomK] find only the first k keys, and [TopKSegments] and
+//     [BottomKSegments] those of each segment.
+//   - [Select] finds medians and percentiles.
+//   - [Gather] applies the positions that an argsort or a top-k has found.
+//
+// The calls on numbers take Go slices, and each has a form for [module.Buffer], whose
+// data can stay on the device. Options follow the arguments:
 //
 //	err := radix.SortPairs(ctx, scores, ids, radix.Descending(), radix.On(engine))
-//
-// [SortBy] sorts structs by several keys, among them strings and times, and
-// [SortStrings] sorts strings and byte slices. [ArgsortBy] only finds the order of
-// rows, and [ArgsortColumns] that of a table in buffers; [Gather] applies either.
-//
-// With [Segments], one call sorts many stretches of an array, each on its own.
-// [TopK] and [BottomK] find only the first k keys, and [TopKSegments] and
-// [BottomKSegments] those of each stretch. [Select] finds medians and percentiles.
-// These too have forms for buffers.
 //
 // # Order
 //
@@ -43,33 +43,10 @@
 //
 // # Memory
 //
-// On the device, keys and a single value array of 1, 2, 4 or 8 bytes an
-// element, aligned to that size, move together. They need scratch for one more
-// copy of each, plus 10% and a few MiB. With any other values, all of them are
-// fetched by index afterwards: in place of their copies, that needs two indices
-// a key and one copy of the widest array. An index takes 4 bytes, or 8 beyond
-// 2^32 keys. An argsort needs two copies of the keys and one of its index. Host
-// arrays also need room for their own copy on the device. Scratch comes from
-// the engine's pool unless the call has [Scratch]. [Segments] adds a byte for
-// every 8 keys and every 100 segments, and a copy of offsets that are on the host.
-//
-// Host arrays that the device's free memory or the engine's limit cannot hold
-// are sorted in pieces, on the GPU and with the same result. That needs one more
-// copy of each array on the host, and for an argsort a second copy of the keys.
-// [Progress] follows such a long call.
-//
-// Values that hold Go pointers never reach the device. An index travels in
-// their place, and the host then permutes them, through one copy of the widest.
-//
-// On the CPU, keys and a single array of 4- or 8-byte values need one more copy
-// of each, and about 1 MiB a core. Any other sort needs at most two copies of
-// the keys, four indices a key and one copy of each value array. The garbage
-// collector takes that memory back once it is idle.
-//
-// On the device, a top-k of n keys needs 32 bytes for each of 3k + 4√n candidates,
-// and one of segments 1.3 bytes a key. For a large k, and for short segments, it
-// runs an argsort, and needs that one's memory and an index. On the CPU it needs an
-// argsort's memory, and 40 bytes more, for each candidate.
+// A sort needs about one more copy of its arrays, on whichever side it runs. On the
+// device that comes from the engine's pool, unless the call has [Scratch]. Host arrays
+// that the device cannot hold are sorted in pieces, with the same result, and [Progress]
+// follows such a long call. docs/memory.md has the needs of each call.
 //
 // # Implementation
 //

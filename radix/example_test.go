@@ -160,6 +160,14 @@ func ExampleScratch() {
 	// Output: [1 2 3] <nil>
 }
 
+// The length is a buffer, so it can be a count that an earlier call left on the device.
+func ExampleLength() {
+	keys := []int{3, 1, 2, 0, 0}
+	check(radix.SortBuffer(context.Background(), module.Host(keys), radix.Length(module.Host([]int{3}))))
+	fmt.Println(keys)
+	// Output: [1 2 3 0 0]
+}
+
 func check(err error) {
 	if err != nil {
 		log.Fatal(err)

@@ -16,6 +16,7 @@ import (
 //
 // A position outside src is an error, and nothing is written then. It runs on all the
 // CPU's cores, whatever the engine, and takes only the options [On] and [Length].
+// E is any type, with or without pointers.
 func Gather[E any, I Integer](ctx context.Context, dst, src []E, index []I, options ...Option) error {
 	return gather(ctx, gatheringOnCPU.Begin("radix.Gather"), op.Slice(dst), op.Slice(src), op.Slice(index), options)
 }

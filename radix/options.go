@@ -9,7 +9,7 @@ import (
 )
 
 // Option changes how one call sorts. Only [Values] may be given more than once.
-// The zero Option changes nothing. [SortBy] and [TopK] take only those that they name.
+// The zero Option changes nothing, and one that does not apply to a call is an error.
 type Option struct{ option op.Option }
 
 // On runs the call on e, to which its buffers and stream must belong.
@@ -49,10 +49,12 @@ func Segments[O Integer](offsets *module.Buffer[O]) Option {
 	return Option{op.Option{Kind: op.Segments, Nil: offsets == nil, Operand: op.In("offsets", op.Buffer(offsets))}}
 }
 
-// Groups has a sort by rows or columns also say which of its sorted rows tie in every
-// key, so that grouping needs no second comparison. It sets *offsets to a new slice:
-// group i is the sorted rows from offsets[i] up to offsets[i+1], as [Segments] takes
-// them. Without rows, it holds only a 0.
+// Groups has [SortBy], [SortStrings], [ArgsortBy] or [ArgsortColumns] also say which of
+// its sorted rows tie in every key, so that grouping needs no second comparison. It sets
+// *offsets to a new slice: group i is the sorted rows from offsets[i] up to offsets[i+1],
+// as [Segments] and sorted.Sum take them. Without rows, it holds only a 0.
+//
+// After a sort of numbers, the function sorted.Groups finds the same.
 func Groups(offsets *[]int) Option {
 	return Option{op.Option{Kind: op.Groups, Groups: offsets, Nil: offsets == nil}}
 }
@@ -72,9 +74,12 @@ func GroupsBuffer[O Integer](offsets *module.Buffer[O], count *module.Buffer[int
 //
 // A sort leaves the later elements where they are, as if they were outside [Segments],
 // with which Length does not apply. A top-k of fewer than k keys gives them all, and
-// leaves the rest of its result as it was; it takes the option only on buffers. A gather
-// follows only so many positions. A length that is negative, or passes the end, is an
-// error, which comes as that of bad offsets does.
+// leaves the rest of its result as it was: so clear its index first if a gather is to
+// follow all k positions. A top-k and [Select] take the option only on buffers. A gather
+// follows only so many positions.
+//
+// A length that is negative, or passes the end, is an error, which comes as that of bad
+// offsets does.
 func Length(length *module.Buffer[int]) Option {
 	return Option{op.Option{Kind: op.Length, Nil: length == nil, Operand: op.In("the length", op.Buffer(length))}}
 }

@@ -76,6 +76,7 @@ const sortOptions = op.Descending | op.Bits | op.Segments | op.Length | op.Progr
 var sorting = op.Operation{
 	Options: sortOptions | op.Values,
 	Bound:   op.BoundsAsSegment,
+	Hints:   map[op.Kind]string{op.Groups: groupsHint},
 	Check: func(a *call.Args) error {
 		a.Order.ByBits = len(a.Values) == 0 // as Sort says of floats
 		return nil
@@ -88,6 +89,8 @@ var sorting = op.Operation{
 	CPU:       cpuradix.Run,
 }
 
+const groupsHint = ": the function sorted.Groups finds those of sorted numbers"
+
 func sort(ctx context.Context, name string, keys call.Operand, options []Option, values ...call.Operand) error {
 	c := sorting.Begin(name)
 	c.Keys, c.Values, c.Order = op.InOut("keys", keys), append(c.Values, values...), keybits.OfType(keys.Type())
@@ -97,7 +100,7 @@ func sort(ctx context.Context, name string, keys call.Operand, options []Option,
 var argsorting = op.Operation{
 	Options:   sortOptions,
 	Bound:     op.BoundsAsSegment,
-	Hints:     map[op.Kind]string{op.Values: ", because an argsort moves nothing"},
+	Hints:     map[op.Kind]string{op.Values: ", because an argsort moves nothing", op.Groups: groupsHint},
 	Check:     func(a *call.Args) error { return op.SameLength(&a.Keys, &a.Index, call.Own) },
 	Threshold: gpuradix.Threshold,
 	Saving:    gpuradix.Saving,

@@ -80,6 +80,30 @@ func ExampleBy() {
 	// Output: [{ash 9} {fir 30} {fir 12}]
 }
 
+func ExampleAscArray() {
+	type object struct {
+		digest [4]byte
+		name   string
+	}
+	objects := []object{{[4]byte{0xfe, 0, 0, 1}, "b"}, {[4]byte{0x0a, 9, 9, 9}, "a"}}
+	if err := radix.SortBy(context.Background(), objects, radix.AscArray(func(o object) [4]byte { return o.digest })); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(objects)
+	// Output: [{[10 9 9 9] a} {[254 0 0 1] b}]
+}
+
+// A group-by on strings is one sort, which also says where each group begins.
+func ExampleGroups() {
+	cities, visits := []string{"Oslo", "Lima", "Oslo", "Kyiv"}, []int{5, 7, 1, 2}
+	var groups []int
+	if err := radix.SortStrings(context.Background(), cities, radix.Values(module.Host(visits)), radix.Groups(&groups)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(cities, visits, groups)
+	// Output: [Kyiv Lima Oslo Oslo] [2 7 5 1] [0 1 2 4]
+}
+
 func ExampleSortStrings() {
 	words := []string{"fir", "", "Yew", "firs", "ash"}
 	if err := radix.SortStrings(context.Background(), words); err != nil {
@@ -120,4 +144,12 @@ func ExampleArgsortColumns() {
 	}
 	fmt.Println(index)
 	// Output: [2 3 1 0]
+}
+
+func ExampleGroupsBuffer() {
+	codes := radix.Binary(module.Host([]byte("PTDEPTDEPT")), 2)
+	index, offsets, count := make([]int32, 5), make([]int32, 4), make([]int, 1)
+	err := radix.ArgsortColumns(context.Background(), module.Host(index), []radix.Column{codes}, radix.GroupsBuffer(module.Host(offsets), module.Host(count)))
+	fmt.Println(index, offsets, count, err)
+	// Output: [1 3 0 2 4] [0 2 5 5] [2] <nil>
 }

@@ -85,6 +85,7 @@ var selecting = op.Operation{
 	Hints: map[op.Kind]string{
 		op.Descending: ": TopK gives the greatest keys, and BottomK the least",
 		op.Segments:   ": TopKSegments and BottomKSegments take offsets",
+		op.Values:     ": Gather fetches values by the positions",
 	},
 	Check:     checkTopK,
 	Idle:      func(a *call.Args) bool { return a.MostResults() == 0 && a.ResultOffsets.Len == 0 },

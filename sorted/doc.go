@@ -42,7 +42,8 @@
 //
 // Inputs are only read. Bad arguments are [module.ErrInvalid]. So are those that only the
 // device can see: bad offsets, a bad length and too little room. They are reported when
-// the call waits, or with [Async] by [module.Stream.Sync].
+// the call waits, or with [Async] by [module.Stream.Sync]. Without a GPU the call itself
+// reports them, so check both its error and that of Sync.
 //
 // # Memory
 //

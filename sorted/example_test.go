@@ -2,7 +2,6 @@ package sorted_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 
@@ -11,17 +10,19 @@ import (
 	"github.com/ptxsort/ptxsort/sorted"
 )
 
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
 // A group-by is a sort, its groups, and a reduction of each.
 func Example() {
 	ctx := context.Background()
 	shops, sales := []int{7, 3, 7, 3, 9}, []float64{1.5, 2, 4, 8, 16}
-	if err := radix.SortPairs(ctx, shops, sales); err != nil {
-		log.Fatal(err)
-	}
+	check(radix.SortPairs(ctx, shops, sales))
 	distinct, offsets, err := sorted.Groups(ctx, shops)
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	totals, err := sorted.Sum(ctx, sales, offsets)
 	fmt.Println(distinct, totals, err)
 	// Output: [3 7 9] [10 5.5 16] <nil>
@@ -97,32 +98,31 @@ func ExampleJoin() {
 	// Output: [1 1 2 2] [0 1 0 1] <nil>
 }
 
+// The positions of a join fetch the other columns of both sides.
+func ExampleJoin_columns() {
+	ctx := context.Background()
+	buyers, cents := []int{7, 3, 7}, []int{100, 250, 40}
+	ids, names := []int{9, 7, 3}, []string{"oak", "fir", "ash"}
+	check(radix.SortPairs(ctx, buyers, cents))
+	check(radix.SortPairs(ctx, ids, names))
+
+	left, right, err := sorted.Join(ctx, buyers, ids)
+	check(err)
+	paid, by := make([]int, len(left)), make([]string, len(right))
+	check(radix.Gather(ctx, paid, cents, left))
+	check(radix.Gather(ctx, by, names, right))
+	fmt.Println(paid, by)
+	// Output: [250 100 40] [ash fir fir]
+}
+
+func ExampleMaxPairs() {
+	same := make([]int, 100)
+	_, _, err := sorted.Join(context.Background(), same, same, sorted.MaxPairs(1000))
+	fmt.Println(err)
+	// Output: sorted.Join: invalid argument: there are 10000 pairs, beyond the limit of 1000, which option MaxPairs raises
+}
+
 func ExampleUntil() {
 	fmt.Println(sorted.Until(context.Background(), []int{1, 2, 2, 0, 5}))
 	// Output: 3 <nil>
-}
-
-// One call's count bounds the input of the next, and stays on the device.
-func ExampleLength() {
-	ctx := context.Background()
-	engine, err := module.Open()
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer engine.Close() // releases the stream and the buffers too
-
-	keys, errKeys := module.Alloc[int](ctx, engine, 6)
-	distinct, errDistinct := module.Alloc[int](ctx, engine, 6)
-	ranks, errRanks := module.Alloc[int](ctx, engine, 6)
-	count, errCount := module.Alloc[int](ctx, engine, 1)
-	stream, errStream := engine.NewStream()
-	denseRanks := make([]int, 6)
-	err = errors.Join(errKeys, errDistinct, errRanks, errCount, errStream,
-		keys.Upload(ctx, []int{10, 10, 40, 90, 90, 90}),
-		sorted.UniqueBuffer(ctx, distinct, count, keys, sorted.Async(stream)),
-		sorted.LowerBoundBuffer(ctx, ranks, distinct, keys, sorted.Length(count), sorted.Async(stream)),
-		stream.Sync(ctx),
-		ranks.Download(ctx, denseRanks))
-	fmt.Println(denseRanks, err)
-	// Output: [0 0 1 2 2 2] <nil>
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ptxsort/ptxsort/module"
 )
 
-// Unique returns the first key of each group of equal keys.
+// Unique returns the first key of each group of equal keys. It leaves the keys as they are.
 func Unique[K Number](ctx context.Context, keys []K, options ...Option) ([]K, error) {
 	if s := new(shortcut[K]); s.begin(ctx, &grouping, len(keys), options) {
 		distinct, _ := s.Groups(keys, false)

@@ -14,7 +14,8 @@ import (
 const defaultMaxPairs = 1 << 28 // 4 GiB of positions
 
 // Join returns every pair of positions at which a and b have equal keys: a[left[i]] equals
-// b[right[i]]. The pairs are ordered by left, and then by right.
+// b[right[i]]. The pairs are ordered by left, and then by right. Both inputs must be
+// sorted. radix.Gather then fetches any other column of either side.
 //
 // A key that is m times in a and n times in b makes m×n pairs. So Join counts them first,
 // and more than 2^28, or than [MaxPairs] allows, is an error that says how many there
@@ -49,7 +50,10 @@ var joining, joiningBuffers = newJoining(op.MaxPairs), newJoining(0)
 func newJoining(limit op.Kind) *op.Operation {
 	return &op.Operation{
 		Options: twoInputs | limit,
-		Hints:   map[op.Kind]string{op.MaxPairs: ", because the buffers' room is the limit"},
+		Hints: map[op.Kind]string{
+			op.MaxPairs: ", because the buffers' room is the limit",
+			op.Values:   ": radix.Gather fetches values by the positions",
+		},
 		Check: func(a *call.Args) error {
 			return cmp.Or(checkHolds(&a.Index, a.Keys.Len-1), checkHolds(&a.Result, a.Other.Len-1))
 		},

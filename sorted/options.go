@@ -20,7 +20,8 @@ func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
 // Values has an operation on sets take a value along with each key. The sources are the
 // values of a and then of b, as long as those. [Intersection] and [Difference] take only
-// a's, since they keep none of b's keys. dst needs room for the result.
+// a's, since they keep none of b's keys. dst needs room for the result, and as many of
+// its elements are filled as the result has keys.
 //
 // V is any type, with or without pointers. The option may be repeated, and takes slices
 // through [module.Host].

@@ -12,8 +12,12 @@ import (
 )
 
 // Sum returns the sum of each segment: the values from offsets[i] up to offsets[i+1].
-// An empty one sums to 0, and integers wrap round as they do in Go. It is an error if an
-// offset is negative, passes the end of the values, or is less than the one before it.
+// The offsets are those of [Groups], or any others, and the values need not be sorted.
+// It is an error if an offset is negative, passes the end of the values, or is less than
+// the one before it.
+//
+// An empty segment sums to 0. A sum has the type of its values, and integers wrap round
+// as they do in Go, so widen narrow ones first.
 //
 // Floats are added in an order that depends on the segment's length alone, so a sum has
 // the same bits on every machine. Each sum below starts from +0.

@@ -95,14 +95,14 @@ func combine(ctx context.Context, name string, rule call.SetRule, dst, count, a,
 
 // checkValues requires a source of values for each input whose keys the result may keep.
 func checkValues(a *call.Args) error {
-	inputs := []*call.Operand{&a.Keys, &a.Other}
+	inputs, whose := []*call.Operand{&a.Keys, &a.Other}, "a's and b's"
 	if !a.SetRule.OnlyB {
-		inputs = inputs[:1]
+		inputs, whose = inputs[:1], "a's, since the result has none of b's keys"
 	}
 	for i := range a.Values {
 		v := &a.Values[i]
 		if len(v.Runs) != len(inputs) {
-			return engine.Invalidf("option Values has %d sources, and needs %d", len(v.Runs), len(inputs))
+			return engine.Invalidf("option Values has %d sources, and needs %d: %s", len(v.Runs), len(inputs), whose)
 		}
 		if uint64(v.Size) > math.MaxUint32 {
 			return engine.Invalidf("an element of %s has 4 GiB or more", v.NameOf(call.Own))

@@ -93,6 +93,7 @@ func TestRadixBadArguments(t *testing.T) {
 		invalid("uint8 cannot hold .* 257 keys", radix.Argsort(ctx, make([]uint8, 257), make([]uint8, 257), on))
 		invalid("uint16 cannot hold", radix.Argsort(ctx, make([]uint16, 1<<16+1), make([]uint8, 1<<16+1), on))
 
+		invalid("Groups does not apply: the function sorted.Groups", radix.Sort(ctx, keys, on, radix.Groups(new([]int))))
 		invalid("Values does not apply", radix.Argsort(ctx, values, keys, on, radix.Values(module.Host(names))))
 		invalid("Bits is given twice", radix.Sort(ctx, keys, on, radix.Bits(0, 8), radix.Bits(0, 4)))
 		invalid("On is given twice", radix.Sort(ctx, keys, on, radix.On(other)))

@@ -57,11 +57,12 @@ func TestSortedBadArguments(t *testing.T) {
 		invalid(`offsets\[0\] is -1`, errorOf(sorted.Min(ctx, input, []int32{-1, 2}, on)))
 		invalid("offsets decrease", errorOf(sorted.Max(ctx, input, []int{0, 2, 1}, on)))
 
-		invalid("Values has 2 sources, and needs 1", sorted.IntersectionBuffer(ctx, dst, count, keys, keys, sorted.Values(other, keys, keys)))
+		invalid("Values has 2 sources, and needs 1: a's", sorted.IntersectionBuffer(ctx, dst, count, keys, keys, sorted.Values(other, keys, keys)))
 		invalid("b has 3 elements, and value array 1 of input 1 has 128", sorted.UnionBuffer(ctx, dst, count, keys, keys, sorted.Values(other, keys, long)))
 		invalid("Values does not apply", sorted.UniqueBuffer(ctx, dst, count, keys, sorted.Values(other, keys)))
 		invalid("Descending does not apply", errorOf(sorted.Sum(ctx, input, []int{0, 3}, sorted.Descending(), on)))
 		invalid("SecondLength does not apply", sorted.UniqueBuffer(ctx, dst, count, keys, sorted.SecondLength(count)))
+		invalid("Values does not apply: radix.Gather", sorted.JoinBuffer(ctx, dst, other, count, keys, keys, sorted.Values(other, keys)))
 		invalid("MaxPairs does not apply, because the buffers' room", sorted.JoinBuffer(ctx, dst, other, count, keys, keys, sorted.MaxPairs(9)))
 		invalid("asynchronous .* count", sorted.UniqueBuffer(ctx, dst, module.Host([]int{0}), keys, async))
 		invalid("asynchronous .* the length", sorted.UniqueBuffer(ctx, dst, count, keys, length(1), async))

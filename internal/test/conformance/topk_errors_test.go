@@ -57,7 +57,7 @@ func TestTopKBadArguments(t *testing.T) {
 
 		invalid("Descending does not apply", whole(1, radix.Descending()))
 		invalid("Segments does not apply: TopKSegments", whole(1, radix.Segments(offsets)))
-		invalid("Values does not apply", whole(1, radix.Values(module.Host(input))))
+		invalid("Values does not apply: Gather", whole(1, radix.Values(module.Host(input))))
 		invalid("asynchronous .* keys", whole(1, radix.Async(stream)))
 		invalid("scratch needs keys in a buffer", whole(1, radix.MeasureScratch(new(int))))
 		invalid("bit range", whole(1, radix.Bits(0, 33)))
