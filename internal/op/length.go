@@ -30,7 +30,7 @@ func (c *Call) applyLengths() error {
 	if c.given&(Length|OtherLength) == 0 {
 		return nil
 	}
-	if c.Result.Into != nil || c.Index.Into != nil {
+	if c.Result.Into != nil || c.Index.Into != nil || c.Count.Given() && c.Count.IsSlice() {
 		return engine.Invalidf("a length applies only to the call's form for buffers")
 	}
 	perKey := &c.Index

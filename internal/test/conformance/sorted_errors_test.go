@@ -67,6 +67,7 @@ func TestSortedBadArguments(t *testing.T) {
 		invalid("asynchronous .* count", sorted.UniqueBuffer(ctx, dst, module.Host([]int{0}), keys, async))
 		invalid("asynchronous .* the length", sorted.UniqueBuffer(ctx, dst, count, keys, length(1), async))
 		invalid("only to the call's form for buffers", errorOf(sorted.Unique(ctx, input, length(1), on)))
+		invalid("only to the call's form for buffers", errorOf(sorted.Until(ctx, input, length(1), on)))
 		invalid(`the length is 4, which is outside \[0, 3\]`, sorted.UniqueBuffer(ctx, dst, count, keys, length(4)))
 		invalid("the length is -1", sorted.UniqueBuffer(ctx, dst, count, keys, length(-1)))
 		invalid("the length has 2 elements", sorted.UniqueBuffer(ctx, dst, count, keys, length(1, 1)))
