@@ -135,3 +135,11 @@ func TestEveryTableParses(t *testing.T) {
 	_, err = selectCases("chairs", nil)
 	assert.ErrorContains(t, err, tableNames)
 }
+
+func TestACaseOfSeveralTablesRunsOnce(t *testing.T) {
+	cases, err := selectCases("targets,sizes", []string{"sort/u32/uniform/[23]0"})
+	require.NoError(t, err)
+	require.Len(t, cases, 2)
+	assert.Equal(t, 1<<20, cases[0].n)
+	assert.Equal(t, 1<<30, cases[1].n)
+}

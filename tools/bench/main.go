@@ -22,7 +22,7 @@ var (
 	tsv     = flag.Bool("tsv", false, "print tab-separated case, ours_us, peer_us and ratio")
 	list    = flag.Bool("list", false, "print the cases' names and run nothing")
 	keys    = flag.String("keys", "", "raw little-endian `file` of keys, for cases named operation/type/file")
-	from    = flag.String("table", "targets", "the `table` of cases: "+tableNames)
+	from    = flag.String("table", "targets", "comma-separated `tables` of cases: "+tableNames)
 	textDir = flag.String("text", "", "`directory` whose files the trigram input is drawn from (default: the benchmark's own source)")
 	svg     = flag.String("plot", "", "draw throughput against size into this SVG `file`")
 	trials  = flag.Int("trials", 0, "timed trials of each case (default 7, or 51 below 2^24 elements)")

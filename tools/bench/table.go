@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,11 +42,17 @@ func table(name string) ([]benchCase, error) {
 }
 
 // selectCases returns the cases that the arguments ask for, in their order. An argument is a
-// pattern for the leading fields of names in the table, or the whole name of any other case.
-func selectCases(tableName string, args []string) ([]benchCase, error) {
-	all, err := table(tableName)
-	if err != nil {
-		return nil, fmt.Errorf("table %q: %w", tableName, err)
+// pattern for the leading fields of names in the tables, or the whole name of any other case.
+func selectCases(names string, args []string) ([]benchCase, error) {
+	var all []benchCase
+	for name := range strings.SplitSeq(names, ",") {
+		cases, err := table(name)
+		if err != nil {
+			return nil, fmt.Errorf("table %q: %w", name, err)
+		}
+		all = append(all, slices.DeleteFunc(cases, func(c benchCase) bool {
+			return slices.ContainsFunc(all, func(earlier benchCase) bool { return earlier.name == c.name })
+		})...)
 	}
 	if len(args) == 0 {
 		return all, nil
