@@ -99,7 +99,7 @@ const everyOption = op.Descending | op.Values | op.Progress | op.ForBuffers
 
 var (
 	merging = op.Operation{
-		Options: everyOption | op.Limit, Check: check, CPU: cpumerge.Run,
+		Options: everyOption | op.Limit | op.Halves, Check: check, CPU: cpumerge.Run,
 		Threshold: gpumerge.Threshold, Saving: gpumerge.Saving, Plan: op.Planner(gpumerge.NewPlan), Pieces: pieces.Merge,
 	}
 	sorting = op.Operation{
@@ -136,6 +136,9 @@ func run(ctx context.Context, c *op.Call, order ordering, options []Option) erro
 	c.Comparison, c.Family, c.Order, c.K = order.comparison, order.family, order.bits, math.MaxInt
 	for i := range options {
 		c.Apply(&options[i].option)
+	}
+	if c.Order.IsHalf() {
+		c.Comparison = cpumerge.Halves(c.Order.Kind)
 	}
 	for i := range c.Values {
 		c.Values[i].Name, c.Values[i].Access = c.Keys.Name, c.Keys.Access

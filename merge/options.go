@@ -19,6 +19,15 @@ func On(e *module.Engine) Option {
 // be. Ties still keep their input order.
 func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
+// Float16 has a merge of numbers read each as the bits of an IEEE 754 half-precision
+// float. Their order and their ties are those of float32.
+//
+// It is an error unless the keys are integers of 16 bits, and with any other order.
+func Float16() Option { return Option{op.Option{Kind: op.Float16}} }
+
+// BFloat16 is [Float16] for bfloat16, which is the upper half of a float32.
+func BFloat16() Option { return Option{op.Option{Kind: op.BFloat16}} }
+
 // Limit has a merge stop after its first k elements. dst, and that of any [Values],
 // must hold exactly so many, or all if the inputs have fewer. The cost depends on k and
 // the number of runs, and hardly on their length.

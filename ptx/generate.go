@@ -1,6 +1,7 @@
 package ptx
 
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16,32,64 radix.cu
+//go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16 count.cu
 //go:generate go run ../tools/gen-ptx -builtin gather.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16,32,64 merge.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 segments.cu

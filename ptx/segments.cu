@@ -9,12 +9,16 @@ using namespace ptxsort::segments;
 
 extern "C" __global__ void __launch_bounds__(checkThreads) check(const __grid_constant__ Batch batch) { checkBatch(batch); }
 
+extern "C" __global__ void __launch_bounds__(listThreads) list(const __grid_constant__ Sort sort, const __grid_constant__ Batch batch) {
+  listFew(sort, batch);
+}
+
 // The grid has a block for each tile.
 #define SHORT(name, stable)                                                      \
   PTXSORT_CONSTANT(name##_shared, sizeof(ShortSort<stable>));                    \
   extern "C" __global__ void __launch_bounds__(tileThreads, tileBlocks(stable))  \
   name(const __grid_constant__ Sort sort, const __grid_constant__ Batch batch) { \
-    if (stable) numberOutside(sort, batch);                                      \
+    if (stable) numberOutside(sort, batch, *batch.refused);                      \
     shared<ShortSort<stable>>().run(sort, batch);                                \
   }
 

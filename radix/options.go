@@ -30,6 +30,15 @@ func Bits(lo, hi int) Option {
 	return Option{op.Option{Kind: op.Bits, Lo: lo, Hi: hi}}
 }
 
+// Float16 reads each key as the bits of an IEEE 754 half-precision float. Their order
+// and their ties are those of float32.
+//
+// It is an error unless the keys are integers of 16 bits, and together with [Bits].
+func Float16() Option { return Option{op.Option{Kind: op.Float16}} }
+
+// BFloat16 is [Float16] for bfloat16, which is the upper half of a float32.
+func BFloat16() Option { return Option{op.Option{Kind: op.BFloat16}} }
+
 // Values carries one more array along with the keys, as [SortPairs] does. It
 // may be repeated, and takes a slice through [module.Host]. It is an error on
 // an argsort, which moves nothing.

@@ -71,7 +71,7 @@ func ArgsortBuffer[I Integer, K Key](ctx context.Context, index *module.Buffer[I
 	return argsort(ctx, "radix.ArgsortBuffer", op.Buffer(index), op.Buffer(keys), options)
 }
 
-const sortOptions = op.Descending | op.Bits | op.Segments | op.Length | op.Progress | op.ForBuffers
+const sortOptions = op.Descending | op.Bits | op.Halves | op.Segments | op.Length | op.Progress | op.ForBuffers
 
 var sorting = op.Operation{
 	Options: sortOptions | op.Values,

@@ -32,7 +32,7 @@ func SelectBuffer[K Key](ctx context.Context, picked, keys *module.Buffer[K], ra
 }
 
 var picking = op.Operation{
-	Options: op.Descending | op.Length | op.ForBuffers,
+	Options: op.Descending | op.Halves | op.Length | op.ForBuffers,
 	Bound:   op.BoundsAsSegment,
 	Check: func(a *call.Args) error {
 		a.Order.ByBits = true // as Sort says of floats

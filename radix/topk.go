@@ -80,7 +80,7 @@ const (
 )
 
 var selecting = op.Operation{
-	Options: op.Bits | op.Length | op.Progress | op.ForBuffers,
+	Options: op.Bits | op.Halves | op.Length | op.Progress | op.ForBuffers,
 	Bound:   op.BoundsAsSegment,
 	Hints: map[op.Kind]string{
 		op.Descending: ": TopK gives the greatest keys, and BottomK the least",

@@ -18,6 +18,15 @@ func On(e *module.Engine) Option {
 // Descending says that the keys are sorted with the greatest first, and NaNs last.
 func Descending() Option { return Option{op.Option{Kind: op.Descending}} }
 
+// Float16 reads each key as the bits of an IEEE 754 half-precision float. Their order
+// and their ties are those of float32.
+//
+// It is an error unless the keys are integers of 16 bits, and on a reduction.
+func Float16() Option { return Option{op.Option{Kind: op.Float16}} }
+
+// BFloat16 is [Float16] for bfloat16, which is the upper half of a float32.
+func BFloat16() Option { return Option{op.Option{Kind: op.BFloat16}} }
+
 // Values has an operation on sets take a value along with each key. The sources are the
 // values of a and then of b, as long as those. [Intersection] and [Difference] take only
 // a's, since they keep none of b's keys. dst needs room for the result, and as many of

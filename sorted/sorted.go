@@ -24,7 +24,7 @@ type Number interface {
 
 // The options of every call on keys, and of those with two inputs.
 const (
-	oneInput  = op.Descending | op.Length | op.ForBuffers
+	oneInput  = op.Descending | op.Halves | op.Length | op.ForBuffers
 	twoInputs = oneInput | op.OtherLength
 )
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"hash"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"unsafe"
@@ -82,19 +83,19 @@ func keep[T any](t *trial, results []T) {
 func randomKeys[K radix.Key](t *trial) []K {
 	keys := make([]K, t.n)
 	for i := range keys {
-		bits := t.random.Uint64()
-		if keys[i] = *(*K)(unsafe.Pointer(&bits)); i%4 == 3 {
-			keys[i] = keys[bits%uint64(min(i, 1000))]
+		word := t.random.Uint64()
+		if keys[i] = *(*K)(unsafe.Pointer(&word)); i%4 == 3 {
+			keys[i] = keys[word%uint64(min(i, 1000))]
 		}
 	}
 	return keys
 }
 
-// randomOffsets cut n keys into segments, whose lengths range from none to a third.
-func randomOffsets(t *trial) []int {
+// randomOffsets cut n keys into segments, whose lengths range from none to longest.
+func randomOffsets(t *trial, longest int) []int {
 	offsets := []int{0}
 	for end := 0; end < t.n; offsets = append(offsets, end) {
-		end = min(end+t.random.IntN(t.n/3)>>t.random.IntN(20), t.n)
+		end = min(end+t.random.IntN(longest)>>t.random.IntN(bits.Len(uint(longest))), t.n)
 	}
 	return offsets
 }
@@ -119,7 +120,7 @@ func checkWideValues(t *trial) error {
 
 func checkSegments[K radix.Key](t *trial) error {
 	keys, index := randomKeys[K](t), make([]uint32, t.n)
-	for _, offsets := range [][]int{randomOffsets(t), {0, t.n / 3, t.n}} {
+	for _, offsets := range [][]int{randomOffsets(t, 20), randomOffsets(t, 9000), randomOffsets(t, t.n/3), {0, t.n / 3, t.n}} {
 		if err := radix.Argsort(t.ctx, index, keys, radix.Segments(module.Host(offsets)), radix.On(t.engine)); err != nil {
 			return err
 		}
@@ -134,7 +135,7 @@ func checkTopK[K radix.Key](t *trial) error {
 	if err != nil {
 		return err
 	}
-	_, bottoms, _, err := radix.BottomKSegments(t.ctx, keys, randomOffsets(t), 5, on)
+	_, bottoms, _, err := radix.BottomKSegments(t.ctx, keys, randomOffsets(t, t.n/3), 5, on)
 	keep(t, top)
 	keep(t, bottoms)
 	return err
@@ -186,7 +187,7 @@ func checkSorted[K radix.Key](t *trial) error {
 }
 
 func checkReductions[V radix.Key](t *trial) error {
-	values, offsets, on := randomKeys[V](t), randomOffsets(t), sorted.On(t.engine)
+	values, offsets, on := randomKeys[V](t), randomOffsets(t, t.n/3), sorted.On(t.engine)
 	maxima, errMax := sorted.Max(t.ctx, values, offsets, on)
 	for i := range values { // sums of any bits would nearly all be NaNs
 		values[i] = V(t.random.Float64() * 100)

@@ -18,7 +18,7 @@ import (
 func doctorOf(d *standin.Driver, checks ...check) *doctor {
 	return &doctor{
 		load:   func() (*driver.Library, error) { return driver.LoadFrom(d.Path()) },
-		config: engine.Config{DriverPath: d.Path(), KeepImages: true, Limits: engine.Limits{SmallTopK: true}},
+		config: engine.Config{DriverPath: d.Path(), KeepImages: true, Limits: engine.Limits{SmallTopK: true, CountFrom: 1, FewSegments: 2}},
 		checks: checks, sizes: []int{6000}, timedKeys: 100,
 	}
 }

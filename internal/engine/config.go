@@ -47,13 +47,15 @@ type Config struct {
 // Limits overrides the thresholds of the radix planner, so that tests reach
 // every path with small inputs. A zero field overrides nothing.
 type Limits struct {
-	Job        int    // the most keys that a small block finishes; a large one takes twice that
-	Runs       int    // the most jobs that are interleaved rather than partitioned
-	Bins       int    // the most bins of a level
-	PassesFrom int    // the fewest keys for which each pass is a launch of its own
-	Seed       uint32 // of the samples, which are otherwise drawn anew each time
-	SmallTopK  bool   // small inputs reach every method of top-k, of selection and of searches
-	Reckless   bool   // what top-k and selection guess from a sample has no margin, and often fails
+	Job         int    // the most keys that a small block finishes; a large one takes twice that
+	Runs        int    // the most jobs that are interleaved rather than partitioned
+	Bins        int    // the most bins of a level
+	PassesFrom  int    // the fewest keys for which each pass is a launch of its own
+	CountFrom   int    // the fewest short keys that are sorted by counting
+	FewSegments int    // the most segments that one block lists; negative for none
+	Seed        uint32 // of the samples, which are otherwise drawn anew each time
+	SmallTopK   bool   // small inputs reach every method of top-k, of selection and of searches
+	Reckless    bool   // what top-k and selection guess from a sample has no margin, and often fails
 }
 
 // resolve checks c, and completes it from the environment.

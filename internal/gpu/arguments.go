@@ -12,11 +12,14 @@ func OrderOf(o keybits.Order) kernels.RadixOrder {
 	order := kernels.RadixOrder{
 		Mask:     o.Mask() >> o.Lo,
 		Shift:    uint32(o.Lo),
-		Floating: o.Kind == keybits.Float,
+		Floating: o.Kind.IsFloat(),
 		Ties:     !o.Injective(),
 	}
 	if o.Kind == keybits.Signed {
 		order.Flip = o.Sign()
+	}
+	if o.IsHalf() {
+		order.HalfMantissa = uint16(o.Mantissa())
 	}
 	if o.Descending {
 		order.Flip ^= o.Sign()<<1 - 1

@@ -26,8 +26,12 @@ type Kind uint8
 const (
 	Unsigned Kind = iota
 	Signed
-	Float
+	Float  // of IEEE 754, in 2, 4 or 8 bytes
+	BFloat // the upper half of a float32
 )
+
+// IsFloat reports whether k is either kind of float.
+func (k Kind) IsFloat() bool { return k >= Float }
 
 // Order describes one order of one key type.
 type Order struct {
@@ -77,14 +81,22 @@ func OfType(t reflect.Type) Order {
 func (o Order) Sign() uint64 { return 1 << (8*o.Bytes - 1) }
 
 // Mantissa returns the mask of a float key's mantissa.
-func (o Order) Mantissa() uint64 { return mantissaOf(o.Bytes) }
+func (o Order) Mantissa() uint64 { return mantissaOf(o.Kind, o.Bytes) }
 
-func mantissaOf(bytes int) uint64 {
-	if bytes == 4 {
+func mantissaOf(kind Kind, bytes int) uint64 {
+	switch {
+	case bytes == 8:
+		return 1<<52 - 1
+	case bytes == 4:
 		return 1<<23 - 1
+	case kind == BFloat:
+		return 1<<7 - 1
 	}
-	return 1<<52 - 1
+	return 1<<10 - 1
 }
+
+// IsHalf reports whether the keys are floats of 16 bits, for which Go has no type.
+func (o Order) IsHalf() bool { return o.Bytes == 2 && o.Kind.IsFloat() }
 
 // Mask returns the bits [Lo, Hi).
 func (o Order) Mask() uint64 { return (1<<(o.Hi-o.Lo) - 1) << o.Lo }
@@ -94,5 +106,5 @@ func (o Order) Empty() bool { return o.Lo == o.Hi }
 
 // Injective reports whether keys that tie always have the same bits.
 func (o Order) Injective() bool {
-	return o.Hi-o.Lo == 8*o.Bytes && (o.Kind != Float || o.ByBits)
+	return o.Hi-o.Lo == 8*o.Bytes && (!o.Kind.IsFloat() || o.ByBits)
 }

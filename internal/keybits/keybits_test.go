@@ -34,7 +34,7 @@ func TestFloatRanks(t *testing.T) {
 			for j, b := range floatsByBits {
 				assert.Equal(t, sign*cmp.Compare(i, j), cmp.Compare(r.Rank(a), r.Rank(b)), "%#x, %#x", a, b)
 				assert.Equal(t, sign*cmp.Compare(math.Float32frombits(a), math.Float32frombits(b)),
-					cmp.Compare(r.Rank(Canonical(a)), r.Rank(Canonical(b))), "%#x, %#x", a, b)
+					cmp.Compare(r.Rank(Canonical(a, Float)), r.Rank(Canonical(b, Float))), "%#x, %#x", a, b)
 			}
 		}
 	}

@@ -27,8 +27,8 @@ func RankerOf[W Word](kind Kind, descending bool) Ranker[W] {
 	if kind != Unsigned {
 		r.flip = ^(^W(0) >> 1)
 	}
-	if kind == Float {
-		r.negative, r.rotate = ^r.flip, W(mantissaOf(int(unsafe.Sizeof(r.flip))))
+	if kind.IsFloat() {
+		r.negative, r.rotate = ^r.flip, W(mantissaOf(kind, int(unsafe.Sizeof(r.flip))))
 	}
 	if descending { // ^(x + m) == ^x - m
 		r.flip, r.rotate = ^r.flip, -r.rotate
@@ -60,8 +60,8 @@ func (r Ranker[W]) Key(rank W) W {
 
 // Canonical returns the one float that stands for all that tie with key: +0
 // for both zeros, one NaN for every NaN, and otherwise key itself.
-func Canonical[W Word](key W) W {
-	mantissa := mantissaOf(int(unsafe.Sizeof(key))) // no Order, which would not fold to a constant
+func Canonical[W Word](key W, kind Kind) W {
+	mantissa := mantissaOf(kind, int(unsafe.Sizeof(key))) // no Order, which would not fold to a constant
 	magnitude := key << 1 >> 1
 	infinity := ^W(0)>>1 - W(mantissa)
 	if magnitude > infinity {
@@ -89,8 +89,8 @@ func (o Order) RankAt() func(key unsafe.Pointer) uint64 {
 
 func rankAt[W Word](o Order) func(unsafe.Pointer) uint64 {
 	r := NewRanker[W](o)
-	if o.Kind == Float && !o.ByBits {
-		return func(key unsafe.Pointer) uint64 { return uint64(r.Rank(Canonical(*(*W)(key)))) }
+	if o.Kind.IsFloat() && !o.ByBits {
+		return func(key unsafe.Pointer) uint64 { return uint64(r.Rank(Canonical(*(*W)(key), o.Kind))) }
 	}
 	return func(key unsafe.Pointer) uint64 { return uint64(r.Rank(*(*W)(key))) }
 }

@@ -31,12 +31,17 @@ const (
 	SpillDir
 	Length
 	OtherLength
+	Float16
+	BFloat16
+
+	// Halves are the options that read keys of 16 bits as floats.
+	Halves = Float16 | BFloat16
 
 	// ForBuffers are the options of a call whose arrays can be on the device.
 	ForBuffers = Async | Scratch | MeasureScratch
 )
 
-var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "MaxPairs", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir", "Length", "SecondLength"}
+var kindNames = [...]string{"On", "Descending", "Bits", "Values", "Segments", "Async", "Scratch", "MeasureScratch", "Progress", "Limit", "MaxPairs", "Groups", "GroupsBuffer", "MemoryLimit", "SpillDir", "Length", "SecondLength", "Float16", "BFloat16"}
 
 // String returns the name that users know one kind by.
 func (k Kind) String() string { return kindNames[bits.TrailingZeros32(uint32(k))] }
@@ -91,6 +96,8 @@ func (c *Call) apply(o *Option) error {
 		c.Order.Descending = true
 	case Bits:
 		return c.setBits(o.Lo, o.Hi)
+	case Float16, BFloat16:
+		return c.setHalf(o.Kind)
 	case Values:
 		c.Values = append(c.Values, o.Operand)
 		c.Values[len(c.Values)-1].Number = len(c.Values)
@@ -126,9 +133,26 @@ func (c *Call) apply(o *Option) error {
 	return nil
 }
 
+func (c *Call) setHalf(option Kind) error {
+	switch {
+	case c.Order.Bytes != 2:
+		return engine.Invalidf("option %s needs keys that are integers of 16 bits, in their own order", option)
+	case c.given&Halves == Halves:
+		return engine.Invalidf("the options Float16 and BFloat16 exclude each other")
+	case c.given&Bits != 0:
+		return errBitsOfFloats
+	}
+	if c.Order.Kind = keybits.Float; option == BFloat16 {
+		c.Order.Kind = keybits.BFloat
+	}
+	return nil
+}
+
+var errBitsOfFloats = engine.Invalidf("a bit range needs integer keys, not floats")
+
 func (c *Call) setBits(lo, hi int) error {
-	if c.Order.Kind == keybits.Float {
-		return engine.Invalidf("a bit range needs integer keys, not floats")
+	if c.Order.Kind.IsFloat() {
+		return errBitsOfFloats
 	}
 	if width := 8 * c.Order.Bytes; lo < 0 || lo > hi || hi > width {
 		return engine.Invalidf("bit range [%d, %d) does not satisfy 0 <= lo <= hi <= %d", lo, hi, width)

@@ -180,8 +180,7 @@ PTXSORT_DEVICE void sampleBucket(const Sort& sort, u32 level, u32 index, Bucket 
 // sampleInput clears the work lists, and makes the whole input the one bucket
 // of the first level.
 PTXSORT_DEVICE void sampleInput(const Sort& sort) {
-  if (threadIdx.x <= maxLevels) sort.state->level[threadIdx.x] = {threadIdx.x == 0};
-  if (threadIdx.x == 0) sort.state->jobs = sort.state->oversizeJobs = 0, sort.state->tickets = {};
+  sort.state->clear(1);
   sampleBucket(sort, 0, 0, {0, sort.count, {0, Ordinal(sort.order.mask)}, sort.start});
 }
 

@@ -105,6 +105,12 @@ struct State {
   Tickets tickets;
   Level level[maxLevels + 1];
   Curve curve;
+
+  // clear empties the lists, bar so many buckets of the first level. The whole block calls it.
+  PTXSORT_DEVICE void clear(u32 buckets) {
+    if (threadIdx.x <= maxLevels) level[threadIdx.x] = {threadIdx.x == 0 ? buckets : 0};
+    if (threadIdx.x == 0) jobs = oversizeJobs = 0, tickets = {};
+  }
 };
 
 struct Sort {

@@ -3,7 +3,8 @@
 // The check reads all offsets before any key moves, and cuts the segments into
 // tiles. A block then sorts each tile's short segments, and lists the others by
 // length: for a block of one of four sizes, or as buckets for the radix sort's levels,
-// which start at level 1 and know nothing of offsets.
+// which start at level 1 and know nothing of offsets. If the segments are few, one
+// kernel checks and lists them all, short or not.
 #pragma once
 #include "../keys/offsets.cuh"
 #include "../radix/sort.cuh"
@@ -35,7 +36,7 @@ struct Batch {
   PTXSORT_DEVICE u64 segments() const { return greater<u64>(offsets.length, 1) - 1; }
 };
 
-// listSegment lists a segment that is not short: for the smallest block that holds it,
+// listSegment lists a segment that is not empty: for the smallest block that holds it,
 // or else for a level.
 PTXSORT_DEVICE void listSegment(const Sort& sort, const Batch& batch, u64 begin, u64 count) {
   State& listed = *sort.state;
@@ -45,6 +46,19 @@ PTXSORT_DEVICE void listSegment(const Sort& sort, const Batch& batch, u64 begin,
   else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
   else if (count <= batch.wide.limit) batch.wide.jobs[atomicAdd(batch.wide.count, 1u)] = job;
   else sort.bucket(1, atomicAdd(&listed.level[1].buckets, 1u)) = {begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
+}
+
+// numberOutside has the grid set index[i] = i for an argsort's keys outside all segments.
+// That is all of them if the offsets were refused, so that a gather stays within bounds.
+PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch, bool refused) {
+  if (sort.values.size == 0 || sort.values.at[Input]) return;
+  const bool none = refused || batch.segments() == 0;
+  const u64 begin = none ? 0 : batch.offsets[0], inside = none ? 0 : batch.offsets[batch.segments()] - begin;
+#pragma unroll 1
+  for (u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x; i < sort.count - inside; i += u64(gridDim.x) * blockDim.x) {
+    const u64 at = i < begin ? i : i + inside;
+    Integers{sort.values.at[Output], sort.values.size}.set(at, at);
+  }
 }
 
 }  // namespace ptxsort::segments

@@ -31,7 +31,7 @@ struct Rows {
   }
 
   PTXSORT_DEVICE void toOrdinals(Ordinal (&items)[vt]) const {
-    withOrdinal<Key>(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
+    withOrdinal<Key, true>(sort.order, [&](auto ordinal) { tile.each([&](int i) { items[i] = ordinal(Key(items[i])); }); });
   }
 
   // store writes the rows to Output, given the ordinal that belongs at each of the
@@ -42,7 +42,7 @@ struct Rows {
     const bool decode = !stable || (sort.keepKeys && sort.injective);
     if (decode) {
       Key key[vt];
-      withOrdinal<Key>(sort.order.injective<Key>(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
+      withOrdinal<Key, true>(sort.order.injective<Key>(), [&](auto ordinal) { tile.each([&](int i) { key[i] = ordinal.key(ordinalAt(i)); }); });
       withKey(sort, [&](auto zero) {
         decltype(zero) element[vt];
         tile.each([&](int i) { element[i] = key[i]; });

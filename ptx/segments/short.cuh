@@ -7,19 +7,6 @@
 
 namespace ptxsort::segments {
 
-// numberOutside sets index[i] = i for an argsort's keys outside all segments. That is
-// all of them if the offsets were refused, so that a gather stays within bounds.
-PTXSORT_DEVICE void numberOutside(const Sort& sort, const Batch& batch) {
-  if (sort.values.size == 0 || sort.values.at[Input]) return;
-  const bool none = *batch.refused || batch.segments() == 0;
-  const u64 begin = none ? 0 : batch.offsets[0], inside = none ? 0 : batch.offsets[batch.segments()] - begin;
-#pragma unroll 1
-  for (u64 i = u64(blockIdx.x) * tileThreads + threadIdx.x; i < sort.count - inside; i += u64(gridDim.x) * tileThreads) {
-    const u64 at = i < begin ? i : i + inside;
-    Integers{sort.values.at[Output], sort.values.size}.set(at, at);
-  }
-}
-
 // ShortSort is the block's shared memory.
 template <bool stable>
 struct ShortSort {

@@ -9,6 +9,9 @@ using namespace radix;
 constexpr int checkThreads = 256;
 constexpr int checkItems = 4;
 
+// Fewer segments than this are few: a block of the finish for each costs less than more launches.
+constexpr int listThreads = 544;
+
 // A short segment is sorted in the registers of one lane, or of a team of them.
 constexpr int laneItems = 16;
 constexpr int shortLength = 32 * laneItems;

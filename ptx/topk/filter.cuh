@@ -1,5 +1,7 @@
 // Collecting the entries that reach a threshold, in one read.
 #pragma once
+#include "../common/async.cuh"
+#include "sieve.cuh"
 #include "threshold.cuh"
 
 namespace ptxsort::topk {
@@ -37,41 +39,40 @@ PTXSORT_DEVICE void filterInput(const Input& input, Entry threshold, u32 block, 
   const Vector* aligned = reinterpret_cast<const Vector*>(input.keys + -u64(input.keys) % 16);
   auto offer = [&](Ordinal key, u64 i) {
     Entry entry{0, input.position(i)};
-    withOrdinal<Ordinal>(input.order, [&](auto ordinal) { entry.ordinal = ordinal(key); });
+    withOrdinal<Ordinal, true>(input.order, [&](auto ordinal) { entry.ordinal = ordinal(key); });
     if (!(threshold < entry)) keep(entry);
   };
   const u64 unaligned = threadIdx.x < head ? threadIdx.x : threadIdx.x + vectors * perVector;
   if (block == 0 && unaligned < input.count) offer(input.key(unaligned), unaligned);
 
+  const Sieve withTies(input.order, threshold.ordinal), withoutTies(input.order, threshold.ordinal - 1);
 #pragma unroll 1
   for (u64 first = u64(block) * nt * tileVectors + threadIdx.x; first < vectors; first += u64(blocks) * nt * tileVectors) {
     // Past the threshold's position, keys that tie with it are out.
     const u64 start = head + first * perVector;
     const bool past = !input.positions && input.begin + start > threshold.position;
     if (past && threshold.ordinal == 0) break;
-    const Ordinal limit = threshold.ordinal - past;
+    const Sieve sieve = past ? withoutTies : withTies;
+    if (const u64 ahead = first + tilesAhead * nt * tileVectors; tilesAhead > 0 && blocks == 1 && ahead < vectors)
+      prefetch(aligned + ahead, u32(lesser<u64>(vectors - ahead, nt * tileVectors)));
 
     const u32 mine = divideUp<u32>(u32(lesser<u64>(vectors - first, nt * tileVectors)), nt);
     Vector vector[tileVectors];
     unrolled<tileVectors>([&](int v) { vector[v] = aligned[first + (v < mine ? v * nt : 0)]; });
 
-    // An ordinal ignores the bits above its key's, so narrow keys take turns at the
-    // low end of their word.
+    // The narrow keys of a word take turns.
 #pragma unroll 1
-    for (u32 turn = 0;;) {
+    for (u32 turn = 0; turn < perWord; turn++) {
+      const u32 skip = turn * KEY_BITS >> input.narrowing;
       u32 hits = 0;
-      withOrdinal<Ordinal>(input.order, [&](auto ordinal) {
-        eachWord(vector, [&](Ordinal word, int i) {
-          if (ordinal(word) <= limit) hits |= 1u << i;
-        });
+      eachWord(vector, [&](Ordinal word, int i) {
+        if (sieve.passes(word, skip)) hits |= 1u << i;
       });
 #pragma unroll 1
       for (hits &= (1u << mine * Vector::words) - 1; hits != 0; hits &= hits - 1) {
         const u32 hit = __ffs(hits) - 1;
-        offer(pickWord(vector, hit), start + (hit / Vector::words * nt * perVector + hit % Vector::words * perWord + turn));
+        offer(pickWord(vector, hit) >> skip, start + (hit / Vector::words * nt * perVector + hit % Vector::words * perWord + turn));
       }
-      if (++turn == perWord) break;
-      eachWord(vector, [&](Ordinal& word, int) { word >>= KEY_BITS >> input.narrowing; });
     }
   }
 }

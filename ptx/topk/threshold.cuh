@@ -66,7 +66,7 @@ PTXSORT_DEVICE Entry drawMinimum(const Input& input, u32 draws, u64 seed) {
       const u64 at = __umul64hi(scramble(start + lesser(done + i, draws - 1)), input.count);
       drawn[i] = {input.key(at), input.position(at)};
     });
-    withOrdinal<Ordinal>(input.order, [&](auto ordinal) {
+    withOrdinal<Ordinal, true>(input.order, [&](auto ordinal) {
       unrolled<drawsAtOnce>([&](int i) { least = lesser(least, Entry{ordinal(drawn[i].ordinal), drawn[i].position}); });
     });
   }

@@ -17,6 +17,9 @@ constexpr u32 leastBucket = 16;                                // the smallest m
 constexpr int tileVectors = 4;
 constexpr int drawsAtOnce = 4;
 
+// A block that reads a segment alone prefetches so far ahead.
+constexpr int tilesAhead = 2;
+
 // A single block that draws a bad threshold loses little, so it takes a narrower margin.
 constexpr float blockMarginRatio = 0.6f;
 

@@ -5,7 +5,7 @@ ARCH ?= sm_90
 OUT  ?= ../../build/bench/bench
 
 obj     := ../../build/bench-peer/$(ARCH)
-keys    := u32 u64 f32 f64 i32 i64 u16 i16 u8 i8
+keys    := u32 u64 f32 f64 bf16 i32 i64 u16 i16 u8 i8
 objects := $(patsubst %,$(obj)/%.o,peer data inputs $(keys:%=radix-%) merge mergesort segments topk columns sorted)
 headers := peer/peer.h peer/types.cuh
 

@@ -76,8 +76,10 @@ func (c *benchCase) setOperation(field, types string) error {
 func (c *benchCase) setOption(option string) error {
 	bits, isBits := strings.CutPrefix(option, "bits=")
 	switch typ := c.key.typ; {
+	case c.top.setUp != nil && option == "sorted":
+		c.top.sorted = true
 	case c.top.setUp != nil:
-		return errors.New("topk takes no options")
+		return errors.New("want sorted")
 	case c.sorted.on, c.selection.parts > 0:
 		return errors.New("the operation takes no options")
 	case c.segments.on && option == "faster":
@@ -99,7 +101,7 @@ func (c *benchCase) setOption(option string) error {
 		from, to, _ := strings.Cut(bits, "-")
 		lo, errLo := strconv.Atoi(from)
 		hi, errHi := strconv.Atoi(to)
-		if errLo != nil || errHi != nil || lo >= hi || hi > 8*c.key.size || typ == peer.F32 || typ == peer.F64 {
+		if errLo != nil || errHi != nil || lo >= hi || hi > 8*c.key.size || typ == peer.F32 || typ == peer.F64 || typ == peer.BF16 {
 			return errors.New("want integer keys, and bits=LO-HI with LO < HI <= their width")
 		}
 		c.order.Lo, c.order.Hi = lo, hi
@@ -113,6 +115,9 @@ func (c *benchCase) setAlgorithm(op, types string) error {
 	var err error
 	if contest, ok := contests[op]; ok {
 		c.contest, op = contest, "sort"
+		if types == "bf16" && contest.against(standardLibrary) {
+			return errors.New("slices.Sort does not know bf16")
+		}
 		if strings.Contains(types, "+") && !contest.against(standardLibrary) {
 			op = "pairs"
 		}

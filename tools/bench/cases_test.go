@@ -53,7 +53,7 @@ func TestSelectCases(t *testing.T) {
 func TestOnlyTheTableHasTargets(t *testing.T) {
 	cases, err := selectCases("targets", []string{"sort/u32/uniform/28", "sort/u32/uniform/27"})
 	require.NoError(t, err)
-	assert.Equal(t, 1.85, cases[0].target)
+	assert.Equal(t, 2.2, cases[0].target)
 	assert.Zero(t, cases[1].target)
 
 	cases, err = selectCases("targets", nil)
@@ -71,7 +71,7 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"sort/u32/uniform/10/2":         "want operation/type/input/size",
 		"shuffle/u32/uniform/10":        `unknown operation "shuffle"`,
 		"merge3/u32/uniform/10":         `unknown operation "merge3"`,
-		"sort/u24/uniform/10":           `unknown key type "u24": want one of f32, f64, i16`,
+		"sort/u24/uniform/10":           `unknown key type "u24": want one of bf16, f32, f64, i16`,
 		"sort/row16/uniform/10":         `unknown key type "row16"`,
 		"mergesort/f32/uniform/10":      "want one of row16, u32",
 		"pairs/u32/uniform/10":          "pairs takes two types",
@@ -94,7 +94,10 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"topk/f32/k0/10":                "want kN",
 		"topk/f32/k9/3":                 "too few for k = 9",
 		"topk/f32/k1+wavy/10":           `"wavy" is no input`,
-		"topk,desc/f32/k1/10":           "takes no options",
+		"topk,desc/f32/k1/10":           "want sorted",
+		"topk/bf16/k1/10":               "takes no bf16",
+		"topk,sorted/f32/k1+len9/10":    "sorts segments anyway",
+		"cpu/bf16/normal/10":            "does not know bf16",
 		"segments/i8/len8/10":           "built for u32, u64, f32",
 		"segments/u32/len0/10":          "want lenN, uptoN or powerlaw",
 		"segments/u32/len8+wavy/10":     `unknown input "wavy"`,

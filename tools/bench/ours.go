@@ -38,6 +38,8 @@ var (
 		"i64": number[int64](peer.I64),
 		"f32": number[float32](peer.F32),
 		"f64": number[float64](peer.F64),
+
+		"bf16": number[uint16](peer.BF16),
 	}
 	values   = map[string]element{"u32": numbers["u32"], "u64": numbers["u64"]}
 	compared = map[string]element{
@@ -76,6 +78,9 @@ func number[K radix.Key](typ peer.Type) element {
 }
 
 func radixOptions(c benchCase) (options []radix.Option) {
+	if c.key.typ == peer.BF16 {
+		options = append(options, radix.BFloat16())
+	}
 	if c.order.Descending {
 		options = append(options, radix.Descending())
 	}
@@ -104,10 +109,14 @@ func bindMerge[K merge.Key](r *rig, c benchCase, keys *module.Buffer[K]) (func()
 			return nil, err
 		}
 	}
-	if c.runs == 2 {
-		return func() error { return merge.Buffers(context.Background(), out, runs[0], runs[1], merge.Async(r.stream)) }, nil
+	options := []merge.Option{merge.Async(r.stream)}
+	if c.key.typ == peer.BF16 {
+		options = append(options, merge.BFloat16())
 	}
-	return func() error { return merge.RunBuffers(context.Background(), out, runs, merge.Async(r.stream)) }, nil
+	if c.runs == 2 {
+		return func() error { return merge.Buffers(context.Background(), out, runs[0], runs[1], options...) }, nil
+	}
+	return func() error { return merge.RunBuffers(context.Background(), out, runs, options...) }, nil
 }
 
 func ordered[T any](typ peer.Type, order **merge.Order[T]) element {

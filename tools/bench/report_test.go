@@ -30,8 +30,8 @@ func TestTableReport(t *testing.T) {
 	assert.Equal(t, `Some GPU, CUB 3.2.0
 
 case                   ours µs    peer µs  copies   ratio  target
-sort/u32/uniform/10       10.0       15.5       -    1.55    1.00  met
-sort/u64/uniform/12       10.0       15.5     2.5    1.55    3.00  short
+sort/u32/uniform/10       10.0       15.5       -    1.55    1.20  met
+sort/u64/uniform/12       10.0       15.5     2.5    1.55    4.00  short
 sort/u8/equal/3           10.0       15.5       -    1.55       -
 
 1 of 2 targets met

@@ -81,12 +81,12 @@ func (r *rig) allocate(cases []benchCase) error {
 		r.ours.values.need(c.selection.parts * c.key.size)
 		jobs := []peer.Job{r.job(c)}
 		if c.top.k > 0 {
-			r.ours.values.need(c.results()*(c.key.size+4) + 4*(c.segments.cub.Count+1))
+			r.ours.values.need(c.results()*(max(c.key.size, 4)+4) + 4*(c.segments.cub.Count+1))
 			r.peer.values.need(c.n * c.key.size)
 			r.spare.values.need(c.n * 4)
 		}
 		if c.top.k > 0 && !c.segments.on {
-			jobs = append(jobs, r.job(c.referenceSort()))
+			jobs = append(jobs, r.job(c.referenceSort()), r.sortOfTop(c))
 		}
 		if c.algorithm == peer.Merge {
 			r.ours.values.need(c.n * c.key.size)

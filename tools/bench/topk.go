@@ -15,11 +15,14 @@ import (
 
 // A topK is what a case of top-k adds to a sort. The zero one adds nothing.
 type topK struct {
-	k     int
-	setUp func(*rig, benchCase) (race, error)
+	k      int
+	sorted bool // CUB sorts the keys that it has selected
+	setUp  func(*rig, benchCase) (race, error)
 }
 
-var topKTypes = map[string]func(*rig, benchCase) (race, error){"u32": setUpTopK[uint32], "u64": setUpTopK[uint64], "f32": setUpTopK[float32]}
+var topKTypes = map[string]func(*rig, benchCase) (race, error){
+	"u32": setUpTopK[uint32], "u64": setUpTopK[uint64], "f32": setUpTopK[float32], "bf16": setUpTopK[uint16],
+}
 
 func (c *benchCase) setTopK(typ string) (err error) {
 	c.key = numbers[typ]
@@ -38,8 +41,13 @@ func (c *benchCase) setK(field string) (err error) {
 		rest = "normal"
 	}
 	if input, whole := peer.Inputs[rest]; whole {
-		c.input = input
+		if c.input = input; c.key.typ == peer.BF16 {
+			return errors.New("without segments, the peer takes no bf16")
+		}
 		return nil
+	}
+	if c.top.sorted {
+		return errors.New("the peer sorts segments anyway")
 	}
 	c.segments.on, c.segments.faster = true, true
 	if err := c.setLengths(rest); err != nil {
@@ -57,16 +65,28 @@ func (c benchCase) referenceSort() benchCase {
 	return c
 }
 
+// sortOfTop returns the job that orders the keys that CUB's top-k has selected.
+func (r *rig) sortOfTop(c benchCase) peer.Job {
+	job := r.job(c)
+	job.Keys, job.K, job.Order.Descending = c.key.array(job.Out, job.K), 0, true
+	return job
+}
+
 // setUpTopK keeps our results in the room for values: the keys, their positions, and any offsets.
 func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
-	ctx, async := context.Background(), radix.Async(r.stream)
-	indexAt := r.ours.values.addr + driver.DevicePtr(c.results()*c.key.size)
+	ctx, options := context.Background(), append(radixOptions(c), radix.Async(r.stream))
+	indexAt := r.ours.values.addr + driver.DevicePtr(c.results()*max(c.key.size, 4))
 	keys, errKeys := module.Borrow[K](r.engine, r.ours.keys.addr, c.n)
 	top, errTop := module.Borrow[K](r.engine, r.ours.values.addr, c.results())
 	index, errIndex := module.Borrow[uint32](r.engine, indexAt, c.results())
 	if err := errors.Join(errKeys, errTop, errIndex); err != nil || !c.segments.on {
-		run := func() error { return radix.TopKBuffer(ctx, top, index, keys, c.top.k, async) }
-		return r.race(c, run, func() error { return r.compareTopK(c, indexAt) }), err
+		run := func() error { return radix.TopKBuffer(ctx, top, index, keys, c.top.k, options...) }
+		race := r.race(c, run, func() error { return r.compareTopK(c, indexAt) })
+		if c.top.sorted {
+			selectTop, sortTop := race.peer.run, r.sortOfTop(c).Bind(r.cub)
+			race.peer.run = func() error { return errors.Join(selectTop(), sortTop()) }
+		}
+		return race, err
 	}
 
 	// CUB's segmented sorts are built in ascending order.
@@ -75,7 +95,7 @@ func setUpTopK[K radix.Key](r *rig, c benchCase) (race, error) {
 	topOffsets, errTopOffsets := module.Borrow[int32](r.engine, indexAt+driver.DevicePtr(4*c.results()), count)
 	sorted, errSorted := module.Borrow[K](r.engine, r.peer.keys.addr, c.n)
 	run := func() error {
-		return radix.BottomKSegmentsBuffer(ctx, top, index, topOffsets, keys, offsets, c.top.k, async)
+		return radix.BottomKSegmentsBuffer(ctx, top, index, topOffsets, keys, offsets, c.top.k, options...)
 	}
 	var h segmentResults[K]
 	compare := func() error {

@@ -118,8 +118,8 @@ func rankedTournament[W keybits.Word](sources []uint32, runs []engine.Array, ord
 			return finished
 		}
 		key := *(*W)(unsafe.Add(runs[run].Host, taken[run]*int(unsafe.Sizeof(W(0)))))
-		if taken[run]++; order.Kind == keybits.Float {
-			key = keybits.Canonical(key)
+		if taken[run]++; order.Kind.IsFloat() {
+			key = keybits.Canonical(key, order.Kind)
 		}
 		return player{uint64(ranker.Rank(key)), uint64(run)}
 	}

@@ -36,27 +36,28 @@ func (s sorter[W]) ranker() keybits.Ranker[W] {
 }
 
 // floatsTie reports whether NaNs tie with each other, and zeros too.
-func (s sorter[W]) floatsTie() bool { return s.order.Kind == keybits.Float && !s.order.ByBits }
+func (s sorter[W]) floatsTie() bool { return s.order.Kind.IsFloat() && !s.order.ByBits }
 
 // losesBits reports whether some key cannot be recovered from its rank.
 func (s sorter[W]) losesBits() bool {
 	if !s.floatsTie() {
 		return false
 	} else if s.team == nil {
-		return !allCanonical(s.keys)
+		return !allCanonical(s.keys, s.order.Kind)
 	}
 	var found atomic.Bool
+	keys, kind := s.keys, s.order.Kind
 	s.team.Ranges(len(s.keys), func(_, lo, hi int) {
-		if !allCanonical(s.keys[lo:hi]) {
+		if !allCanonical(keys[lo:hi], kind) {
 			found.Store(true)
 		}
 	})
 	return found.Load()
 }
 
-func allCanonical[W keybits.Word](keys []W) bool {
-	for at := nextSpecial(keys, 0); at < len(keys); at = nextSpecial(keys, at+1) {
-		if keybits.Canonical(keys[at]) != keys[at] {
+func allCanonical[W keybits.Word](keys []W, kind keybits.Kind) bool {
+	for at := nextSpecial(keys, 0, kind); at < len(keys); at = nextSpecial(keys, at+1, kind) {
+		if keybits.Canonical(keys[at], kind) != keys[at] {
 			return false
 		}
 	}
@@ -64,7 +65,9 @@ func allCanonical[W keybits.Word](keys []W) bool {
 }
 
 // nextSpecial returns the first place, from i on, of a NaN or a −0, or else len(keys).
-func nextSpecial[W keybits.Word](keys []W, i int) int { return i + simd.FindSpecial(keys[i:]) }
+func nextSpecial[W keybits.Word](keys []W, i int, kind keybits.Kind) int {
+	return i + simd.FindSpecial(keys[i:], kind)
+}
 
 // toRanks writes the ranks of keys to dst, which may be keys.
 func (s sorter[W]) toRanks(dst, keys []W, lossy bool) {
@@ -73,11 +76,11 @@ func (s sorter[W]) toRanks(dst, keys []W, lossy bool) {
 		s.team.Ranges(len(keys), func(_, lo, hi int) { alone.toRanks(dst[lo:hi], keys[lo:hi], lossy) })
 		return
 	}
-	ranker := s.ranker()
+	ranker, kind := s.ranker(), s.order.Kind
 	simd.ToRanks(dst, keys, ranker)
 	if lossy {
-		for at := nextSpecial(keys, 0); at < len(keys); at = nextSpecial(keys, at+1) {
-			dst[at] = ranker.Rank(keybits.Canonical(keys[at]))
+		for at := nextSpecial(keys, 0, kind); at < len(keys); at = nextSpecial(keys, at+1, kind) {
+			dst[at] = ranker.Rank(keybits.Canonical(keys[at], kind))
 		}
 	}
 }

@@ -120,9 +120,9 @@ func Find[W keybits.Word](keys []W, r keybits.Ranker[W], limit W) int {
 
 // FindSpecial returns the position of the first float that is a NaN or −0, or len(keys).
 // Only those tie with floats of other bits.
-func FindSpecial[W keybits.Word](keys []W) int {
+func FindSpecial[W keybits.Word](keys []W, kind keybits.Kind) int {
 	k, i := kernelsOf[W](), 0
-	sign, infinity := ^(^W(0) >> 1), keybits.Canonical(^W(0))-1
+	sign, infinity := ^(^W(0) >> 1), keybits.Canonical(^W(0), kind)-1
 	for n := k.next(len(keys)); n > 0; n = k.next(len(keys) - i) {
 		if at := k.special(address(keys[i:]), n, uint64(infinity)); at < n {
 			return i + at

@@ -137,7 +137,7 @@ func testPasses[W uint32 | uint64, F float32 | float64](t *testing.T) {
 			x := float64(sortcase.FromBits[F](uint64(key)))
 			return math.IsNaN(x) || x == 0 && math.Signbit(x)
 		})
-		require.Equal(t, special, FindSpecial(keys), shape)
+		require.Equal(t, special, FindSpecial(keys, keybits.Float), shape)
 
 		const first = 3
 		joint := Joint{Mask: uint64(mask), Least: span.Least, PositionBits: bits.Len(uint(first + n))}

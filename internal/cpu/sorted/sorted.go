@@ -23,9 +23,11 @@ type instance interface {
 }
 
 func instanceFor(o keybits.Order) instance {
-	switch isFloat := o.Kind == keybits.Float; {
+	switch isFloat := o.Kind.IsFloat(); {
 	case o.Bytes == 1:
 		return orderOf[uint8, integer](o)
+	case o.Bytes == 2 && isFloat:
+		return orderOf[uint16, float](o)
 	case o.Bytes == 2:
 		return orderOf[uint16, integer](o)
 	case o.Bytes == 4 && isFloat:

@@ -43,14 +43,14 @@ func (c *candidates[W]) sort(ctx context.Context, workers int) error {
 }
 
 func newSifter[W keybits.Word](a *call.Args) *sifter[W] {
-	return &sifter[W]{Args: a, keys: call.Elements[W](a.Keys.Array), ranker: keybits.NewRanker[W](a.Order), ties: a.Order.Kind == keybits.Float}
+	return &sifter[W]{Args: a, keys: call.Elements[W](a.Keys.Array), ranker: keybits.NewRanker[W](a.Order), ties: a.Order.Kind.IsFloat()}
 }
 
 // add makes a candidate of the key at position.
 func (s *sifter[W]) add(c *candidates[W], position int) {
 	key := s.keys[position]
 	if s.ties {
-		key = keybits.Canonical(key)
+		key = keybits.Canonical(key, s.Order.Kind)
 	}
 	c.ranks, c.positions = append(c.ranks, s.ranker.Rank(key)), append(c.positions, uint64(position))
 }
@@ -142,9 +142,9 @@ func (s *sifter[W]) collect(ctx context.Context, worker, begin, end, threshold, 
 // tells the zeros apart, and the NaNs, but keeps each group together.
 func (s *sifter[W]) tiedRanks(key W) (first, last W) {
 	a, b := key, key
-	if s.Order.Kind == keybits.Float {
+	if kind := s.Order.Kind; kind.IsFloat() {
 		sign := W(s.Order.Sign())
-		if same := keybits.Canonical(key); same == keybits.Canonical(key^sign) {
+		if same := keybits.Canonical(key, kind); same == keybits.Canonical(key^sign, kind) {
 			a, b = same, same|sign
 		}
 	}

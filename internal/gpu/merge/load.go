@@ -13,6 +13,7 @@ var kinds = [...]kernels.MergeKeyKind{
 	keybits.Unsigned: kernels.MergeKeyKindUnsigned,
 	keybits.Signed:   kernels.MergeKeyKindSigned,
 	keybits.Float:    kernels.MergeKeyKindFloat,
+	keybits.BFloat:   kernels.MergeKeyKindBFloat,
 }
 
 // kernelFormat is the newest formatVersion of ptx/merge/pass.cuh that the plan can launch.

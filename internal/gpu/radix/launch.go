@@ -37,6 +37,9 @@ func (p *Plan) Enqueue(stream *engine.Stream, scratch driver.DevicePtr, at Addre
 	if p.N == 0 {
 		return p.checkOffsets(stream, &kernels.SegmentsBatch{Offsets: at.Offsets})
 	}
+	if p.counting.kernels != nil {
+		return p.sortByCounting(stream, scratch, at.Keys)
+	}
 	if zeros := p.parts.zeros.In(scratch); zeros != 0 {
 		at.Keys = zeros
 		if err := stream.Memset(zeros, 0, p.N); err != nil {

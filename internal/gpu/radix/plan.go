@@ -114,6 +114,7 @@ type Plan struct {
 	processors int
 	carried    int // the size of what moves with each key, or 0
 	segmented  segmentPlan
+	counting   countPlan
 }
 
 // NewPlan plans a sort or an argsort.
@@ -139,6 +140,9 @@ func (s Sort) Plan(e *engine.Engine) (p Plan, err error) {
 	case s.N == 0, s.Order.Empty() && s.IndexBytes == 0: // nothing moves, but the offsets may be wrong
 		p.N = 0
 		err = p.loadSegments(e)
+		return p, err
+	case s.countable(&e.Config().Limits):
+		err = p.planCount(e)
 		return p, err
 	case s.Order.Empty(): // the kernels need a bit to sort by
 		p.Order, p.parts.zeros = keybits.Of[uint8](), p.Add(s.N)

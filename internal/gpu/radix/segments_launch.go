@@ -22,13 +22,7 @@ const narrowBlocks, wideBlocks, finishBlocks, oversizeBlocks = 96, 8, 20, 6
 // sortSegments enqueues a sort with segments. If the offsets are refused, the rows stay
 // as they are, and an index is 0, 1, 2, ...
 func (p *Plan) sortSegments(stream *engine.Stream, s *kernels.RadixSort, batch kernels.SegmentsBatch) error {
-	if err := stream.Memset(s.State, 0, p.segmented.zeroBytes); err != nil {
-		return err
-	}
-	if err := p.checkOffsets(stream, &batch); err != nil {
-		return err
-	}
-	if err := p.sortShort(stream, sortAs[kernels.SegmentsSort](s), &batch); err != nil {
+	if err := p.classify(stream, sortAs[kernels.SegmentsSort](s), &batch); err != nil {
 		return err
 	}
 	if err := p.sortMedium(stream, sortAs[kernels.SegmentsMediumSort](s), &batch); err != nil {
@@ -55,31 +49,48 @@ func (p *Plan) checkOffsets(stream *engine.Stream, batch *kernels.SegmentsBatch)
 	return k.Check(stream, int(batch.Offsets.Length)/(k.CheckThreads()*k.CheckItems())+1, *batch)
 }
 
-func (p *Plan) sortShort(stream *engine.Stream, s kernels.SegmentsSort, batch *kernels.SegmentsBatch) error {
-	if p.stable {
-		return p.segmented.short.ShortStable(stream, p.shortTiles(), s, *batch)
+// classify enqueues the check of the offsets, and the kernel that lists the segments by
+// length. Unless they are few, that sorts the short ones itself.
+func (p *Plan) classify(stream *engine.Stream, s kernels.SegmentsSort, batch *kernels.SegmentsBatch) error {
+	k := p.segmented.short
+	if p.segmented.shortLength == 0 {
+		return k.List(stream, p.blocks(p.tiles(), 1), s, *batch)
 	}
-	return p.segmented.short.ShortUnstable(stream, p.shortTiles(), s, *batch)
+	if err := stream.Memset(s.State, 0, p.segmented.zeroBytes); err != nil {
+		return err
+	}
+	if err := p.checkOffsets(stream, batch); err != nil {
+		return err
+	}
+	if p.stable {
+		return k.ShortStable(stream, p.shortTiles(), s, *batch)
+	}
+	return k.ShortUnstable(stream, p.shortTiles(), s, *batch)
 }
 
 func (p *Plan) sortMedium(stream *engine.Stream, s kernels.SegmentsMediumSort, b *kernels.SegmentsBatch) error {
 	k := p.segmented.medium
-	if k == nil || p.listed == 0 {
+	if k == nil {
 		return nil
 	}
 	narrow, wide := k.NarrowUnstable, k.WideUnstable
 	if p.stable {
 		narrow, wide = k.NarrowStable, k.WideStable
 	}
-	if err := narrow(stream, p.blocks(p.listed, narrowBlocks), s, b.Narrow.Jobs, b.Narrow.Count); err != nil || p.most(p.largeJob) == 0 {
-		return err
+	if b.Narrow.Limit > 0 {
+		if err := narrow(stream, p.blocks(p.listed, narrowBlocks), s, b.Narrow.Jobs, b.Narrow.Count); err != nil {
+			return err
+		}
+	}
+	if p.most(p.largeJob) == 0 {
+		return nil
 	}
 	return wide(stream, p.blocks(p.most(p.largeJob), wideBlocks), s, b.Wide.Jobs, b.Wide.Count)
 }
 
 // sortListed enqueues the radix sort's own kernels, for the segments in its lists.
 func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
-	if p.most(max(p.segmented.short.ShortLength(), p.segmented.narrowJob)) == 0 {
+	if p.most(max(p.segmented.shortLength, p.segmented.narrowJob)) == 0 {
 		return nil
 	}
 	if segments := p.most(p.longestJob()); segments > 0 {

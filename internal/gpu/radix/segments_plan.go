@@ -18,6 +18,7 @@ type segmentPlan struct {
 	short  *kernels.Segments
 	medium *kernels.SegmentsMedium // or nil
 
+	shortLength        int // the most keys that the kernel for short segments takes, or 0 if they are few, and so all listed
 	narrowJob, wideJob int // the most keys that medium's blocks take, or 0
 
 	tiles, refused, narrowCount, wideCount gpu.Part
@@ -39,7 +40,14 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	large := p.N >= cmp.Or(limits.PassesFrom, largeSegmentsFrom)
 	var small int
 	p.shape, small = p.anyShape(limits)
-	p.listed, p.meanBucket = p.most(s.short.ShortLength()), fullBucketFor(small)
+	fewSegments := cmp.Or(limits.FewSegments, s.short.ListThreads()-1)
+	few := p.Segments <= fewSegments
+	if !few {
+		s.shortLength = s.short.ShortLength()
+	}
+	// Fewer segments must never need more scratch: a sort by columns reserves it for the most.
+	p.listed = max(p.most(s.short.ShortLength()), min(p.most(0), fewSegments))
+	p.meanBucket = fullBucketFor(small)
 	if large { // or else one launch of the finish takes all jobs
 		p.jobLimit = small
 	}
@@ -47,11 +55,13 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	// A launch costs the same when its list is empty, and other kernels can take
 	// its segments, so the mean length decides whether it is likely to pay.
 	mean := p.N / max(p.Segments, 1)
-	if p.Order.Bytes < 8 && mean > s.short.ShortLength()/2 {
+	if p.Order.Bytes < 8 && (mean > p.largeJob/2 || !few && mean > s.shortLength/2) {
 		if s.medium, err = kernels.LoadSegmentsMedium(e); err != nil {
 			return err
 		}
-		s.narrowJob, s.wideJob = s.medium.NarrowJob(), s.medium.WideJob()
+		if s.wideJob = s.medium.WideJob(); !few {
+			s.narrowJob = s.medium.NarrowJob()
+		}
 	}
 	if large && mean > p.longestJob() || p.InLongSegments >= cmp.Or(limits.PassesFrom, largeSegmentsFrom) {
 		p.launched = 1

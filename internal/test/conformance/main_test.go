@@ -12,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testkit.Main(m, "radix*", "segments*", "topk*", "gather", "columns", "merge*", "select*", "sorted*", "reduce*")
+	testkit.Main(m, "radix*", "count*", "segments*", "topk*", "gather", "columns", "merge*", "select*", "sorted*", "reduce*")
 }
 
 // seedRapid fixes the seed of property tests, unless -rapid.seed gives another.

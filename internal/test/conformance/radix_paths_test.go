@@ -59,6 +59,23 @@ func TestRadixTwoDigits(t *testing.T) {
 	})
 }
 
+// TestRadixCounts sorts short keys alone, at lengths that leave odd keys beside the whole
+// vectors, and with so many equal keys that several blocks write them.
+func TestRadixCounts(t *testing.T) {
+	types := []trialMaker{trialOf[uint8], trialOf[int16], trialOf[int8], trialOf[uint16]}
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits.CountFrom = 1
+		b.Engine = testkit.Open(t, b.Config)
+		var trials []radixTrial
+		for i, shape := range sortcase.Shapes {
+			for j, n := range []int{2 + 3*i, 35_003 + i} {
+				trials = append(trials, types[(i+j)%4](radixCall{op: opSort, form: callForms[i/4], descending: i%3 == 0}, shape, n))
+			}
+		}
+		runTrials(t, b, trials, false)
+	})
+}
+
 // TestRadixStraysBesideEvenKeys puts a few keys just outside an even range, where
 // the sample may miss them, at widths on both sides of a bin for each key. A
 // frequent key overflows its counter in the census.

@@ -67,7 +67,9 @@ func TestSegmentsLengths(t *testing.T) {
 	add(sortcase.Specials, cutOf("long", 5, severalTiles, 3, 9001))
 	add(sortcase.Zipf, cutOf("whole", 0, manyTiles))
 	add(sortcase.Uniform, cutOf("many empty", 1, slices.Concat([]int{40}, make([]int, 9000), []int{3, 700})...))
-	runRadixTrials(t, trials)
+	add(sortcase.Uniform, evenCut(3, 543))
+	add(sortcase.Uniform, evenCut(3, 544))
+	runSegmentedTrials(t, trials)
 }
 
 // TestSegmentsNetworks has every length that one lane may take: in warps of their
@@ -84,7 +86,7 @@ func TestSegmentsNetworks(t *testing.T) {
 			trials = append(trials, segmentedTrial[uint32](op, sortcase.RandomBits, cut, i), segmentedTrial[int64](op, sortcase.RandomBits, cut, i))
 		}
 	}
-	runRadixTrials(t, trials)
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) { runTrials(t, withManySegments(t, b), trials, false) })
 }
 
 // TestSegmentsTakeTheLastLevel has a segment that can afford only the fewest bins,
@@ -115,7 +117,7 @@ func TestSegmentsLarge(t *testing.T) {
 			trials = append(trials, segmentedTrials[i%len(segmentedTrials)](nthCall(i), shape, cut, i))
 		}
 	}
-	runRadixTrials(t, trials)
+	runSegmentedTrials(t, trials)
 }
 
 func TestSegmentsWithOptions(t *testing.T) {
@@ -136,7 +138,7 @@ func TestSegmentsWithOptions(t *testing.T) {
 	for i, c := range calls {
 		trials = append(trials, segmentedTrial[int32](c, sortcase.RandomBits, cutOf("mixed", 9, 3, 0, 17, 100, 1, 900, 5000, 8000), i))
 	}
-	runRadixTrials(t, trials)
+	runSegmentedTrials(t, trials)
 }
 
 func TestSegmentsBeyond32Bits(t *testing.T) {

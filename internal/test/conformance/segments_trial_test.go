@@ -92,3 +92,22 @@ var segmentedTrials = []func(radixCall, sortcase.Shape, cut, int) radixTrial{
 	segmentedTrial[uint32], segmentedTrial[float64], segmentedTrial[int16], segmentedTrial[int64],
 	segmentedTrial[float32], segmentedTrial[uint8], segmentedTrial[int32],
 }
+
+// runSegmentedTrials runs every other trial as though its segments were too many to list at once.
+func runSegmentedTrials(t *testing.T, trials []radixTrial) {
+	testkit.Backends(t, func(t *testing.T, b testkit.Backend) {
+		var halves [2][]radixTrial
+		for i, trial := range trials {
+			halves[i%2] = append(halves[i%2], trial)
+		}
+		runTrials(t, b, halves[0], false)
+		runTrials(t, withManySegments(t, b), halves[1], false)
+	})
+}
+
+// withManySegments returns a back end like b, on which no number of segments counts as few.
+func withManySegments(t *testing.T, b testkit.Backend) testkit.Backend {
+	b.Config.Limits.FewSegments = -1
+	b.Engine = testkit.Open(t, b.Config)
+	return b
+}

@@ -35,6 +35,16 @@ __device__ double normal(u64 r) { return normcdfinv(unit(r) + 0x1p-54); }
 
 __device__ double lognormal(u64 r) { return exp(9 + 2 * normal(r)); }
 
+// One of 1 to n, the k-th with probability near 1/(k ln n).
+__device__ u64 zipf(u64 r, u64 n) { return u64(exp(unit(r) * log(double(n)))); }
+
+// Clusters of uneven weight within clusters, three deep, each a 256th as wide as the one around it.
+__device__ u64 multiscale(u64 r, int bits) {
+  u64 key = 0, cluster = 0;
+  for (int depth = 0; depth < 3; depth++, r = splitmix(r)) cluster = splitmix(cluster + zipf(r, 50)), key += cluster >> 8 * depth;
+  return (key + (r >> 24)) >> (64 - bits);
+}
+
 // Step i of n from 0 to about top.
 __device__ u64 ramp(u64 i, u64 n, u64 top) { return top >= n ? i * (top / n) : i * (top + 1) / n; }
 
@@ -49,7 +59,7 @@ __device__ u64 unsigned_key(const Source& s, u64 i, int bits) {
   const u64 n = s.n, top = ~0ull >> (64 - bits), r = draw(s, i), dice = splitmix(r);
   switch (s.input) {
     case PEER_NORMAL: return top / 2 + i64(normal(r) * (top / 32.0));
-    case PEER_ZIPF: return splitmix(u64(exp(unit(r) * log(double(n)))));
+    case PEER_ZIPF: return splitmix(zipf(r, n));
     case PEER_FEW_UNIQUE: return splitmix(r & 255);
     case PEER_SORTED: return ramp(i, n, top);
     case PEER_EQUAL: return 42;
@@ -69,6 +79,8 @@ __device__ u64 unsigned_key(const Source& s, u64 i, int bits) {
     case PEER_OUTLIERS: return dice % 10000 ? (r & top) >> bits * 3 / 8 : r;
     case PEER_CLUSTERS: return splitmix(dice % 7) + i64(normal(r) * (top / 16384.0));
     case PEER_TRIGRAM: return trigram(s, i);
+    case PEER_CATEGORIES: return splitmix(zipf(r, 50000));
+    case PEER_MULTISCALE: return multiscale(r, bits);
 
     case PEER_PERIODIC: return ramp(i % (n / survey_stretches + 1), n / survey_stretches + 1, top);
     case PEER_STAIRS: return draw(s, n + i * splitter_stretches / n) ^ (r & top) >> bits / 2;
@@ -91,7 +103,9 @@ __device__ bool is_amount(peer_input input) {
 
 template <class K>
 __device__ K key(const Source& s, u64 i) {
-  if constexpr (std::is_floating_point_v<K>) {
+  if constexpr (std::is_same_v<K, bf16>) {
+    return K(key<f32>(s, i));
+  } else if constexpr (std::is_floating_point_v<K>) {
     if (s.input == PEER_NORMAL) return K(normal(draw(s, i)));
     if (s.input == PEER_LOGNORMAL) return K(lognormal(draw(s, i)));
     u64 bits = unsigned_key(s, i, 64);

@@ -10,13 +10,13 @@ extern "C" {
 #define PEER_INPUT_NAMES                                                        \
   "uniform normal zipf few-unique sorted equal and3 narrow "                    \
   "reversed nearly-sorted rough-order runs organ-pipe lognormal magnitudes "    \
-  "dense-ids repeats sparse outliers clusters trigram "                         \
+  "dense-ids repeats sparse outliers clusters trigram categories multiscale "   \
   "periodic stairs spike needles nested"
 
 typedef enum {
   PEER_UNIFORM, PEER_NORMAL, PEER_ZIPF, PEER_FEW_UNIQUE, PEER_SORTED, PEER_EQUAL, PEER_AND3, PEER_NARROW,
   PEER_REVERSED, PEER_NEARLY_SORTED, PEER_ROUGH_ORDER, PEER_RUNS, PEER_ORGAN_PIPE, PEER_LOGNORMAL, PEER_MAGNITUDES,
-  PEER_DENSE_IDS, PEER_REPEATS, PEER_SPARSE, PEER_OUTLIERS, PEER_CLUSTERS, PEER_TRIGRAM,
+  PEER_DENSE_IDS, PEER_REPEATS, PEER_SPARSE, PEER_OUTLIERS, PEER_CLUSTERS, PEER_TRIGRAM, PEER_CATEGORIES, PEER_MULTISCALE,
   PEER_PERIODIC, PEER_STAIRS, PEER_SPIKE, PEER_NEEDLES, PEER_NESTED,
 } peer_input;
 

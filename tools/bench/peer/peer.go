@@ -35,6 +35,7 @@ const (
 	I64   Type = C.PEER_I64
 	F32   Type = C.PEER_F32
 	F64   Type = C.PEER_F64
+	BF16  Type = C.PEER_BF16
 	Row16 Type = C.PEER_ROW16
 )
 

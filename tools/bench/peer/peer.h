@@ -16,7 +16,7 @@ extern "C" {
 typedef enum {
   PEER_U8, PEER_U16, PEER_U32, PEER_U64,
   PEER_I8, PEER_I16, PEER_I32, PEER_I64,
-  PEER_F32, PEER_F64,
+  PEER_F32, PEER_F64, PEER_BF16,
   PEER_ROW16,  // two uint64 words, ordered by the first and then by the second
 } peer_type;
 

@@ -36,6 +36,7 @@ int peer_segmented_sort(peer_job* job, uint64_t offsets, int segments, int radix
     case PEER_U32: return segmented_sort<u32>(*job, (const int*)offsets, segments, radix);
     case PEER_U64: return segmented_sort<u64>(*job, (const int*)offsets, segments, radix);
     case PEER_F32: return segmented_sort<f32>(*job, (const int*)offsets, segments, radix);
+    case PEER_BF16: return segmented_sort<bf16>(*job, (const int*)offsets, segments, radix);
     default: return cudaErrorNotSupported;
   }
 }

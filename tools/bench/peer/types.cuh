@@ -1,6 +1,7 @@
 // The C++ types behind peer_type, and what else the peer's sources share.
 #pragma once
 #include <cub/version.cuh>
+#include <cuda_bf16.h>
 #include <cuda_runtime.h>
 
 #include "peer.h"
@@ -22,6 +23,7 @@ using i32 = int32_t;
 using i64 = int64_t;
 using f32 = float;
 using f64 = double;
+using bf16 = __nv_bfloat16;
 
 struct alignas(16) Row16 {
   u64 major, minor;
@@ -47,6 +49,7 @@ cudaError_t with_number(peer_type type, F f) {
     case PEER_I64: return f(i64{});
     case PEER_F32: return f(f32{});
     case PEER_F64: return f(f64{});
+    case PEER_BF16: return f(bf16{});
     default: return cudaErrorInvalidValue;
   }
 }
