@@ -72,6 +72,7 @@ type frame struct {
 	out    uint64
 	extra  [5]uintptr
 	size   uintptr
+	config extendedConfig
 	params [MaxParamBytes]byte
 }
 

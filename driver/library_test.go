@@ -117,6 +117,11 @@ func TestCallingConventions(t *testing.T) {
 		"cuLaunchKernel": `(long f, int gx, int gy, int gz, int bx, int by, int bz, int shared, long s, void* params, long* extra) {
 			if (f != 1 || gx != 2 || gy != 3 || gz != 4 || bx != 5 || by != 6 || bz != 7 || shared != 8 || s != 9 || params) return 1;
 			return extra[0] != 1 || extra[1] % 8 || *(char*)extra[1] != 42 || extra[2] != 2 || *(long*)extra[3] != 3 || extra[4]; }`,
+		"cuLaunchKernelEx": `(int* config, long f, void* params, long* extra) {
+			for (int i = 0; i < 7; i++) if (config[i] != i + 2) return 1;
+			int* attribute = ((int**)config)[5];
+			if (f != 1 || ((long*)config)[4] != 9 || config[12] != 1 || attribute[0] != 6 || attribute[2] != 1 || params) return 1;
+			return *(char*)extra[1] != 42; }`,
 	})
 	assert.NoError(t, lib.Init())
 
@@ -142,10 +147,12 @@ func TestCallingConventions(t *testing.T) {
 	assert.Equal(t, &Error{Call: "cuModuleLoadDataEx", Code: InvalidPTX, Log: "8 bytes."}, err)
 
 	config := LaunchConfig{Grid: [3]uint32{2, 3, 4}, Block: [3]uint32{5, 6, 7}, SharedBytes: 8}
-	launch := func() { err = lib.Launch(1, config, 9, []byte{42, 0, 0}) }
-	assert.Zero(t, testing.AllocsPerRun(100, launch))
-	assert.NoError(t, err)
-	assert.ErrorIs(t, lib.Launch(1, config, 9, make([]byte, MaxParamBytes+1)), InvalidValue)
+	params := []byte{42, 0, 0}
+	for _, launch := range []func(Function, LaunchConfig, Stream, []byte) error{lib.Launch, lib.LaunchDependent} {
+		assert.Zero(t, testing.AllocsPerRun(100, func() { err = launch(1, config, 9, params) }))
+		assert.NoError(t, err)
+		assert.ErrorIs(t, launch(1, config, 9, make([]byte, MaxParamBytes+1)), InvalidValue)
+	}
 }
 
 func TestEnterHoldsItsThreadAndRestoresItsContext(t *testing.T) {

@@ -44,6 +44,7 @@ const (
 	cuFuncSetAttribute
 	cuFuncGetParamInfo // from CUDA 12.4; the only one that a driver may lack
 	cuLaunchKernel
+	cuLaunchKernelEx
 	symbolCount
 )
 
@@ -90,4 +91,5 @@ var symbolNames = [symbolCount]string{
 	cuFuncSetAttribute:        "cuFuncSetAttribute",
 	cuFuncGetParamInfo:        "cuFuncGetParamInfo",
 	cuLaunchKernel:            "cuLaunchKernel",
+	cuLaunchKernelEx:          "cuLaunchKernelEx",
 }

@@ -2,7 +2,7 @@
 // their bits. Equal keys cannot be told apart then, so one kernel counts the keys of each
 // value, and another writes them anew. internal/gpu/radix launches them.
 #include "block/scan.cuh"
-#include "common/export.cuh"
+#include "common/dependent.cuh"
 #include "common/memory.cuh"
 #include "common/search.cuh"
 #include "keys/order.cuh"
@@ -64,6 +64,7 @@ PTXSORT_DEVICE Key keyOf(const Order& order, u32 ordinal) {
 // its own window, so all but one find them in the L2 cache.
 PTXSORT_CONSTANT(count_shared, windowValues * sizeof(u32));
 extern "C" __global__ void __launch_bounds__(countThreads) count(const __grid_constant__ Counting c) {
+  followEarlierKernel();
   auto& counter = shared<u32[windowValues]>();
   const u32 window = blockIdx.x % windows, reader = blockIdx.x / windows, readers = gridDim.x / windows;
   auto slotOf = [&](Key key) { return key - window * windowValues; };
@@ -122,6 +123,7 @@ PTXSORT_DEVICE bool findPiece(const Counts& counts, FillShared& memory) {
 // The grid has a block for each group, and one for every pieceKeys keys.
 PTXSORT_CONSTANT(fill_shared, sizeof(FillShared));
 extern "C" __global__ void __launch_bounds__(groupOrdinals) fill(const __grid_constant__ Counting c) {
+  followEarlierKernel();
   auto& memory = shared<FillShared>();
   if (!findPiece(*c.counts, memory)) return;
   const u32 firstOrdinal = memory.group * groupOrdinals, found = c.counts->ofOrdinal[firstOrdinal + threadIdx.x];

@@ -1,6 +1,6 @@
 // The kernels of the radix sort, built once for each KEY_BITS. radix/sort.cuh
 // says how they work together, and internal/gpu/radix launches them.
-#include "common/export.cuh"
+#include "common/dependent.cuh"
 #include "radix/drain.cuh"
 #include "radix/finish.cuh"
 #include "radix/interleave.cuh"
@@ -9,10 +9,12 @@ using namespace ptxsort;
 using namespace ptxsort::radix;
 
 // Only the device knows how long a work list is, so a pass takes any grid.
-#define PASS(name, Shared)                                                        \
-  PTXSORT_CONSTANT(name##_shared, sizeof(Shared));                                \
-  extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks) \
-  name(const __grid_constant__ Sort sort, u32 level)
+#define PASS(name, Shared)                                                                             \
+  PTXSORT_CONSTANT(name##_shared, sizeof(Shared));                                                     \
+  PTXSORT_DEVICE void name##Pass(const Sort& sort, u32 level);                                         \
+  extern "C" __global__ void __launch_bounds__(partitionThreads, partitionBlocks)                      \
+  name(const __grid_constant__ Sort sort, u32 level) { followEarlierKernel(), name##Pass(sort, level); } \
+  PTXSORT_DEVICE void name##Pass(const Sort& sort, u32 level)
 
 union SampleOrAdopt {
   SampleShared sample;
@@ -43,6 +45,7 @@ PASS(scan, ScanShared) {
   PTXSORT_CONSTANT(name##_shared, sizeof(Scatter));                                           \
   extern "C" __global__ void __launch_bounds__(partitionThreads, 1)                           \
   name(const __grid_constant__ Sort sort, u32 level) {                                        \
+    followEarlierKernel();                                                                    \
     const u32 chunks = sort.state->level[level].chunks;                                       \
     strideOver(chunks, [&](u32 item) { shared<Scatter>().move(sort, {sort, level, item}); }); \
   }
@@ -57,6 +60,7 @@ PASS(drain, DrainShared) { drainLevels(sort, level); }
   PTXSORT_CONSTANT(name##_shared, sizeof(Finish<nt, stable>::Shared));       \
   extern "C" __global__ void __launch_bounds__(nt, finishBlocks(nt, stable)) \
   name(const __grid_constant__ Sort sort, bool oversize) {                   \
+    followEarlierKernel();                                                   \
     Finish<nt, stable>::all(sort, oversize);                                 \
   }
 
@@ -67,6 +71,7 @@ FINISH(finish_large_unstable, largeFinishThreads, false)
 
 PTXSORT_CONSTANT(interleave_shared, sizeof(InterleaveShared));
 extern "C" __global__ void __launch_bounds__(32 * interleaveWarps) interleave(const __grid_constant__ Sort sort) {
+  followEarlierKernel();
   interleaveRuns(sort);
 }
 

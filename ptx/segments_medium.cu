@@ -3,7 +3,7 @@
 // only for keys of up to 32 bits, which keeps the images small.
 #define KEY_BITS 32
 #include "block/bucket_sort.cuh"
-#include "common/export.cuh"
+#include "common/dependent.cuh"
 #include "segments/rows.cuh"
 
 using namespace ptxsort;
@@ -30,7 +30,10 @@ PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
 #define JOBS(name, nt, stable)                                                       \
   PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, stable>)); \
   extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                 \
-  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) { sortJobs<nt, stable>(sort, jobs, *count); }
+  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {       \
+    followEarlierKernel();                                                           \
+    sortJobs<nt, stable>(sort, jobs, *count);                                        \
+  }
 
 JOBS(narrow_stable, narrowThreads, true)
 JOBS(narrow_unstable, narrowThreads, false)

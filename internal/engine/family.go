@@ -94,13 +94,14 @@ type entry struct {
 	shared     int
 }
 
-func newKernels(module *Module, m *manifest.Manifest, t *manifest.Tuning) (*Kernels, error) {
+func (f *Family) newKernels(module *Module, m *manifest.Manifest, t *manifest.Tuning) (*Kernels, error) {
 	k := &Kernels{entries: map[string]entry{}, constants: t.Constants}
 	for name, paramBytes := range m.Kernels {
 		kernel, err := module.Kernel(name)
 		if err != nil {
 			return nil, err
 		}
+		kernel.dependent = f.builtin && t.Constants["dependent_launch"] != 0
 		k.entries[name] = entry{kernel, paramBytes, t.Constants[name+manifest.ThreadsSuffix], t.Constants[name+manifest.SharedSuffix]}
 	}
 	return k, nil

@@ -104,7 +104,7 @@ func (f *Family) loadCandidate(e *Engine, m *manifest.Manifest, c candidate) (*K
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
 	}
-	k, err := newKernels(module, m, c.tuning)
+	k, err := f.newKernels(module, m, c.tuning)
 	if err != nil {
 		_ = module.Close() // if this fails, the engine's Close tries again
 		return nil, fmt.Errorf("%s: %w", where, err)

@@ -14,6 +14,8 @@ type Kernel struct {
 	module *resource
 	handle driver.Function
 
+	dependent bool // whether it waits by itself for the kernel before it: see ptx/common/dependent.cuh
+
 	mu        sync.Mutex
 	shared    atomic.Uint32             // the dynamic shared memory opted in to
 	signature atomic.Pointer[signature] // asked for by the first checked launch
@@ -53,6 +55,9 @@ func (k *Kernel) launch(g *gpu, s *Stream, c driver.LaunchConfig, params []byte)
 	}
 	if err := k.allowShared(g, c.SharedBytes); err != nil {
 		return err
+	}
+	if k.dependent {
+		return g.lib.LaunchDependent(k.handle, c, s.handle, params)
 	}
 	return g.lib.Launch(k.handle, c, s.handle, params)
 }

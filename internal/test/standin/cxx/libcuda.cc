@@ -362,3 +362,13 @@ EXPORT int cuLaunchKernel(Handle handle, unsigned gx, unsigned gy, unsigned gz, 
   journals[launches].append(name).append("\n");
   return enqueue(stream, [f = function, launch, packed] { return execute(f, launch, packed); });
 })
+
+struct LaunchConfig {
+  unsigned grid[3], block[3], shared;
+  Handle stream;
+};
+
+// The stand-in's kernels never overlap, so a dependent launch is an ordinary one.
+EXPORT int cuLaunchKernelEx(const LaunchConfig* c, Handle handle, void** params, void** extra) {
+  return cuLaunchKernel(handle, c->grid[0], c->grid[1], c->grid[2], c->block[0], c->block[1], c->block[2], c->shared, c->stream, params, extra);
+}
