@@ -1,6 +1,6 @@
-// Two more sizes of block for whole segments, beside the two of the radix sort's
-// finish, because a block costs the same however few keys it has. They are built
-// only for keys of up to 32 bits, which keeps the images small.
+// A block of THREADS for whole segments. A block costs nearly the same however few keys it
+// has, so these sizes fill the gaps between those of the radix sort's finish. They are
+// built only for keys of up to 32 bits, which keeps the images small.
 #define KEY_BITS 32
 #include "block/bucket_sort.cuh"
 #include "common/dependent.cuh"
@@ -9,8 +9,11 @@
 using namespace ptxsort;
 using namespace ptxsort::segments;
 
+// The planner takes none that is larger than the finish's largest.
+constexpr int nt = lesser(THREADS, hugeFinishThreads);
+
 // sortJobs has the blocks of any grid take a list of whole segments.
-template <int nt, bool stable>
+template <bool stable>
 PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   constexpr int vt = finishItems;
   using Sorter = BucketSort<Key, nt, vt, stable>;
@@ -27,19 +30,13 @@ PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   });
 }
 
-#define JOBS(name, nt, stable)                                                       \
-  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, stable>)); \
-  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                 \
-  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {       \
-    followEarlierKernel();                                                           \
-    sortJobs<nt, stable>(sort, jobs, *count);                                        \
+#define JOBS(name, isStable)                                                           \
+  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, isStable>)); \
+  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                   \
+  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {         \
+    followEarlierKernel();                                                             \
+    sortJobs<isStable>(sort, jobs, *count);                                            \
   }
 
-JOBS(narrow_stable, narrowThreads, true)
-JOBS(narrow_unstable, narrowThreads, false)
-JOBS(wide_stable, wideThreads, true)
-JOBS(wide_unstable, wideThreads, false)
-
-// What the planner needs to know.
-PTXSORT_CONSTANT(narrow_job, narrowThreads * finishItems);
-PTXSORT_CONSTANT(wide_job, wideThreads * finishItems);
+JOBS(stable, true)
+JOBS(unstable, false)

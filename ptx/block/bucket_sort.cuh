@@ -4,6 +4,7 @@
 // bins are divided and counted again. Merging repairs what is left out of order,
 // and only that.
 #pragma once
+#include "../common/halves.cuh"
 #include "../common/merge_path.cuh"
 #include "../keys/entry.cuh"
 #include "../keys/order.cuh"
@@ -31,25 +32,24 @@ struct BucketSort {
       Ordinal ordinal[slots];
       u32 bin[slots];
     };
-    u32 fraction[capacity];  // how far into its bin each item lies, until the ordinals are placed
-    u64 stage[capacity];     // for the caller, once it is done with the ordinals
+    u64 stage[capacity];  // for the caller, once it is done with the ordinals
   };
   u16 source[stable ? slots : 1];
   BlockRange<Ordinal, nt> range;
   BlockScan<u32> scan;
-  Digit digit;  // read back after the first count, lest the compiler keep its results in registers
+  Range<Ordinal> all;  // of the items; here it takes no registers
 
   // sort takes a striped tile of ordinals, whose padding repeats one of them,
   // and leaves them sorted in ordinal and source, with the padding last. The
   // storage must be free on entry. It ends with a barrier.
   PTXSORT_DEVICE void sort(const Ordinal (&items)[vt], Tile<vt, stride> tile) {
-    Range<Ordinal> all;
-    tile.each([&](int i) { all.include(items[i]), bin[tile.position(i)] = 0; });
+    Range<Ordinal> mine;
+    tile.each([&](int i) { mine.include(items[i]), bin[tile.position(i)] = 0; });
     if (threadIdx.x < lowerHalf) put(capacity + threadIdx.x, Entry<stable>{~Ordinal(0), capacity});
     u32 slot[vt];
-    assignSlots(items, tile, Digit::over(range.unite(all), tile.count), slot);
+    assignSlots(items, tile, Digit::over(range.unite(mine), tile.count), slot);
 
-    all = digit.range;
+    const Range<Ordinal> all = this->all;
     bool sorted;
     if (stable && (sizeof(Key) <= 2 || all.width() <= ~Ordinal(0) >> sourceBits)) {
       // There is room for the source in the ordinal's word, which halves the work.
@@ -68,17 +68,16 @@ struct BucketSort {
     if (!sorted) merge(tile.count);
   }
 
-  // accumulate turns the count in each bin into the sum of those before it, and
-  // returns the greatest count that this thread saw. It holds a barrier.
+  // accumulate moves the count in each bin to its high half, and puts the sum of the counts
+  // before it in the low half. It returns the greatest that this thread saw, and holds a barrier.
   PTXSORT_DEVICE u32 accumulate() {
     u32 *own = bin + threadIdx.x * vt, total = 0, most = 0;
     unrolled<vt>([&](int i) { total += own[i], most = greater(most, own[i]); });
     u32 start = scan.exclusiveSum(total);
     unrolled<vt>([&](int i) {
       const u32 count = own[i];
-      own[i] = start, start += count;
+      own[i] = Halves::of(start, count).bits, start += count;
     });
-    if (threadIdx.x == nt - 1) bin[capacity] = start;
     return most;
   }
 
@@ -105,70 +104,61 @@ struct BucketSort {
     unrolled<n>([&](int i) { put(first + i, window[i]); });
   }
 
+  // A Point is an item's bin, and in its lower bits how far into the bin the item lies.
+  using Point = u32;
+  static constexpr int fractionBits = 32 - sourceBits;
+
+  PTXSORT_DEVICE u32& binAt(Point point) { return bin[point >> fractionBits]; }
+
   // assignSlots gives each item a slot among those of its bin. It takes bins of zero, and
   // holds barriers.
-  PTXSORT_DEVICE void assignSlots(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit first, u32 (&slot)[vt]) {
-    if (threadIdx.x == 0) digit = first;
+  PTXSORT_DEVICE void assignSlots(const Ordinal (&items)[vt], Tile<vt, stride> tile, Digit digit, u32 (&slot)[vt]) {
+    if (threadIdx.x == 0) all = digit.range;
     // Padding has the bins past the keys' to itself, and so stays where it is.
     tile = tile.fresh();
-    Counter counter[vt];
-    tile.each([&](int i) { counter[i] = counterOf(tile.has(i) ? first(items[i]) : tile.position(i)); });
-    const bool crowded = count(counter, stable ? lowerHalf : vt);
-    if (crowded && digit.range.width() >= tile.count) subdivide(items, tile.fresh(), counter);
-    if constexpr (stable) {
-      // Ties that take their slots in input order need no merging, so warps go one
-      // after another, item by item. Within one atomic, lanes go in order on an H100.
-      // Where they do not, sortWindows reports it, and merge repairs it.
-      if (crowded) {
+    Point (&point)[vt] = slot;
+    tile.each([&](int i) { point[i] = opaque(tile.has(i) ? Point(digit.position(items[i]) >> sourceBits) : tile.position(i) << fractionBits); });
+    const bool crowded = count(point, stable ? lowerHalf : vt);
+    if (crowded && all.width() >= tile.count) subdivide(tile.fresh(), point);
+    // Ties that take their slots in input order need no merging, so warps go one
+    // after another, item by item. Within one atomic, lanes go in order on an H100.
+    // Where they do not, sortWindows reports it, and merge repairs it.
+    if (stable && crowded) {
 #pragma unroll 1
-        for (u32 turn = 0; turn < nt / 32; turn++) {
-          if (turn == warpIndex()) tile.each([&](int i) { counter[i] = atomicAdd(&at(counter[i]), 1u), __syncwarp(); });
-          __syncthreads();
-        }
-        return tile.each([&](int i) { slot[i] = counter[i]; });
+      for (u32 turn = 0; turn < nt / 32; turn++) {
+        if (turn == warpIndex()) tile.each([&](int i) { slot[i] = atomicAdd(&binAt(point[i]), 1u), __syncwarp(); });
+        __syncthreads();
       }
+    } else {
+      tile.each([&](int i) { slot[i] = atomicAdd(&binAt(opaque(point[i])), 1u); });
     }
-    tile.each([&](int i) { slot[i] = atomicAdd(&at(counter[i]), 1u); });
+    tile.each([&](int i) { slot[i] = Halves{slot[i]}.low(); });
   }
 
-  // A Counter names a bin. A pointer spares registers, but an index can be overwritten
-  // with the slot, as a stable sort does.
-  using Counter = typename Choose<stable, u32, u32*>::Type;
-
-  PTXSORT_DEVICE Counter counterOf(u32 index) {
-    if constexpr (stable) return index;
-    else return bin + index;
-  }
-  PTXSORT_DEVICE u32& at(u32 index) { return bin[index]; }
-  PTXSORT_DEVICE static u32& at(u32* counter) { return *counter; }
-
-  // count takes bins of zero, and leaves the slot where each starts. It reports
-  // whether any has more items than a limit, and ends with a barrier.
-  PTXSORT_DEVICE bool count(const Counter (&counter)[vt], u32 limit) {
-    unrolled<vt>([&](int i) { atomicAdd(&at(counter[i]), 1u); });
+  // count takes bins of zero, and accumulates them. It reports whether any has
+  // more items than a limit, and ends with a barrier.
+  PTXSORT_DEVICE bool count(const Point (&point)[vt], u32 limit) {
+    unrolled<vt>([&](int i) { atomicAdd(&binAt(point[i]), 1u); });
     __syncthreads();
     return __syncthreads_or(accumulate() > limit);
   }
 
   // subdivide cuts each bin into as many as it has keys, and counts again. Equal
   // keys still share a bin, but seldom with others. It ends with a barrier.
-  PTXSORT_DEVICE void subdivide(const Ordinal (&items)[vt], Tile<vt, stride> tile, Counter (&counter)[vt]) {
-    const Digit first = digit;
-    tile.each([&](int i) { fraction[tile.position(i)] = u32(first.position(items[i])); });
+  PTXSORT_DEVICE void subdivide(Tile<vt, stride> tile, Point (&point)[vt]) {
     // A second round pays if a bin is still large, and bins are wide enough to hold distinct ordinals.
     constexpr u32 largeBin = 2 * vt, wideBin = 3 * vt;
-    int rounds = first.range.width() < wideBin * tile.count ? 1 : 2;
+    int rounds = all.width() < wideBin * tile.count ? 1 : 2;
 #pragma unroll 1
     do {
       tile.each([&](int i) {
-        const u32* start = &at(counter[i]);
-        const u64 position = u64(fraction[tile.position(i)]) * (start[1] - start[0]);
-        counter[i] = counterOf(start[0] + u32(position >> 32)), fraction[tile.position(i)] = u32(position);
+        const Halves keys{binAt(opaque(point[i]))};
+        point[i] = (keys.low() << fractionBits) + point[i] % (1 << fractionBits) * keys.high();
       });
       __syncthreads();
       tile.each([&](int i) { bin[tile.position(i)] = 0; });
       __syncthreads();
-    } while (count(counter, largeBin) && --rounds > 0);
+    } while (count(point, largeBin) && --rounds > 0);
   }
 
   // sortWindows sorts each thread's window, then the windows half a length further on, and

@@ -48,6 +48,14 @@ PTXSORT_DEVICE void fenceForBulkStores() { PTXSORT_HOPPER_ASM("fence.proxy.async
 PTXSORT_DEVICE void awaitBulkReads() { PTXSORT_HOPPER_ASM("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 PTXSORT_DEVICE void awaitBulkStores() { PTXSORT_HOPPER_ASM("cp.async.bulk.wait_group 0; fence.proxy.async.global;" ::: "memory"); }
 
+// awaitValue has the warp wait here for the load that gave x, by an instruction that changes nothing.
+template <class T>
+PTXSORT_DEVICE void awaitValue(T& x) {
+  u32 low = u32(x);
+  PTXSORT_HOPPER_ASM("prmt.b32 %0, %0, 0, 0x3210;" : "+r"(low));
+  x = T(u64(x) >> 32 << 32 | low);
+}
+
 // prefetch has the block's first thread start to bring elements into the L2 cache.
 template <class T>
 PTXSORT_DEVICE void prefetch(const T* from, u32 count) {

@@ -1,6 +1,6 @@
 // Dependent launches, which Hopper introduced. A kernel's blocks take their places while
 // the kernel before it on the stream still runs, which hides the cost of starting them.
-// In a source that includes this file, every kernel must begin with followEarlierKernel.
+// In a source that includes this file, every kernel must begin by awaiting the earlier one.
 #pragma once
 #include "async.cuh"
 #include "export.cuh"
@@ -10,8 +10,14 @@ PTXSORT_CONSTANT(dependent_launch, PTXSORT_LARGE_SHARED);
 
 namespace ptxsort {
 
-// followEarlierKernel returns once that kernel has ended, and its writes are visible.
-// When all blocks have called it, those of the next kernel may take their places.
-PTXSORT_DEVICE void followEarlierKernel() { PTXSORT_HOPPER_ASM("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory"); }
+// awaitEarlierKernel returns once that kernel has ended, and its writes are visible.
+PTXSORT_DEVICE void awaitEarlierKernel() { PTXSORT_HOPPER_ASM("griddepcontrol.wait;" ::: "memory"); }
+
+// admitNextKernel lets the next kernel's blocks in, once all of this one's have called it
+// or ended. They go wherever there is room, so a grid that does not fill the GPU may
+// crowd onto some of its multiprocessors.
+PTXSORT_DEVICE void admitNextKernel() { PTXSORT_HOPPER_ASM("griddepcontrol.launch_dependents;"); }
+
+PTXSORT_DEVICE void followEarlierKernel() { awaitEarlierKernel(), admitNextKernel(); }
 
 }  // namespace ptxsort

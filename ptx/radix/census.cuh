@@ -15,9 +15,9 @@ namespace ptxsort::radix {
 PTXSORT_DEVICE void planSecondLevel(const Sort& sort, Bucket& root) {
   const Range<Ordinal> range = root.digit.range;
   if (root.rule != ByDigit || range.width() < root.bins || root.count <= u64(sort.meanBucket) * sort.binLimit) return;
-  // The second level is fastest if each of its buckets gets the same number of blocks.
-  const u32 blocks = sort.chunks[0], each = (blocks + root.bins / 2) / root.bins;
-  const u32 bins = each > 0 ? lesser(blocks / each, sort.binLimit) : root.bins;
+  // The second level is fastest if its buckets and its blocks divide one another.
+  const u32 blocks = sort.blocks, many = greater<u32>(blocks, root.bins), few = lesser<u32>(blocks, root.bins), ratio = (many + few / 2) / few;
+  const u32 bins = lesser(root.bins < blocks ? blocks / ratio : blocks * ratio, sort.binLimit);
   // chooseBins aimed at bins * bins buckets after two levels.
   constexpr float forMargins = 1.02f;  // the margins of a sampled range stay empty
   u32 slices = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? forMargins : 1)) / bins;
@@ -39,7 +39,7 @@ struct Census {
 
   // clear needs a barrier after it.
   PTXSORT_DEVICE void clear(const Bucket& root) {
-    for (u32 at = threadIdx.x; at < root.bins * root.slices / 4u; at += partitionThreads) word[at] = 0;
+    for (u32 at = threadIdx.x; at < root.bins * root.slices / 4u; at += soloHistogramThreads) word[at] = 0;
   }
 
   // each counts a tile, and calls visit(item, bin) for every key. It tells the warp
@@ -65,7 +65,7 @@ struct Census {
   PTXSORT_DEVICE void store(const Sort& sort, const Chunk& chunk) const {
     const Bucket root = chunk.bucket;
     const u32 words = root.slices / 4;
-    for (u32 bin = warpIndex(); bin < root.bins; bin += partitionThreads / 32) {
+    for (u32 bin = warpIndex(); bin < root.bins; bin += soloHistogramThreads / 32) {
       u32* to = reinterpret_cast<u32*>(censusOf(sort, root, bin)) + chunk.index * words;
       for (u32 at = laneIndex(); at < words; at += 32) to[at] = word[bin * words + at];
     }
@@ -79,16 +79,6 @@ PTXSORT_DEVICE Digit digitWithin(const Bucket& root, Range<Ordinal> bounds) {
   const u64 scale = u64(whole.scale) * root.slices;
   if (scale >> 32) return Digit::over(range, root.slices);
   return {range, whole.shift, u32(scale), u32(whole.position(range.lo)) * root.slices};
-}
-
-// adoptedChunks is how many chunks a counted bucket is cut into: an equal number of the
-// blocks if all buckets are about as long, else a number in proportion to its length.
-PTXSORT_DEVICE u32 adoptedChunks(const Sort& sort, u64 count) {
-  const Level& level = sort.state->level[1];
-  const u32 blocks = sort.chunks[0], each = blocks / level.buckets;
-  const u64 tolerance = sort.count / 16;
-  const bool alike = level.longest * blocks <= each * (sort.count + tolerance);
-  return u32(lesser<u64>(alike ? each : divideUp(count * sort.chunks[1], sort.count), Table::group));
 }
 
 struct AdoptionShared {
@@ -105,9 +95,10 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   auto& memory = shared<AdoptionShared>();
   const Bucket root = sort.bucket(0, 0);
   Bucket bucket = sort.bucket(1, index);
-  if (root.slices == 0 || root.slices > sort.affordableBins(bucket)) return false;
+  const Division division(sort, 1);
+  division.assign(bucket, index);
+  if (root.slices == 0 || root.slices > sort.affordableBins(bucket) || bucket.chunks > Table::group) return false;
   bucket.bins = root.slices, bucket.digit = digitWithin(root, bucket.bounds);
-  bucket.chunks = adoptedChunks(sort, bucket.count);
   bucket.counted = true, bucket.unsorted = true;
 
   if (threadIdx.x < Table::group) memory.ofChunk[threadIdx.x] = 0;
@@ -115,14 +106,14 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   const u32 bin = threadIdx.x;
   const u8* cell = censusOf(sort, root, root.digit(bucket.digit.range.lo)) + bin;
   u32 total = 0;
-  for (u32 chunk = 0; chunk < bucket.chunks; chunk++) {
+  for (u32 chunk = 0, first = 0; chunk < bucket.chunks; chunk++) {
     constexpr int batch = 24;  // of loads in flight
-    const u32 to = bin < bucket.bins ? (chunk + 1) * root.chunks / bucket.chunks : 0;
+    const u32 end = u32(float(division.startOf(bucket, chunk + 1)) / bucket.count * root.chunks + 0.5f), to = bin < bucket.bins ? end : 0;
     u32 count = 0;
 #pragma unroll 1
-    for (u32 from = chunk * root.chunks / bucket.chunks; from < to; from += batch)
+    for (u32 from = first; from < to; from += batch)
       unrolled<batch>([&](int i) { count += from + i < to ? cell[(from + i) * root.slices] : 0; });
-    memory.count[chunk][bin] = count, total += count;
+    memory.count[chunk][bin] = count, total += count, first = end;
     count = warpSum(count);
     if (laneIndex() == 0) atomicAdd(&memory.ofChunk[chunk], count);
   }
@@ -134,6 +125,7 @@ PTXSORT_DEVICE bool adoptCensus(const Sort& sort, u32 index) {
   if (threadIdx.x == 0) memory.reserved = Table::reserve(sort, 1, index, bucket);
   __syncthreads();
   if (threadIdx.x < bucket.chunks) sort.extents[memory.reserved.firstChunk + threadIdx.x] = {bucket.begin + end - length, length, index};
+  division.markShares(sort, bucket, index);
   if (bin < bucket.bins) {
     const Table table(sort, memory.reserved);
     table.ofGroup(0)[bin] = total;

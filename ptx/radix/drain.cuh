@@ -59,17 +59,17 @@ struct Queue {
 };
 
 PTXSORT_DEVICE void drainLevels(const Sort& sort, u32 level) {
-  for (Queue queue(sort.state->tickets); sort.state->level[level].buckets > 0; level++) {
-    const Level& lists = sort.state->level[level];
-    const u32 buckets = lists.buckets;
-    if (level > 0) queue.run(buckets, [&](u32 item) { sampleBucket(sort, level, item, sort.bucket(level, item)); });
-    queue.run(lists.chunks, [&](u32 item) { countChunk<false>(sort, level, item); });
-    queue.run(buckets + lists.chunks, [&](u32 item) {
-      if (item < buckets) return scanBucket(sort, level, item);
-      const Chunk chunk(sort, level, item - buckets);
-      if (sort.values.size == 8) shared<WideScatter>().move(sort, chunk);
-      else if (sort.stable()) shared<StableScatter>().move(sort, chunk);
-      else shared<UnstableScatter>().move(sort, chunk);
+  for (Queue queue(sort.state->tickets); sort.state->level[level].buckets() > 0; level++) {
+    const u32 buckets = sort.state->level[level].buckets(), shares = Division(sort, level).shares();
+    if (level > 0) queue.run(buckets, [&](u32 item) { sampleBucket(sort, level, item); });
+    queue.run(shares, [&](u32 item) { eachChunk(sort, level, item, [&](const Chunk& chunk) { countChunk<partitionThreads, false>(sort, chunk); }); });
+    queue.run(shares + buckets, [&](u32 item) {
+      if (item >= shares) return scanBucket(sort, level, item - shares);
+      eachChunk(sort, level, item, [&](const Chunk& chunk) {
+        if (sort.values.size == 8) shared<WideScatter>().move(sort, chunk);
+        else if (sort.stable()) shared<StableScatter>().move(sort, chunk);
+        else shared<UnstableScatter>().move(sort, chunk);
+      });
     });
   }
 }

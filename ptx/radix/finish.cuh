@@ -92,7 +92,8 @@ struct Finish {
         auto at = [&](int i) { return lesser(first + i * nt, tile.count - 1); };
         unrolled<partItems>([&](int i) { element[i] = elementAt(at(i)); });
         unrolled<partItems>([&](int i) {
-          if (first + i * nt < tile.count) output[at(i) + sorter.bin[at(i) + 1]] = element[i];
+          const Halves between{sorter.bin[at(i)]};
+          if (first + i * nt < tile.count) output[at(i) + between.low() + between.high()] = element[i];
         });
       }
     };
@@ -116,8 +117,8 @@ struct Finish {
     }
   }
 
-  // countOthers looks up each key of the other parts among this one's. It leaves in
-  // bin[at + 1] how many go before the entry at a position, and ends with a barrier.
+  // countOthers looks up each key of the other parts among this one's. The halves of a bin
+  // then add up to how many go before the entry at its position. It ends with a barrier.
   PTXSORT_DEVICE void countOthers() const {
     auto& sorter = shared<Shared>();
     const Key* keys = sort.keysAt(Spare) + begin - earlier;

@@ -17,12 +17,13 @@ struct CensusShared : HistogramShared {
 
 // inOrder reports whether each key that this warp reads, of the first count, is no
 // greater than the key after it. It gives up at the first that is not.
+template <int nt>
 PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
   constexpr int vt = 4;
   bool ordered = true;
-  for (u32 at = 0; ordered && at < count; at += partitionThreads * vt) {
+  for (u32 at = 0; ordered && at < count; at += nt * vt) {
     Key key[vt], following[vt];
-    const auto tile = striped<partitionThreads, vt>(count - at);
+    const auto tile = striped<nt, vt>(count - at);
     tile.load(key, keys + at);
     tile.load(following, keys + at + 1);
     withOrdinal<Key>(order, [&](auto ordinal) { tile.each([&](int i) { ordered &= ordinal(key[i]) <= ordinal(following[i]); }); });
@@ -33,11 +34,10 @@ PTXSORT_DEVICE bool inOrder(const Order& order, const Key* keys, u32 count) {
 
 // countChunk counts a chunk, for the census too if asked. It leaves shared memory
 // free again after a further barrier.
-template <bool census>
-PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
-  constexpr int nt = partitionThreads, vt = histogramItems;
+template <int nt, bool census>
+PTXSORT_DEVICE void countChunk(const Sort& sort, const Chunk& chunk) {
+  constexpr int vt = histogramItems;
   auto& memory = shared<HistogramShared>();
-  const Chunk chunk(sort, level, index);
   const Bucket bucket = chunk.bucket;
   if (bucket.counted) return;
   const Classifier classifier{sort.order, bucket, memory.lookup};
@@ -56,8 +56,8 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, u32 level, u32 index) {
     tile.load(key, keys + at);
     auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
     if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, bucket.digit, bucket.slices, key, tile, count);
-    else classifier.each(key, count);
-    if (sorted) sorted = inOrder(sort.order, keys + at, lesser(tile.count, followed - at));
+    else classifier.each<(KEY_BITS < 64 ? 2 : 1) * itemGroup>(key, count);
+    if (sorted) sorted = inOrder<nt>(sort.order, keys + at, lesser(tile.count, followed - at));
   };
   for (u32 at = 0, length; at < chunk.count; at += length) {
     length = Chunk::tileLength(chunk.begin, chunk.count, at, nt * vt);

@@ -1,24 +1,17 @@
 // Ranking: finding where each item of a tile goes, once it is grouped by bin.
 //
 // A ranker lies in shared memory, of which it takes bytes(bins). After clear,
-// each thread calls rank for its items in turn, and keeps the tags that it gets.
+// each thread calls rankBatch for its items in turn, and keeps the tags that it gets.
 // After a barrier, the owner of each bin reads its count, and says where it starts.
 // After another, position turns a tag into that start plus the item's rank. Padding
 // goes in an extra bin after the last, and its positions are meaningless.
+//
+// A tag is a bin and a rank. A start or a position is one for the key and one for the value.
 #pragma once
+#include "../common/halves.cuh"
 #include "sort.cuh"
 
 namespace ptxsort::radix {
-
-// Halves keeps two numbers below 2^16 in one register. A tag is a bin and a
-// rank; a start or a position is one for the key and one for the value.
-struct Halves {
-  u32 bits;
-
-  PTXSORT_DEVICE static Halves of(u32 low, u32 high) { return {low + (high << 16)}; }
-  PTXSORT_DEVICE u32 low() const { return bits & 0xffff; }
-  PTXSORT_DEVICE u32 high() const { return bits >> 16; }
-};
 
 constexpr u32 noBin = maxBins;
 
@@ -43,7 +36,8 @@ class AtomicRanker {
     if (threadIdx.x == 0) nextTag[bins] = 0;
   }
 
-  PTXSORT_DEVICE Halves rank(u32 bin) const { return {atomicAdd(&nextTag[bin], Halves::of(0, 1).bits)}; }
+  PTXSORT_DEVICE Halves rank(u32 bin, bool wanted) const { return wanted ? rankMany(bin, 1) : Halves{}; }
+  PTXSORT_DEVICE Halves rankMany(u32 bin, u32 items) const { return {atomicAdd(&nextTag[bin], Halves::of(0, items).bits)}; }
   PTXSORT_DEVICE u32 count(u32 bin) const { return Halves{nextTag[bin]}.high(); }
   PTXSORT_DEVICE void start(u32 bin, Halves at) const { first[bin] = at.low(), nextTag[bin] = bin; }
   PTXSORT_DEVICE Halves position(Halves tag) const { return {first[tag.low()] + tag.high()}; }
@@ -70,14 +64,16 @@ class StableRanker {
 
   // A cell's low half counts the row's keys of a bin. To its high half each adds
   // the bit of its lane, so what one step adds shows which lanes share the bin.
-  PTXSORT_DEVICE Halves rank(u32 bin) const {
+  PTXSORT_DEVICE Halves rank(u32 bin, bool wanted) const {
     const u32 before = cell(bin, ownRow);
     __syncwarp();
-    atomicAdd(&cell(bin, ownRow), laneBit + 1);
+    if (wanted) atomicAdd(&cell(bin, ownRow), laneBit + 1);
     __syncwarp();
     const u32 lowerPeers = (cell(bin, ownRow) - before) & (laneBit - 0x10000);
     return Halves::of(bin, before + __popc(lowerPeers));
   }
+
+  PTXSORT_DEVICE Halves rankMany(u32 bin, u32 items) const { return Halves::of(bin, atomicAdd(&cell(bin, ownRow), items)); }
 
   PTXSORT_DEVICE u32 count(u32 bin) const {
     Halves total{};
@@ -110,5 +106,28 @@ class StableRanker {
   u8* cells;
   u32 ownRow, laneBit;
 };
+
+// rankBatch ranks a few items of each lane of the warp. Lanes that share a bin would queue up
+// for its counter. So if many have that of their team's first item, as with a frequent
+// key or ordered input, those items count themselves by votes, and take their ranks together.
+template <class Ranker, int n>
+PTXSORT_DEVICE void rankBatch(const Ranker& ranker, const u32 (&bin)[n], Halves (&tag)[n]) {
+  constexpr int manyAlike = 12;  // lanes
+  const u32 lane = opaque(threadIdx.x) % 32, leader = lane - lane % Ranker::lanes, common = __shfl_sync(allLanes, bin[0], leader);
+  if (__popc(__ballot_sync(allLanes, bin[0] == common)) < manyAlike) return unrolled<n>([&](int i) { tag[i] = ranker.rank(bin[i], true); });
+
+  const u32 team = allLanes >> (32 - Ranker::lanes) << leader, lower = team & ((1u << lane) - 1);
+  u32 taken = 0;
+  unrolled<n>([&](int i) {
+    const u32 alike = __ballot_sync(allLanes, bin[i] == common);
+    tag[i] = ranker.rank(bin[i], bin[i] != common);
+    if (bin[i] == common) tag[i] = Halves::of(0, taken + __popc(alike & lower));
+    taken += __popc(alike & team);
+  });
+  __syncwarp();
+  const u32 first = __shfl_sync(allLanes, lane == leader ? ranker.rankMany(common, taken).bits : 0, leader);
+  __syncwarp();
+  unrolled<n>([&](int i) { tag[i].bits += bin[i] == common ? first : 0; });
+}
 
 }  // namespace ptxsort::radix

@@ -12,6 +12,7 @@ namespace ptxsort::radix {
 constexpr u32 surveyCells = 256, surveyBands = surveyCells / 32;
 constexpr u32 spikeSamples = 3.5 * partitionThreads * surveyItems / surveyCells;  // 3.5 times the mean cell
 constexpr float bandNoise = 0.2f;     // three standard deviations of a band's count, over its mean
+constexpr int tellingRepeats = 3;     // among the 2,048 pairs that a survey compares
 constexpr u32 marginsPerRange = 128;  // the sampled range is widened by a margin at each end
 
 constexpr float spikesForNextLevel = 1 / 6.f;  // a digit may leave this fraction of the keys in spikes
@@ -47,6 +48,7 @@ struct Survey {
   Range<Ordinal> range;  // all but a few stray keys lie inside it
   float spikes;          // the fraction of the keys that lie in spikes
   float peak;            // the greatest density over the mean one, spikes apart
+  bool repeats;          // whether some keys are so frequent that no curve can spread them
 };
 
 // survey judges a bucket from a histogram of a sample. It holds barriers.
@@ -67,7 +69,7 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Bucket& bucket) {
 
   const Digit digit = Digit::over(range, surveyCells);
   unrolled<surveyItems>([&](int i) { atomicAdd(&memory.cell[digit(sample[i])], 1u); });
-  __syncthreads();
+  const int repeats = __syncthreads_count(sample[0] == sample[2] || sample[0] == sample[3] || sample[1] == sample[2] || sample[1] == sample[3]);
   if (threadIdx.x < surveyCells) {
     u32 count = memory.cell[threadIdx.x];
     u32 crowded = warpSum(count > spikeSamples ? count : 0), band = warpSum(count);
@@ -77,7 +79,7 @@ PTXSORT_DEVICE Survey survey(const Sort& sort, const Bucket& bucket) {
 
   // A peak within the noise is none, and any other may be higher than it looks.
   float peak = float(memory.peak * surveyBands) / samples;
-  return {range, float(memory.crowded) / samples, peak < 1 + bandNoise ? 1 : peak + bandNoise};
+  return {range, float(memory.crowded) / samples, peak < 1 + bandNoise ? 1 : peak + bandNoise, repeats >= tellingRepeats};
 }
 
 // binsFor is how many bins a level takes towards cutting a bucket into so many children.
@@ -105,7 +107,7 @@ PTXSORT_DEVICE void keepCurve(const Sort& sort, const Bucket& bucket) {
 }
 
 // chooseBins sets a bucket's bins, rule and digit. It holds barriers.
-PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Bucket& bucket) {
+PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Bucket& bucket, bool tryCurve = false) {
   const u32 limit = u32(lesser<u64>(sort.binLimit, level == 0 ? maxBins : sort.affordableBins(bucket)));
   const float children = float(bucket.count) / sort.meanBucket;
   Range<Ordinal> range = bucket.bounds;
@@ -123,18 +125,19 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Bucket& bucket) {
       // Fitting a curve pays only for many keys, and for very many if a digit would do.
       const u32 many = limit / 4, veryMany = limit * limit / 4;  // children
       const bool pays = even ? found.peak > curvePeak && children * found.peak > veryMany : children > many;
-      if (level == 0 && pays && fitCurve(sort, bucket, range)) bucket.rule = ByCurve;
+      if (tryCurve && pays && !found.repeats && fitCurve(sort, bucket, range)) bucket.rule = ByCurve;
     }
     // The other rules' bins are only roughly even, so they aim at smaller buckets, which the scan joins.
     const float wanted = children * (bucket.rule == ByDigit ? found.peak : bucket.rule == ByCurve && !last ? curvePeak : roughPeak);
     bins = binsFor(last ? lesser<float>(wanted, limit) : wanted, limit);
+    // A few bins past a power of two are not worth a further step of the search.
+    if (const u32 fewer = 1u << (treeDepth(bins) - 1); bucket.rule == BySplitters && bins < fewer + fewer / 2) bins = fewer;
   }
   bucket.bins = u16(range.width() < limit ? range.width() + 1 : bins);
   bucket.digit = Digit::over(range, bucket.rule == ByCurve ? Spline::intervals : bucket.bins);
 }
 
-// chooseSplitters takes them at equal steps through a sorted sample. A key that
-// spans a whole step gets a bin to itself. It holds barriers.
+// chooseSplitters sorts a sample, and stores its splitters. It holds barriers.
 PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Bucket& bucket) {
   auto& sorted = shared<SampleShared>().sorted;
   // A thread for each bin, or half as many if jobs may have parts, which makes uneven bins cheap.
@@ -144,44 +147,33 @@ PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Bucket& bucket) {
   sortAcross(sample, threads, sorted);
   unrolled<splitterItems>([&](int i) { sorted[i][threadIdx.x] = sample[i]; });
   __syncthreads();
-  auto quantile = [&](u32 bin) {
-    const u32 rank = bin * threads * splitterItems / bucket.bins;
-    return sorted[rank % splitterItems][rank / splitterItems];
-  };
-  if (u32 bin = threadIdx.x; bin < bucket.bins) {
-    Ordinal x = quantile(bin);
-    Table(sort, bucket).splitters()[bin] = x + (bin > 1 && x == quantile(bin - 1) && x < bucket.bounds.hi);
-  }
+  auto keyAt = [&](u32 rank) { return sorted[rank % splitterItems][rank / splitterItems]; };
+  if (u32 bin = threadIdx.x; bin < bucket.bins) Table(sort, bucket).splitters()[bin] = splitterOf(bucket, bin, threads * splitterItems, keyAt);
 }
 
-// sampleBucket completes bucket, and stores it at index in its level's list.
-PTXSORT_DEVICE void sampleBucket(const Sort& sort, u32 level, u32 index, Bucket bucket) {
+// layOutBucket gives chunks and a table to a bucket that has its bins, and stores it at
+// index in its level's list. It holds barriers.
+PTXSORT_DEVICE void layOutBucket(const Sort& sort, u32 level, u32 index, Bucket& bucket, Division division) {
   Bucket& reserved = shared<SampleShared>().reserved;
-  chooseBins(sort, level, bucket);
-  if (level == 0) planSecondLevel(sort, bucket);
-  // Chunks of equal length. Their number is rounded down, unless it falls just short.
-  const u64 tolerance = sort.count / 8;
-  const u64 chunks = greater<u64>(1, (bucket.count * sort.chunks[lesser(level, 2u)] + tolerance) / sort.count);
-  const u64 lead = bucket.begin % lineItems, length = divideUp(lead + bucket.count, chunks * sort.granule) * sort.granule;
-  bucket.chunks = u32(divideUp(lead + bucket.count, length));
+  division.assign(bucket, index);
   __syncthreads();  // every thread has its copy of the bucket
   if (threadIdx.x == 0) reserved = Table::reserve(sort, level, index, bucket);
   __syncthreads();
   for (u32 chunk = threadIdx.x; chunk < reserved.chunks; chunk += partitionThreads) {
-    const u64 begin = greater(chunk * length, lead) - lead, end = lesser((chunk + 1) * length - lead, bucket.count);
+    const u64 begin = division.startOf(bucket, chunk), end = division.startOf(bucket, chunk + 1);
     sort.extents[reserved.firstChunk + chunk] = {bucket.begin + begin, u32(end - begin), index};
   }
+  division.markShares(sort, bucket, index);
   const Table table(sort, reserved);
   for (u32 at = threadIdx.x; at < table.groups * table.bins; at += partitionThreads) table.ofGroup(0)[at] = 0;
-  if (bucket.rule == ByCurve) keepCurve(sort, reserved);
-  if (bucket.rule == BySplitters) chooseSplitters(sort, reserved);
 }
 
-// sampleInput clears the work lists, and makes the whole input the one bucket
-// of the first level.
-PTXSORT_DEVICE void sampleInput(const Sort& sort) {
-  sort.state->clear(1);
-  sampleBucket(sort, 0, 0, {0, sort.count, {0, Ordinal(sort.order.mask)}, sort.start});
+// sampleBucket completes a bucket below the first level.
+PTXSORT_DEVICE void sampleBucket(const Sort& sort, u32 level, u32 index) {
+  Bucket bucket = sort.bucket(level, index);
+  chooseBins(sort, level, bucket);
+  layOutBucket(sort, level, index, bucket, Division(sort, level));
+  if (bucket.rule == BySplitters) chooseSplitters(sort, shared<SampleShared>().reserved);
 }
 
 }  // namespace ptxsort::radix

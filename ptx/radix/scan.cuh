@@ -9,6 +9,7 @@ namespace ptxsort::radix {
 struct ScanShared {
   BlockScan<u64> scan;
   u64 start[partitionThreads + 1];  // of each bin, within the bucket
+  u64 earlier;                      // the next level's totals, before this bucket's children
   u16 hop[partitionThreads + 1];
   bool leads[partitionThreads];
 };
@@ -52,6 +53,23 @@ PTXSORT_DEVICE void listCopies(const Sort& sort, u64 begin, u64 count, Place pla
   });
 }
 
+// listJob lists a bucket for the finish, or reports that it is too large.
+PTXSORT_DEVICE bool listJob(const Sort& sort, const Bucket& bucket) {
+  State& listed = *sort.state;
+  Job job{bucket.begin, bucket.count, bucket.place};
+  if (bucket.count <= sort.jobLimit) {
+    sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
+  } else if (bucket.count <= sort.oversizeLimit) {
+    sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
+  } else if (bucket.place == Spare && bucket.count <= sort.parts * sort.jobLimit) {
+    const u32 parts = divideUp(u32(bucket.count), sort.jobLimit), first = atomicAdd(&listed.jobs, parts);
+    for (u32 part = 0; part < parts; part++) job.part = part, sort.jobs[first + part] = job;
+  } else {
+    return false;
+  }
+  return true;
+}
+
 // scanBucket leaves shared memory free again after a further barrier.
 PTXSORT_DEVICE void scanBucket(const Sort& sort, u32 level, u32 index) {
   auto& memory = shared<ScanShared>();
@@ -77,21 +95,21 @@ PTXSORT_DEVICE void scanBucket(const Sort& sort, u32 level, u32 index) {
   const bool equal = bounds.width() == 0;
 
   listCopies(sort, begin, equal ? count : 0, place);
-  if (equal || count == 0) return;
-  State& listed = *sort.state;
-  const Job job{begin, count, place};
-  if (count <= sort.jobLimit) {
-    sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
-  } else if (count <= sort.oversizeLimit) {
-    sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
-  } else if (place == Spare && count <= sort.parts * sort.jobLimit) {
-    const u32 parts = divideUp(u32(count), sort.jobLimit), first = atomicAdd(&listed.jobs, parts);
-    for (u32 part = 0; part < parts; part++) sort.jobs[first + part] = {begin, count, place, false, part};
-  } else {
-    Level& deeper = listed.level[level + 1];
-    sort.bucket(level + 1, atomicAdd(&deeper.buckets, 1u)) = {begin, count, bounds, place};
-    atomicMax(&deeper.longest, count);
+  const Bucket child{begin, count, bounds, place};
+  const bool deeper = !equal && count > 0 && !listJob(sort, child);
+
+  // The block's buckets take one atomic together.
+  const u32 children = __syncthreads_count(deeper);
+  if (children == 0) return;
+  if (level == 0) {
+    // A few leftovers are not alike: they must spread over all blocks.
+    const bool alike = !__syncthreads_or(deeper && !suitsAlike(sort, children, count)) && 2 * children > bucket.bins;
+    if (bin == 0) sort.state->alike = alike;
   }
+  const u64 mine = deeper ? listedAs(child) : 0, before = memory.scan.exclusiveSum(mine);
+  if (bin == partitionThreads - 1) memory.earlier = reserveInLevel(sort, level + 1, before + mine);
+  __syncthreads();
+  if (deeper) listBucket(sort, level + 1, child, {memory.earlier + before});
 }
 
 }  // namespace ptxsort::radix

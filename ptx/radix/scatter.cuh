@@ -22,7 +22,7 @@ class Scatter {
 
   // move leaves shared memory free again after a further barrier.
   PTXSORT_DEVICE void move(const Sort& sort, const Chunk& chunk) {
-    if (!chunk.bucket.unsorted) return;
+    if (!chunk.bucket.unsorted || chunk.count == 0) return;
     if (solo) prefetch(sort.keysAt(chunk.bucket.place) + chunk.begin, lesser<u32>(chunk.count, nt * vt));
     prepare(sort, chunk);
     Items<Key> key;
@@ -173,7 +173,7 @@ class Scatter {
   // its steps holds barriers.
   PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Items<Key>& key) {
     Items<Halves> tag{};
-    Items<Value> value;
+    Items<Value> value{};
     const InFlight tile{at, bucket.bins, itemsAt(at), Ranker(arena, bucket.bins), tileAt(at), key, value, tag};
     rankKeys(sort, tile);
     const u32 own = ownBin(opaque(tile.bins));
@@ -200,13 +200,15 @@ class Scatter {
   PTXSORT_DEVICE void rankKeys(const Sort& sort, const InFlight& tile) {
     if (overlaid) awaitBulkReads(), __syncthreads();
     if (stable) tile.ranker.clear(tile.bins);
+    // A warp that waits for one load waits for all that it has started, so this must come before the values'.
+    if (solo && stable) unrolled<batches>([&](int b) { awaitValue(tile.key[b][batchItems - 1]); });
     const Classifier classifier{stable ? sort.order : sort.order.injective<Key>(), bucket, lookup};
     tile.eachBatch([&](int b) {
       const Batch batch = tile.first.batch(b).fresh();
       u32 bin[batchItems];
       classifier.each(tile.key[b], [&](int i, u32 found) { bin[i] = batch.has(i) ? found : tile.bins; });
       if (solo) withValue(sort, [&](auto zero) { loadValues(sort, tile, b, zero); });
-      batch.each([&](int i) { tile.tag[b][i] = tile.ranker.rank(bin[i]); });
+      rankBatch(tile.ranker, bin, tile.tag[b]);
       batch.each([&](int i) { tile.tag[b][i].bits = opaque(tile.tag[b][i].bits); });  // keeps them packed
     });
     if (solo) prefetch(keysAt(sort, after(tile)), lengthAt(after(tile)));

@@ -46,6 +46,7 @@ struct Bucket {
   u64 begin, count;
   Range<Ordinal> bounds;  // no key lies outside them
   Place place;
+  u32 firstUnit;  // where it lies among its level's buckets: see share.cuh
 
   // From the sample.
   u16 bins;
@@ -55,6 +56,7 @@ struct Bucket {
   u32 table;     // where its rows start in Sort::tables
   u16 slices;    // how many the census cuts each bin into, or 0
   bool counted;  // whether the census has filled in its table
+  bool isInput;  // whether it is the first level's
 
   u32 unsorted;  // from the histogram: whether any key may precede a smaller one
 
@@ -69,18 +71,23 @@ struct Extent {
   u32 bucket;  // its index in the level's list
 };
 
+// Share is the chunks that one block takes.
+struct Share {
+  u32 firstChunk, endChunk;
+};
+
 // A bucket in Spare that is only a few times too large for a block needs no further
 // level. Its job is listed once for each of its parts, which as many blocks finish.
 constexpr u32 maxParts = 4;
 
 struct Job {
-  u64 begin : 44;
-  u64 count : 15;
+  u64 begin : 43;
+  u64 count : 16;
   u64 place : 2;
   u64 sorted : 1;  // in order already, and only to be copied
   u64 part : 2;
 };
-static_assert(maxParts * largeFinishThreads * finishItems < 1 << 15);
+static_assert(maxParts * hugeFinishThreads * finishItems < 1 << 16);
 
 // Tickets number the work items of all the passes that the drain runs, consecutively.
 struct Tickets {
@@ -88,8 +95,11 @@ struct Tickets {
 };
 
 struct Level {
-  u32 buckets, chunks, tableWords;
-  u64 longest;  // of the buckets
+  u64 listed;  // two numbers in one word, so that one atomic gives a bucket both its index and its first unit
+  u32 tableWords;
+
+  PTXSORT_DEVICE u32 buckets() const { return u32(listed); }
+  PTXSORT_DEVICE u32 units() const { return u32(listed >> 32); }
 };
 
 // The first levels choose bins from random samples, and so may make little progress.
@@ -102,14 +112,15 @@ constexpr int maxLevels = (sampledLevels > 0 ? sampledLevels : 1) + divideUp(KEY
 // State holds the lengths of the work lists, and the first level's curve.
 struct State {
   u32 jobs, oversizeJobs;
+  bool alike;  // whether the second level's buckets are, so that blocks may divide them whole
   Tickets tickets;
   Level level[maxLevels + 1];
   Curve curve;
 
-  // clear empties the lists, bar so many buckets of the first level. The whole block calls it.
-  PTXSORT_DEVICE void clear(u32 buckets) {
-    if (threadIdx.x <= maxLevels) level[threadIdx.x] = {threadIdx.x == 0 ? buckets : 0};
-    if (threadIdx.x == 0) jobs = oversizeJobs = 0, tickets = {};
+  // clear empties the lists, bar the first level's. The whole block calls it.
+  PTXSORT_DEVICE void clear(Level first = {}) {
+    if (threadIdx.x <= maxLevels) level[threadIdx.x] = {threadIdx.x == 0 ? first.listed : 0};
+    if (threadIdx.x == 0) jobs = oversizeJobs = 0, alike = false, tickets = {};
   }
 };
 
@@ -118,6 +129,7 @@ struct Sort {
   Order order;
   bool injective;  // whether keys with equal ordinals have equal bits
   bool keepKeys;   // whether keys have to reach Output; an argsort has no use for them
+  bool drainFollows;  // whether it runs the first level
   Place start;
   Column keys, values;
 
@@ -127,14 +139,18 @@ struct Sort {
   u32 runs;           // if not 0, the input is cut into this many jobs, and there are no levels
   u32 meanBucket;     // the size to aim for, so that nearly all fit a job
   u32 binLimit;       // the most bins of a bucket
-  u32 granule;        // chunks are cut at multiples of this: the scatter's tile
-  u32 chunks[3];      // how many the whole input is cut into: by level 0, by 1, and by the rest
+  u32 blocks;         // that work on a level at once
+  u32 mostShares[2];  // of the first level, and of any other
+  u32 leastShare;     // in keys
+  u32 sampleCount;    // the keys in sample: a power of two from 256, or 0 if there will be no splitters
   u32 censusLimit;    // the most slices that the census may count, or 0 for no census
   u32 seed;           // of the samples; it changes the speed, never the result
 
   State* state;
   Bucket* buckets[2];  // of even and of odd levels
   Extent* extents;     // by chunk
+  Share* shares;
+  void* sample;  // ordinals of the input, in order
   u64* tables;
   u8* census;
   Job *jobs, *oversizeJobs;
@@ -145,27 +161,6 @@ struct Sort {
   // Below the first level, small buckets may be many, so they get few bins, which bounds the tables.
   PTXSORT_DEVICE u64 affordableBins(const Bucket& bucket) const { return bucket.count / oversizeLimit * minBins; }
   PTXSORT_DEVICE Key* keysAt(Place place) const { return static_cast<Key*>(keys.at[place]); }
-};
-
-// Tiles start at multiples of this many elements, bar a chunk's first, so that a
-// warp's loads do not straddle cache lines.
-constexpr u32 lineItems = 32;
-
-// Chunk is the tiles of a bucket that one block takes, in the histogram and in the scatter.
-struct Chunk {
-  Bucket& bucket;
-  u32 index;  // within the bucket
-  u64 begin;
-  u32 count;
-
-  PTXSORT_DEVICE Chunk(const Sort& sort, u32 level, u32 chunk)
-      : bucket(sort.bucket(level, sort.extents[chunk].bucket)), index(chunk - bucket.firstChunk),
-        begin(sort.extents[chunk].begin), count(sort.extents[chunk].count) {}
-
-  // tileLength is the length of the tile at a position, given that of a whole one.
-  PTXSORT_DEVICE static u32 tileLength(u64 begin, u32 count, u32 at, u32 whole) {
-    return lesser(whole - u32(begin + at) % lineItems, count - at);
-  }
 };
 
 }  // namespace ptxsort::radix

@@ -1,6 +1,6 @@
 // What the passes of a level record about one bucket.
 #pragma once
-#include "sort.cuh"
+#include "share.cuh"
 
 namespace ptxsort::radix {
 
@@ -19,19 +19,17 @@ struct Table {
   PTXSORT_DEVICE Table(const Sort& sort, const Bucket& bucket)
       : words(sort.tables + bucket.table), bins(bucket.bins), groups(divideUp(bucket.chunks, group)) {}
 
-  // reserve allocates a bucket's chunks and table, and stores it at index in its
+  // reserve allocates a bucket's table, and stores it at index in its
   // level's list. One thread calls it.
   PTXSORT_DEVICE static const Bucket& reserve(const Sort& sort, u32 level, u32 index, Bucket& bucket) {
-    Level& totals = sort.state->level[level];
     const u32 bytes = bucket.bins * (8 * divideUp(bucket.chunks, group) + sizeof(Ordinal) + 4 * bucket.chunks);
-    bucket.firstChunk = atomicAdd(&totals.chunks, bucket.chunks);
-    bucket.table = atomicAdd(&totals.tableWords, divideUp(bytes, 8u));
+    bucket.table = level == 0 ? 0 : atomicAdd(&sort.state->level[level].tableWords, divideUp(bytes, 8u));
     sort.bucket(level, index) = bucket;
     return bucket;
   }
 
   PTXSORT_DEVICE u64* ofGroup(u32 index) const { return words + index * bins; }
-  // The least ordinal of each bin, unless a digit decides the bins.
+  // The least ordinal of each bin, unless a digit or the input's sample decides the bins.
   PTXSORT_DEVICE Ordinal* splitters() const { return reinterpret_cast<Ordinal*>(ofGroup(groups)); }
   PTXSORT_DEVICE u32* ofChunk(u32 index) const { return reinterpret_cast<u32*>(splitters() + bins) + index * bins; }
 

@@ -21,9 +21,12 @@ constexpr int minBins = 16;
 
 constexpr int surveyItems = 4;    // samples that judge whether keys are even
 constexpr int splitterItems = 8;  // samples that a thread holds, when splitters are chosen
+constexpr int placedKeys = 32;    // of the input's sample, by each block that sorts it
 constexpr int curveItems = 16;    // samples that a curve is fitted to
 
-constexpr u32 censusCells = byTuning(106, 56) * 1024;  // a byte of shared memory each
+// A histogram in a launch of its own has one block on each multiprocessor, as the scatter does.
+constexpr int soloHistogramThreads = byTuning(1024, 512);
+constexpr u32 censusCells = byTuning(220, 56) * 1024;  // a byte of shared memory each
 
 // These are the most that 64 registers hold without spilling. With 1 KiB more,
 // two blocks of the scatter no longer fit a multiprocessor.
@@ -38,14 +41,15 @@ constexpr u32 scatterBytes = byTuning(108, 60) * 1024;
 constexpr u32 soloScatterBytes = 222 * 1024;
 constexpr int soloScatterItems = KEY_BITS < 64 ? 32 : 24;
 constexpr int soloUnstableItems = 32;
-constexpr int soloWideItems = KEY_BITS < 64 ? 24 : 20;
+constexpr int soloWideItems = 20;
 
 // Small blocks finish faster, because more of them overlap their phases. Large
-// ones can save a level.
+// and huge ones can save a level. The portable tuning has no room for huge ones.
 constexpr int finishItems = 15;
 constexpr int partItems = 4;  // those in flight, when a job has parts
 constexpr int smallFinishThreads = byTuning(256, 128);
 constexpr int largeFinishThreads = byTuning(512, 256);
+constexpr int hugeFinishThreads = byTuning(1024, 256);
 
 // finishBlocks is how many blocks of nt threads the registers must allow.
 constexpr int finishBlocks(int nt, bool stable) { return byTuning(stable || KEY_BITS == 64 ? 1024 : 1280, 256) / nt; }

@@ -2,12 +2,12 @@
 //
 // The check reads all offsets before any key moves, and cuts the segments into
 // tiles. A block then sorts each tile's short segments, and lists the others by
-// length: for a block of one of four sizes, or as buckets for the radix sort's levels,
+// length: for a block of a size that holds them, or as buckets for the radix sort's levels,
 // which start at level 1 and know nothing of offsets. If the segments are few, one
 // kernel checks and lists them all, short or not.
 #pragma once
 #include "../keys/offsets.cuh"
-#include "../radix/sort.cuh"
+#include "../radix/share.cuh"
 #include "tuning.cuh"
 
 namespace ptxsort::segments {
@@ -16,7 +16,7 @@ namespace ptxsort::segments {
 struct List {
   Job* jobs;
   u32* count;
-  u32 limit;  // the most keys in a job; 0 if there is no such block
+  u32 above, upTo;  // their lengths; zeros if there is no such block
 };
 
 // TileExtent is one tile's segments and their keys. The keys of the last segment are
@@ -31,7 +31,7 @@ struct Batch {
   Offsets offsets;
   TileExtent* tiles;  // null if the offsets are only to be checked
   u32* refused;  // whether any offset is invalid
-  List narrow, wide;
+  List medium;
 
   PTXSORT_DEVICE u64 segments() const { return greater<u64>(offsets.length, 1) - 1; }
 };
@@ -41,11 +41,11 @@ struct Batch {
 PTXSORT_DEVICE void listSegment(const Sort& sort, const Batch& batch, u64 begin, u64 count) {
   State& listed = *sort.state;
   const Job job{begin, count, sort.start, false};
-  if (count <= batch.narrow.limit) batch.narrow.jobs[atomicAdd(batch.narrow.count, 1u)] = job;
+  const Bucket bucket{begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
+  if (batch.medium.above < count && count <= batch.medium.upTo) batch.medium.jobs[atomicAdd(batch.medium.count, 1u)] = job;
   else if (count <= sort.jobLimit) sort.jobs[atomicAdd(&listed.jobs, 1u)] = job;
   else if (count <= sort.oversizeLimit) sort.oversizeJobs[atomicAdd(&listed.oversizeJobs, 1u)] = job;
-  else if (count <= batch.wide.limit) batch.wide.jobs[atomicAdd(batch.wide.count, 1u)] = job;
-  else sort.bucket(1, atomicAdd(&listed.level[1].buckets, 1u)) = {begin, count, {0, Ordinal(sort.order.mask)}, sort.start};
+  else listBucket(sort, 1, bucket, {reserveInLevel(sort, 1, listedAs(bucket))});
 }
 
 // numberOutside has the grid set index[i] = i for an argsort's keys outside all segments.

@@ -40,8 +40,7 @@ PTXSORT_DEVICE void checkBatch(const Batch& batch) {
 PTXSORT_DEVICE void listFew(const Sort& sort, const Batch& batch) {
   u64 begin = 0, end = 0;
   if (threadIdx.x < batch.offsets.length) begin = batch.offsets[threadIdx.x], end = batch.offsets[lesser<u64>(threadIdx.x + 1, batch.segments())];
-  if (blockIdx.x == 0) sort.state->clear(0);
-  if (blockIdx.x == 0 && threadIdx.x == 0) *batch.wide.count = 0;
+  if (blockIdx.x == 0) sort.state->clear();
   const bool refused = __syncthreads_or(!batch.offsets.check(begin, end));
   if (blockIdx.x == 0 && !refused && begin < end) listSegment(sort, batch, begin, end - begin);
   numberOutside(sort, batch, refused);

@@ -26,12 +26,8 @@ constexpr int tileThreads = 256;
 constexpr int tileSteps = tileThreads * laneItems;
 constexpr int tileItems = (tileSteps + shortLength) / tileThreads;
 
-// Blocks for medium segments. In the large tuning they hold 1,024 keys and 8,192.
-constexpr int narrowThreads = 96;
-constexpr int wideThreads = byTuning(576, 288);
-
 // These are how many blocks the registers must allow.
 constexpr int tileBlocks(bool stable) { return byTuning(stable && KEY_BITS == 64 ? 3 : stable || KEY_BITS == 64 ? 4 : 6, 1); }
-constexpr int mediumBlocks(int nt) { return byTuning(2 * wideThreads / nt, 1); }
+constexpr int mediumBlocks(int nt) { return byTuning(1152 / nt, 1); }
 
 }  // namespace ptxsort::segments

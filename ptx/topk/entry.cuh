@@ -32,6 +32,16 @@ struct Input {
   }
 
   PTXSORT_DEVICE u64 position(u64 i) const { return positions ? positions[i] : begin + i; }
+
+  // get reads several keys and their positions. No branch lies between the loads, so they overlap.
+  template <int n>
+  PTXSORT_DEVICE void get(const u64 (&at)[n], Entry (&entry)[n]) const {
+    auto read = [&](auto zero) { unrolled<n>([&](int i) { entry[i] = {reinterpret_cast<const decltype(zero)*>(keys)[at[i]], begin + at[i]}; }); };
+    if (narrowing == 0) read(Ordinal());
+    else if (narrowing == 1) read(u16());
+    else read(u8());
+    if (positions) unrolled<n>([&](int i) { entry[i].position = positions[at[i]]; });
+  }
 };
 
 // List has room for entries, in shared or in global memory.

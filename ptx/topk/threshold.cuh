@@ -61,11 +61,10 @@ PTXSORT_DEVICE Entry drawMinimum(const Input& input, u32 draws, u64 seed) {
   Entry least = Entry::last();
 #pragma unroll 1
   for (u32 done = 0; done < draws; done += drawsAtOnce) {
+    u64 at[drawsAtOnce];
     Entry drawn[drawsAtOnce];
-    unrolled<drawsAtOnce>([&](int i) {
-      const u64 at = __umul64hi(scramble(start + lesser(done + i, draws - 1)), input.count);
-      drawn[i] = {input.key(at), input.position(at)};
-    });
+    unrolled<drawsAtOnce>([&](int i) { at[i] = __umul64hi(scramble(start + lesser(done + i, draws - 1)), input.count); });
+    input.get(at, drawn);
     withOrdinal<Ordinal, true>(input.order, [&](auto ordinal) {
       unrolled<drawsAtOnce>([&](int i) { least = lesser(least, Entry{ordinal(drawn[i].ordinal), drawn[i].position}); });
     });

@@ -33,13 +33,12 @@ func (p *Plan) arguments(scratch driver.DevicePtr, at Addresses) kernels.RadixSo
 	}
 
 	s.MeanBucket, s.BinLimit, s.Seed = uint32(p.meanBucket), uint32(p.binLimit), p.seed
-	s.OversizeLimit, s.CensusLimit = uint32(p.oversizeLimit()), uint32(p.censusCells())
-	s.Granule = uint32(p.tile()) // a chunk is whole tiles of the scatter
+	s.OversizeLimit, s.CensusLimit = uint32(p.oversizeLimit), uint32(p.censusCells())
+	s.MostShares, s.LeastShare = [...]uint32{uint32(p.firstShares()), uint32(p.laterShares())}, uint32(p.leastShare())
+	s.Blocks, s.DrainFollows = uint32(p.levelBlocks()), p.launched == 0
+	s.Shares, s.Sample, s.SampleCount = p.parts.shares.In(scratch), p.parts.sample.In(scratch), uint32(p.sampleCount())
 	if p.levels == 1 {
 		s.Parts = uint32(p.kernels.MaxParts())
-	}
-	for level := range s.Chunks {
-		s.Chunks[level] = uint32(p.chunks(level))
 	}
 	s.Buckets = [...]driver.DevicePtr{p.parts.buckets[0].In(scratch), p.parts.buckets[1].In(scratch)}
 	s.Extents, s.Census, s.Tables = p.parts.extents.In(scratch), p.parts.census.In(scratch), p.parts.tables.In(scratch)

@@ -61,9 +61,6 @@ func (p *Plan) Enqueue(stream *engine.Stream, scratch driver.DevicePtr, at Addre
 // A launch for a list that is usually short gets this many blocks for each resident one. They loop.
 const digitFinishWaves, oversizeFinishWaves = 2, 4
 
-// drainBlocksPerTile lets blocks scan while others scatter.
-const drainBlocksPerTile = 2
-
 // sortRuns sorts a small input: each run on its own, then all of them together.
 func (p *Plan) sortRuns(stream *engine.Stream, s *kernels.RadixSort) error {
 	if err := p.finish(stream, p.runs, s, false); err != nil || p.runs == 1 {
@@ -94,7 +91,7 @@ func (p *Plan) sortDigits(stream *engine.Stream, s kernels.RadixSort) error {
 // sortBuckets partitions the input until every bucket fits a block, and finishes
 // the buckets.
 func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
-	if err := p.kernels.Sample(stream, 1, *s, 0); err != nil {
+	if err := p.kernels.Sample(stream, 1+p.sampleCount()/p.kernels.PlacedKeys(), *s, 0); err != nil {
 		return err
 	}
 	for level, buckets := 0, 1; level < p.launched; level++ {
@@ -105,7 +102,7 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 	}
 	// A level with a bin for each ordinal leaves none after it.
 	if p.launched == 0 || s.Order.Mask >= uint64(p.binLimit) {
-		if err := p.kernels.Drain(stream, min(p.firstBlocks(), drainBlocksPerTile*p.tiles()), *s, uint32(p.launched)); err != nil {
+		if err := p.kernels.Drain(stream, p.drainBlocks(), *s, uint32(p.launched)); err != nil {
 			return err
 		}
 	}
@@ -115,7 +112,7 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 	if p.lowBits > 0 {
 		jobs = min(jobs, digitFinishWaves*p.resident())
 	}
-	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.oversizeLimit() {
+	if err := p.finish(stream, jobs, s, false); err != nil || p.jobLimit == p.oversizeLimit {
 		return err
 	}
 	return p.finish(stream, min(jobs/2, oversizeFinishWaves*p.resident()), s, true)
@@ -124,46 +121,51 @@ func (p *Plan) sortBuckets(stream *engine.Stream, s *kernels.RadixSort) error {
 // partition enqueues the passes of a level that has at most so many buckets.
 // The first level's sample has been taken.
 func (p *Plan) partition(stream *engine.Stream, s *kernels.RadixSort, level, buckets int) error {
-	k, chunks := p.kernels, p.chunks(level)+buckets-1
-	if level > 0 {
+	k, blocks := p.kernels, int(s.MostShares[min(level, 1)])
+	count := k.Histogram
+	switch {
+	case level > 0:
 		if err := k.Sample(stream, buckets, *s, uint32(level)); err != nil {
 			return err
 		}
+	case s.CensusLimit > 0:
+		count = k.Census
 	}
-	var err error
-	if level == 0 && s.CensusLimit > 0 {
-		err = k.Census(stream, chunks, *s, 0)
-	} else {
-		err = k.Histogram(stream, chunks, *s, uint32(level))
-	}
-	if err != nil {
+	if err := count(stream, blocks, *s, uint32(level)); err != nil {
 		return err
 	}
-	if err := k.Scan(stream, buckets, *s, uint32(level)); err != nil {
+	if level == 0 {
+		blocks++ // for the scan
+	} else if err := k.Scan(stream, buckets, *s, uint32(level)); err != nil {
 		return err
 	}
 	switch {
 	case p.carried == 8:
-		return k.ScatterWide(stream, chunks, *s, uint32(level))
+		return k.ScatterWide(stream, blocks, *s, uint32(level))
 	case p.stable:
-		return k.ScatterStable(stream, chunks, *s, uint32(level))
+		return k.ScatterStable(stream, blocks, *s, uint32(level))
 	default:
-		return k.ScatterUnstable(stream, chunks, *s, uint32(level))
+		return k.ScatterUnstable(stream, blocks, *s, uint32(level))
 	}
 }
 
 // finish enqueues the finish of the ordinary jobs, or of the oversize ones.
 func (p *Plan) finish(stream *engine.Stream, blocks int, s *kernels.RadixSort, oversize bool) error {
-	switch k, large := p.kernels, oversize || p.jobLimit == p.largeJob; {
-	case large && p.stable:
-		return k.FinishLargeStable(stream, blocks, *s, oversize)
-	case large:
-		return k.FinishLargeUnstable(stream, blocks, *s, oversize)
-	case p.stable:
-		return k.FinishSmallStable(stream, blocks, *s, oversize)
-	default:
-		return k.FinishSmallUnstable(stream, blocks, *s, oversize)
+	k, limit := p.kernels, p.jobLimit
+	if oversize {
+		limit = p.oversizeLimit
 	}
+	stable, unstable := k.FinishHugeStable, k.FinishHugeUnstable
+	switch limit {
+	case p.small:
+		stable, unstable = k.FinishSmallStable, k.FinishSmallUnstable
+	case p.large:
+		stable, unstable = k.FinishLargeStable, k.FinishLargeUnstable
+	}
+	if p.stable {
+		return stable(stream, blocks, *s, oversize)
+	}
+	return unstable(stream, blocks, *s, oversize)
 }
 
 // gatherValues puts each value array in the order of the sorted index.

@@ -12,6 +12,7 @@ type parts struct {
 	// The work lists of ptx/radix/sort.cuh.
 	buckets                 [2]gpu.Part
 	extents, census, tables gpu.Part
+	shares, sample          gpu.Part
 	jobs, oversizeJobs      gpu.Part
 	state                   gpu.Part // last, so that a segmented sort clears it with what follows
 }
@@ -43,8 +44,8 @@ func (p *Plan) layOutLevels() {
 	// A bucket's table has a row of splitters, and a row of counts for each chunk
 	// and for each group of chunks. Its first of each has MinBins entries for
 	// every oversize job's worth of keys, at most. All buckets together have no
-	// more further chunks than the whole input would, and a census's.
-	buckets, moreChunks := p.mostBuckets(), p.chunks(2)+p.chunks(0)
+	// more further chunks than there are shares.
+	buckets, moreChunks := p.mostBuckets(), p.mostShares()
 	const splitter, groupCount, chunkCount, rounding = 8, 8, 4, 4
 	tableBytes := (p.binLimit+buckets*k.MinBins())*(splitter+groupCount+chunkCount) +
 		p.binLimit*(moreChunks*chunkCount+moreChunks/k.ChunkGroup()*groupCount) + buckets*rounding
@@ -54,7 +55,8 @@ func (p *Plan) layOutLevels() {
 
 	p.parts.buckets = [2]gpu.Part{p.Add(buckets * k.BucketBytes()), p.Add(buckets * k.BucketBytes())}
 	p.parts.extents = p.Add((buckets + moreChunks) * k.ExtentBytes())
-	p.parts.census = p.Add(p.censusCells() * p.chunks(0))
+	p.parts.shares, p.parts.sample = p.Add((buckets+moreChunks)*k.ShareBytes()), p.Add(p.sampleCount()*splitter)
+	p.parts.census = p.Add(p.censusCells() * p.firstShares())
 	p.parts.tables = p.Add(tableBytes)
 	p.parts.jobs = p.Add(jobs * k.JobBytes())
 	p.parts.oversizeJobs = p.Add(p.N / p.jobLimit * k.JobBytes())
@@ -63,8 +65,8 @@ func (p *Plan) layOutLevels() {
 
 // mostBuckets bounds the buckets of any one level.
 func (p *Plan) mostBuckets() int {
-	if p.listed == 0 && p.Order.Mask()>>p.Order.Lo < uint64(p.binLimit) {
-		return 1 // the first level has a bin for each ordinal
+	if p.listed == 0 && p.binsAreOrdinals() {
+		return 1
 	}
-	return p.N / p.oversizeLimit() // each is too large for a job
+	return p.N / p.oversizeLimit // each is too large for a job
 }

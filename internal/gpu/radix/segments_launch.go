@@ -16,8 +16,8 @@ func init() {
 }
 
 // A list of segments is often empty, so its launch gets only a few waves of blocks, which
-// loop. These are the most blocks for each multiprocessor.
-const narrowBlocks, wideBlocks, finishBlocks, oversizeBlocks = 96, 8, 20, 6
+// loop. These are the most blocks for each multiprocessor, or the keys that its medium blocks hold.
+const mediumKeys, finishBlocks, oversizeBlocks = 1 << 17, 20, 6
 
 // sortSegments enqueues a sort with segments. If the offsets are refused, the rows stay
 // as they are, and an index is 0, 1, 2, ...
@@ -73,24 +73,16 @@ func (p *Plan) sortMedium(stream *engine.Stream, s kernels.SegmentsMediumSort, b
 	if k == nil {
 		return nil
 	}
-	narrow, wide := k.NarrowUnstable, k.WideUnstable
+	sort := k.Unstable
 	if p.stable {
-		narrow, wide = k.NarrowStable, k.WideStable
+		sort = k.Stable
 	}
-	if b.Narrow.Limit > 0 {
-		if err := narrow(stream, p.blocks(p.listed, narrowBlocks), s, b.Narrow.Jobs, b.Narrow.Count); err != nil {
-			return err
-		}
-	}
-	if p.most(p.largeJob) == 0 {
-		return nil
-	}
-	return wide(stream, p.blocks(p.most(p.largeJob), wideBlocks), s, b.Wide.Jobs, b.Wide.Count)
+	return sort(stream, p.blocks(p.listed, mediumKeys/p.segmented.mediumUpTo), s, b.Medium.Jobs, b.Medium.Count)
 }
 
 // sortListed enqueues the radix sort's own kernels, for the segments in its lists.
 func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
-	if p.most(max(p.segmented.shortLength, p.segmented.narrowJob)) == 0 {
+	if p.most(p.segmented.shortLength) == 0 {
 		return nil
 	}
 	if segments := p.most(p.longestJob()); segments > 0 {
@@ -100,7 +92,7 @@ func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
 			}
 			segments = min(segments*p.binLimit, p.mostBuckets())
 		}
-		if err := p.kernels.Drain(stream, min(p.resident(), drainBlocksPerTile*p.tiles()), *s, uint32(1+p.launched)); err != nil {
+		if err := p.kernels.Drain(stream, p.drainBlocks(), *s, uint32(1+p.launched)); err != nil {
 			return err
 		}
 	}
@@ -109,7 +101,7 @@ func (p *Plan) sortListed(stream *engine.Stream, s *kernels.RadixSort) error {
 	if p.launched == 0 {
 		blocks = p.blocks(jobs+p.listed, finishBlocks)
 	}
-	if err := p.finish(stream, blocks, s, false); err != nil || p.jobLimit == p.largeJob {
+	if err := p.finish(stream, blocks, s, false); err != nil || p.jobLimit == p.oversizeLimit {
 		return err
 	}
 	return p.finish(stream, p.blocks(jobs, oversizeBlocks), s, true)

@@ -18,12 +18,12 @@ type segmentPlan struct {
 	short  *kernels.Segments
 	medium *kernels.SegmentsMedium // or nil
 
-	shortLength        int // the most keys that the kernel for short segments takes, or 0 if they are few, and so all listed
-	narrowJob, wideJob int // the most keys that medium's blocks take, or 0
+	shortLength             int // the most keys that the kernel for short segments takes, or 0 if they are few, and so all listed
+	mediumAbove, mediumUpTo int // the lengths that medium takes
 
-	tiles, refused, narrowCount, wideCount gpu.Part
-	zeroBytes                              int // those start as zeros, with the sort's progress before them
-	narrowJobs, wideJobs                   gpu.Part
+	tiles, refused, mediumCount gpu.Part
+	zeroBytes                   int // those start as zeros, with the sort's progress before them
+	mediumJobs                  gpu.Part
 }
 
 func (p *Plan) loadSegments(e *engine.Engine) (err error) {
@@ -38,8 +38,7 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	}
 	limits, s := &e.Config().Limits, &p.segmented
 	large := p.N >= cmp.Or(limits.PassesFrom, largeSegmentsFrom)
-	var small int
-	p.shape, small = p.anyShape(limits)
+	p.shape = p.anyShape(limits)
 	fewSegments := cmp.Or(limits.FewSegments, s.short.ListThreads()-1)
 	few := p.Segments <= fewSegments
 	if !few {
@@ -47,25 +46,25 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	}
 	// Fewer segments must never need more scratch: a sort by columns reserves it for the most.
 	p.listed = max(p.most(s.short.ShortLength()), min(p.most(0), fewSegments))
-	p.meanBucket = fullBucketFor(small)
-	if large { // or else one launch of the finish takes all jobs
-		p.jobLimit = small
-	}
 
 	// A launch costs the same when its list is empty, and other kernels can take
 	// its segments, so the mean length decides whether it is likely to pay.
-	mean := p.N / max(p.Segments, 1)
-	if p.Order.Bytes < 8 && (mean > p.largeJob/2 || !few && mean > s.shortLength/2) {
-		if s.medium, err = kernels.LoadSegmentsMedium(e); err != nil {
+	mean := gpu.DivideUp(p.N, max(p.Segments, 1))
+	p.meanBucket = fullBucketFor(p.small)
+	if !few && p.Order.Bytes < 8 && mean > s.shortLength/2 {
+		if err := p.planMedium(e, mean); err != nil {
 			return err
 		}
-		if s.wideJob = s.medium.WideJob(); !few {
-			s.narrowJob = s.medium.NarrowJob()
-		}
+	}
+	if max(p.large, s.mediumUpTo) < mean && mean <= p.huge {
+		p.jobLimit, p.oversizeLimit = p.huge, p.huge
+	}
+	if large { // or else one launch of the finish takes all jobs
+		p.jobLimit = p.small
 	}
 	if large && mean > p.longestJob() || p.InLongSegments >= cmp.Or(limits.PassesFrom, largeSegmentsFrom) {
 		p.launched = 1
-		if mean > p.meanBucket*p.binLimit && p.Order.Mask()>>p.Order.Lo >= uint64(p.binLimit) {
+		if mean > p.meanBucket*p.binLimit && !p.binsAreOrdinals() {
 			p.launched = 2
 		}
 	}
@@ -73,16 +72,41 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	const countBytes = 4
 	p.layOut()
 	s.tiles = p.Add(p.shortTiles() * s.short.ExtentBytes())
-	s.refused, s.narrowCount, s.wideCount = p.Add(countBytes), p.Add(countBytes), p.Add(countBytes)
+	s.refused, s.mediumCount = p.Add(countBytes), p.Add(countBytes)
 	s.zeroBytes = p.BytesFrom(p.parts.state)
-	s.narrowJobs, s.wideJobs = p.Add(p.listed*p.kernels.JobBytes()), p.Add(p.most(p.largeJob)*p.kernels.JobBytes())
+	s.mediumJobs = p.Add(p.listed * p.kernels.JobBytes())
+	return nil
+}
+
+// mediumThreads are the sizes of block that ptx/segments_medium.cu is built for.
+var mediumThreads = [...]int{96, 160, 384, 576}
+
+// planMedium loads the smallest medium block that holds the mean segment, unless one of the
+// finish's is no larger.
+func (p *Plan) planMedium(e *engine.Engine, mean int) (err error) {
+	s, k := &p.segmented, p.kernels
+	above := 0
+	for _, finish := range [...]int{k.SmallJob(), k.LargeJob(), k.HugeJob()} {
+		if finish < mean {
+			above = finish
+			continue
+		}
+		for _, threads := range mediumThreads {
+			if job := threads * k.JobItems(); mean <= job && job < finish {
+				s.mediumAbove, s.mediumUpTo = above, job
+				s.medium, err = kernels.LoadSegmentsMedium(e, threads)
+				return err
+			}
+		}
+		break
+	}
 	return nil
 }
 
 func (p *Plan) shortTiles() int { return (p.N+p.Segments)/p.segmented.short.TileSteps() + 1 }
 
 // longestJob is the most keys in a segment that needs no level.
-func (p *Plan) longestJob() int { return max(p.largeJob, p.segmented.wideJob) }
+func (p *Plan) longestJob() int { return max(p.oversizeLimit, p.segmented.mediumUpTo) }
 
 // most bounds the number of segments with more keys than length.
 func (p *Plan) most(length int) int { return min(p.Segments, p.N/(length+1)) }
@@ -92,7 +116,6 @@ func (p *Plan) batch(scratch driver.DevicePtr, offsets kernels.SegmentsOffsets) 
 	s := &p.segmented
 	return kernels.SegmentsBatch{
 		Offsets: offsets, Tiles: s.tiles.In(scratch), Refused: s.refused.In(scratch),
-		Narrow: kernels.SegmentsList{Jobs: s.narrowJobs.In(scratch), Count: s.narrowCount.In(scratch), Limit: uint32(s.narrowJob)},
-		Wide:   kernels.SegmentsList{Jobs: s.wideJobs.In(scratch), Count: s.wideCount.In(scratch), Limit: uint32(s.wideJob)},
+		Medium: kernels.SegmentsList{Jobs: s.mediumJobs.In(scratch), Count: s.mediumCount.In(scratch), Above: uint32(s.mediumAbove), UpTo: uint32(s.mediumUpTo)},
 	}
 }
