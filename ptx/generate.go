@@ -5,7 +5,7 @@ package ptx
 //go:generate go run ../tools/gen-ptx -builtin gather.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16,32,64 merge.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 segments.cu
-//go:generate go run ../tools/gen-ptx -builtin -each THREADS=96,160,384,576 segments_medium.cu
+//go:generate go run ../tools/gen-ptx -builtin segments_medium.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=32,64 topk.cu
 //go:generate go run ../tools/gen-ptx -builtin columns.cu
 //go:generate go run ../tools/gen-ptx -builtin -each KEY_BITS=8,16,32,64 select.cu

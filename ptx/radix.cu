@@ -9,8 +9,8 @@
 using namespace ptxsort;
 using namespace ptxsort::radix;
 
-// Only the device knows how long a work list is, so a pass takes any grid. The
-// arguments after its shared memory are its launch bounds.
+// Only the device knows how long a work list is, so below the first level a pass takes
+// any grid. The arguments after its shared memory are its launch bounds.
 #define PASS(name, Shared, ...)                    \
   PTXSORT_CONSTANT(name##_shared, sizeof(Shared)); \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const __grid_constant__ Sort sort, u32 level)
@@ -21,7 +21,7 @@ union AnySample {
   AdoptionShared adoption;
 };
 
-// The first level's sample starts the sort, and is the one pass with a grid of its own.
+// The first level's sample starts the sort.
 PASS(sample, AnySample, partitionThreads, partitionBlocks) {
   awaitEarlierKernel();
   if (!sort.drainFollows) admitNextKernel();  // the drain's blocks would crowd
@@ -45,7 +45,7 @@ PASS(scan, ScanShared, partitionThreads, partitionBlocks) {
   strideOver(sort.state->level[level].buckets(), [&](u32 item) { scanBucket(sort, level, item); });
 }
 
-// The first level has only one bucket to scan. The last block of its scatter does that, and no more.
+// The first level's scatter takes a block for each share that it may have, and one that scans its only bucket.
 template <class Scatter>
 PTXSORT_DEVICE void scatterLevel(const Sort& sort, u32 level) {
   static_assert(sizeof(ScanShared) <= sizeof(Scatter));

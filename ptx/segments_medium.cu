@@ -1,5 +1,5 @@
-// A block of THREADS for whole segments. A block costs nearly the same however few keys it
-// has, so these sizes fill the gaps between those of the radix sort's finish. They are
+// More sizes of block for whole segments. A block costs nearly the same however few keys it
+// has, so these fill the gaps between those of the radix sort's finish. They are
 // built only for keys of up to 32 bits, which keeps the images small.
 #define KEY_BITS 32
 #include "block/bucket_sort.cuh"
@@ -9,11 +9,8 @@
 using namespace ptxsort;
 using namespace ptxsort::segments;
 
-// The planner takes none that is larger than the finish's largest.
-constexpr int nt = lesser(THREADS, hugeFinishThreads);
-
 // sortJobs has the blocks of any grid take a list of whole segments.
-template <bool stable>
+template <int nt, bool stable>
 PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   constexpr int vt = finishItems;
   using Sorter = BucketSort<Key, nt, vt, stable>;
@@ -30,13 +27,21 @@ PTXSORT_DEVICE void sortJobs(const Sort& sort, const Job* jobs, u32 count) {
   });
 }
 
-#define JOBS(name, isStable)                                                           \
-  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, isStable>)); \
-  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                   \
-  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {         \
-    followEarlierKernel();                                                             \
-    sortJobs<isStable>(sort, jobs, *count);                                            \
+#define JOBS(name, nt, stable)                                                       \
+  PTXSORT_CONSTANT(name##_shared, sizeof(BucketSort<Key, nt, finishItems, stable>)); \
+  extern "C" __global__ void __launch_bounds__(nt, mediumBlocks(nt))                 \
+  name(const __grid_constant__ Sort sort, const Job* jobs, const u32* count) {       \
+    followEarlierKernel();                                                           \
+    sortJobs<nt, stable>(sort, jobs, *count);                                        \
   }
 
-JOBS(stable, true)
-JOBS(unstable, false)
+// Kernels are named for their threads. The planner takes none that is larger than the
+// finish's largest, so in the portable tuning those only have to fit.
+#define SIZE(threads)                                              \
+  JOBS(stable##threads, lesser(threads, hugeFinishThreads), true)  \
+  JOBS(unstable##threads, lesser(threads, hugeFinishThreads), false)
+
+SIZE(96)
+SIZE(160)
+SIZE(384)
+SIZE(576)

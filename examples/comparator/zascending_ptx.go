@@ -20,7 +20,7 @@ var ascendingFamily = module.NewFamily(ascendingImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "e04e1adc55d9cc4b",
+			"hash": "e4cb266707997b92",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -50,7 +50,7 @@ var ascendingFamily = module.NewFamily(ascendingImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "6602644a97e54ef7",
+			"hash": "be7c3ce5e23cb849",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -83,7 +83,7 @@ var ascendingFamily = module.NewFamily(ascendingImages, `{
 //
 //	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
 //	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
-//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	d36528b76c46a313 "<ptxsort>/common/async.cuh"
 //	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
 //	308b2a606ede2152 "<ptxsort>/common/export.cuh"
 //	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
@@ -91,7 +91,7 @@ var ascendingFamily = module.NewFamily(ascendingImages, `{
 //	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	ab10a32124761033 "<ptxsort>/keys/compare.cuh"
 //	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
 //	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
 //	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
@@ -103,10 +103,10 @@ var ascendingFamily = module.NewFamily(ascendingImages, `{
 //	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
 //	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
 //	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
-//	ea5c66f46aed10a8 "ptximages/ascending.ptx.zst"
-//	f292d8c184ca353a "ptximages/ascending.sm_100.cubin.zst"
-//	40055bc260e459e9 "ptximages/ascending.sm_120.cubin.zst"
-//	b3125334bde83d35 "ptximages/ascending.sm_75.cubin.zst"
-//	ca5adadf2c470dd2 "ptximages/ascending.sm_80.cubin.zst"
-//	77430a806b6403c3 "ptximages/ascending.sm_90.cubin.zst"
+//	f5f96c2a09f74510 "ptximages/ascending.ptx.zst"
+//	2ca1a23c1784f58b "ptximages/ascending.sm_100.cubin.zst"
+//	6a036e270fe90381 "ptximages/ascending.sm_120.cubin.zst"
+//	3f7d9e3177130caf "ptximages/ascending.sm_75.cubin.zst"
+//	a76c70bfc02aa136 "ptximages/ascending.sm_80.cubin.zst"
+//	31673320f0d27aa6 "ptximages/ascending.sm_90.cubin.zst"
 //	1901a301aea32ef1 "zascending.cu"

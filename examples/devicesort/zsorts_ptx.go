@@ -165,7 +165,7 @@ var sortsFamily = module.NewFamily(sortsImages, `{
 //	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
 //	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	ab10a32124761033 "<ptxsort>/keys/compare.cuh"
 //	8156fe7b866ec2ce "<ptxsort>/sort.cuh"
 //	242490972ded0cf0 "ptximages/sorts.ptx.zst"
 //	aca52ab7e6c2d40d "ptximages/sorts.sm_100.cubin.zst"

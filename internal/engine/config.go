@@ -47,7 +47,7 @@ type Config struct {
 // Limits overrides the thresholds of the radix planner, so that tests reach
 // every path with small inputs. A zero field overrides nothing.
 type Limits struct {
-	Job         int    // the most keys that a small block finishes; a large one takes twice that
+	Job         int    // the most keys that a small block finishes; a large one takes twice that, and a huge one four times
 	Runs        int    // the most jobs that are interleaved rather than partitioned
 	Bins        int    // the most bins of a level
 	PassesFrom  int    // the fewest keys for which each pass is a launch of its own

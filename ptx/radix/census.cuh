@@ -3,7 +3,7 @@
 // the bins of the second level.
 //
 // Its counters are single bytes, so that a block has room for them all. Even keys
-// in no particular order fill a twentieth of one. Where other keys overflow them,
+// in no particular order fill a ninth of one on an H100. Where other keys overflow them,
 // the counts no longer add up, and that bucket is sampled and counted as usual.
 #pragma once
 #include "table.cuh"
@@ -16,8 +16,8 @@ PTXSORT_DEVICE void planSecondLevel(const Sort& sort, Bucket& root) {
   const Range<Ordinal> range = root.digit.range;
   if (root.rule != ByDigit || range.width() < root.bins || root.count <= u64(sort.meanBucket) * sort.binLimit) return;
   // The second level is fastest if its buckets and its blocks divide one another.
-  const u32 blocks = sort.blocks, many = greater<u32>(blocks, root.bins), few = lesser<u32>(blocks, root.bins), ratio = (many + few / 2) / few;
-  const u32 bins = lesser(root.bins < blocks ? blocks / ratio : blocks * ratio, sort.binLimit);
+  const u32 blocks = sort.blocks, each = (blocks + root.bins / 2) / root.bins, waves = divideUp(root.bins - blocks / 8, blocks);
+  const u32 bins = lesser(root.bins < blocks ? blocks / each : blocks * waves, sort.binLimit);
   // chooseBins aimed at bins * bins buckets after two levels.
   constexpr float forMargins = 1.02f;  // the margins of a sampled range stay empty
   u32 slices = u32(root.bins * root.bins * (range.width() < root.bounds.width() ? forMargins : 1)) / bins;

@@ -56,7 +56,7 @@ PTXSORT_DEVICE void countChunk(const Sort& sort, const Chunk& chunk) {
     tile.load(key, keys + at);
     auto count = [&](int i, u32 bin) { atomicAdd(&memory.count[tile.has(i) ? bin : maxBins], 1u); };
     if (census && mixed) mixed = shared<CensusShared>().census.each(sort.order, bucket.digit, bucket.slices, key, tile, count);
-    else classifier.each<(KEY_BITS < 64 ? 2 : 1) * itemGroup>(key, count);
+    else classifier.each<histogramGroup>(key, count);
     if (sorted) sorted = inOrder<nt>(sort.order, keys + at, lesser(tile.count, followed - at));
   };
   for (u32 at = 0, length; at < chunk.count; at += length) {

@@ -1,6 +1,6 @@
 // The first level's sample, which has the GPU to itself. Its splitters come from a sample
 // that many blocks sort: each draws all of it, and finds the places of a few keys by
-// counting. That is more work than one block's sort, but takes a third of the time.
+// counting. That is more work than one block's sort, but takes less time.
 #pragma once
 #include "../keys/entry.cuh"
 #include "sample.cuh"
@@ -44,7 +44,8 @@ PTXSORT_DEVICE void sampleInput(const Sort& sort) {
   input.isInput = true;
   chooseBins(sort, 0, input, blockIdx.x == 0);
   if (blockIdx.x > 0) {
-    if (input.rule == BySplitters) __syncthreads(), placeSample(sort, input, blockIdx.x - 1);
+    __syncthreads();
+    if (input.rule == BySplitters) placeSample(sort, input, blockIdx.x - 1);
     return;
   }
   const Level first{listedAs(input)};

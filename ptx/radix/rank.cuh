@@ -1,7 +1,7 @@
 // Ranking: finding where each item of a tile goes, once it is grouped by bin.
 //
 // A ranker lies in shared memory, of which it takes bytes(bins). After clear,
-// each thread calls rankBatch for its items in turn, and keeps the tags that it gets.
+// each thread calls rank for its batches of items in turn, and keeps the tags that it gets.
 // After a barrier, the owner of each bin reads its count, and says where it starts.
 // After another, position turns a tag into that start plus the item's rank. Padding
 // goes in an extra bin after the last, and its positions are meaningless.
@@ -36,13 +36,33 @@ class AtomicRanker {
     if (threadIdx.x == 0) nextTag[bins] = 0;
   }
 
-  PTXSORT_DEVICE Halves rank(u32 bin, bool wanted) const { return wanted ? rankMany(bin, 1) : Halves{}; }
-  PTXSORT_DEVICE Halves rankMany(u32 bin, u32 items) const { return {atomicAdd(&nextTag[bin], Halves::of(0, items).bits)}; }
+  // Lanes that share a bin would queue up for its counter. So if many have that of the warp's
+  // first item, as with a frequent key or ordered input, its items count themselves by votes.
+  template <int n>
+  PTXSORT_DEVICE void rank(const u32 (&bin)[n], Halves (&tag)[n]) const {
+    constexpr int manyAlike = 12;  // lanes
+    const u32 common = __shfl_sync(allLanes, bin[0], 0);
+    if (__popc(__ballot_sync(allLanes, bin[0] == common)) < manyAlike) return unrolled<n>([&](int i) { tag[i] = take(bin[i], 1); });
+
+    const u32 lane = opaque(threadIdx.x) % 32, lower = (1u << lane) - 1;
+    u32 taken = 0;
+    unrolled<n>([&](int i) {
+      const u32 alike = __ballot_sync(allLanes, bin[i] == common);
+      tag[i] = bin[i] == common ? Halves::of(0, taken + __popc(alike & lower)) : take(bin[i], 1);
+      taken += __popc(alike);
+    });
+    const u32 firstTag = __shfl_sync(allLanes, lane == 0 ? take(common, taken).bits : 0, 0);
+    unrolled<n>([&](int i) { tag[i].bits += bin[i] == common ? firstTag : 0; });
+  }
+
   PTXSORT_DEVICE u32 count(u32 bin) const { return Halves{nextTag[bin]}.high(); }
   PTXSORT_DEVICE void start(u32 bin, Halves at) const { first[bin] = at.low(), nextTag[bin] = bin; }
   PTXSORT_DEVICE Halves position(Halves tag) const { return {first[tag.low()] + tag.high()}; }
 
  private:
+  // take returns the first of so many consecutive tags.
+  PTXSORT_DEVICE Halves take(u32 bin, u32 items) const { return {atomicAdd(&nextTag[bin], Halves::of(0, items).bits)}; }
+
   u32 *nextTag, *first;
 };
 
@@ -64,16 +84,17 @@ class StableRanker {
 
   // A cell's low half counts the row's keys of a bin. To its high half each adds
   // the bit of its lane, so what one step adds shows which lanes share the bin.
-  PTXSORT_DEVICE Halves rank(u32 bin, bool wanted) const {
-    const u32 before = cell(bin, ownRow);
-    __syncwarp();
-    if (wanted) atomicAdd(&cell(bin, ownRow), laneBit + 1);
-    __syncwarp();
-    const u32 lowerPeers = (cell(bin, ownRow) - before) & (laneBit - 0x10000);
-    return Halves::of(bin, before + __popc(lowerPeers));
+  template <int n>
+  PTXSORT_DEVICE void rank(const u32 (&bin)[n], Halves (&tag)[n]) const {
+    unrolled<n>([&](int i) {
+      const u32 before = cell(bin[i], ownRow);
+      __syncwarp();
+      atomicAdd(&cell(bin[i], ownRow), laneBit + 1);
+      __syncwarp();
+      const u32 lowerPeers = (cell(bin[i], ownRow) - before) & (laneBit - 0x10000);
+      tag[i] = Halves::of(bin[i], before + __popc(lowerPeers));
+    });
   }
-
-  PTXSORT_DEVICE Halves rankMany(u32 bin, u32 items) const { return Halves::of(bin, atomicAdd(&cell(bin, ownRow), items)); }
 
   PTXSORT_DEVICE u32 count(u32 bin) const {
     Halves total{};
@@ -106,28 +127,5 @@ class StableRanker {
   u8* cells;
   u32 ownRow, laneBit;
 };
-
-// rankBatch ranks a few items of each lane of the warp. Lanes that share a bin would queue up
-// for its counter. So if many have that of their team's first item, as with a frequent
-// key or ordered input, those items count themselves by votes, and take their ranks together.
-template <class Ranker, int n>
-PTXSORT_DEVICE void rankBatch(const Ranker& ranker, const u32 (&bin)[n], Halves (&tag)[n]) {
-  constexpr int manyAlike = 12;  // lanes
-  const u32 lane = opaque(threadIdx.x) % 32, leader = lane - lane % Ranker::lanes, common = __shfl_sync(allLanes, bin[0], leader);
-  if (__popc(__ballot_sync(allLanes, bin[0] == common)) < manyAlike) return unrolled<n>([&](int i) { tag[i] = ranker.rank(bin[i], true); });
-
-  const u32 team = allLanes >> (32 - Ranker::lanes) << leader, lower = team & ((1u << lane) - 1);
-  u32 taken = 0;
-  unrolled<n>([&](int i) {
-    const u32 alike = __ballot_sync(allLanes, bin[i] == common);
-    tag[i] = ranker.rank(bin[i], bin[i] != common);
-    if (bin[i] == common) tag[i] = Halves::of(0, taken + __popc(alike & lower));
-    taken += __popc(alike & team);
-  });
-  __syncwarp();
-  const u32 first = __shfl_sync(allLanes, lane == leader ? ranker.rankMany(common, taken).bits : 0, leader);
-  __syncwarp();
-  unrolled<n>([&](int i) { tag[i].bits += bin[i] == common ? first : 0; });
-}
 
 }  // namespace ptxsort::radix

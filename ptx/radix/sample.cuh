@@ -140,8 +140,7 @@ PTXSORT_DEVICE void chooseBins(const Sort& sort, u32 level, Bucket& bucket, bool
 // chooseSplitters sorts a sample, and stores its splitters. It holds barriers.
 PTXSORT_DEVICE void chooseSplitters(const Sort& sort, const Bucket& bucket) {
   auto& sorted = shared<SampleShared>().sorted;
-  // A thread for each bin, or half as many if jobs may have parts, which makes uneven bins cheap.
-  const u32 threads = greater(32u, 1u << (treeDepth(bucket.bins) - (sort.parts > 0)));
+  const u32 threads = greater(32u, 1u << treeDepth(bucket.bins));
   Ordinal sample[splitterItems] = {};
   if (threadIdx.x < threads) drawSample<1>(sort, bucket, sample, threads);
   sortAcross(sample, threads, sorted);

@@ -173,7 +173,7 @@ class Scatter {
   // its steps holds barriers.
   PTXSORT_DEVICE void moveTile(const Sort& sort, u32 at, Items<Key>& key) {
     Items<Halves> tag{};
-    Items<Value> value{};
+    Items<Value> value{};  // or else the compiler copies each as it arrives, and so waits for it
     const InFlight tile{at, bucket.bins, itemsAt(at), Ranker(arena, bucket.bins), tileAt(at), key, value, tag};
     rankKeys(sort, tile);
     const u32 own = ownBin(opaque(tile.bins));
@@ -208,7 +208,7 @@ class Scatter {
       u32 bin[batchItems];
       classifier.each(tile.key[b], [&](int i, u32 found) { bin[i] = batch.has(i) ? found : tile.bins; });
       if (solo) withValue(sort, [&](auto zero) { loadValues(sort, tile, b, zero); });
-      rankBatch(tile.ranker, bin, tile.tag[b]);
+      tile.ranker.rank(bin, tile.tag[b]);
       batch.each([&](int i) { tile.tag[b][i].bits = opaque(tile.tag[b][i].bits); });  // keeps them packed
     });
     if (solo) prefetch(keysAt(sort, after(tile)), lengthAt(after(tile)));

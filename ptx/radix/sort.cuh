@@ -112,7 +112,7 @@ constexpr int maxLevels = (sampledLevels > 0 ? sampledLevels : 1) + divideUp(KEY
 // State holds the lengths of the work lists, and the first level's curve.
 struct State {
   u32 jobs, oversizeJobs;
-  bool alike;  // whether the second level's buckets are, so that blocks may divide them whole
+  bool alike;  // whether the second level's buckets are about equally long: see share.cuh
   Tickets tickets;
   Level level[maxLevels + 1];
   Curve curve;
@@ -127,9 +127,9 @@ struct State {
 struct Sort {
   u64 count;
   Order order;
-  bool injective;  // whether keys with equal ordinals have equal bits
-  bool keepKeys;   // whether keys have to reach Output; an argsort has no use for them
-  bool drainFollows;  // whether it runs the first level
+  bool injective;     // whether keys with equal ordinals have equal bits
+  bool keepKeys;      // whether keys have to reach Output; an argsort has no use for them
+  bool drainFollows;  // whether the drain runs the first level
   Place start;
   Column keys, values;
 

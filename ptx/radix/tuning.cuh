@@ -28,12 +28,13 @@ constexpr int curveItems = 16;    // samples that a curve is fitted to
 constexpr int soloHistogramThreads = byTuning(1024, 512);
 constexpr u32 censusCells = byTuning(220, 56) * 1024;  // a byte of shared memory each
 
-// These are the most that 64 registers hold without spilling. With 1 KiB more,
+// These are the most that 64 registers hold. With 1 KiB more,
 // two blocks of the scatter no longer fit a multiprocessor.
 constexpr int histogramItems = 16;
 constexpr int wideScatterItems = byTuning(12, 8);  // with keys or values of 8 bytes
 constexpr int scatterItems = KEY_BITS < 64 ? byTuning(16, 12) : wideScatterItems;
 constexpr int itemGroup = 4;  // keys that are classified together
+constexpr int histogramGroup = KEY_BITS < 64 ? 2 * itemGroup : itemGroup;
 constexpr u32 scatterBytes = byTuning(108, 60) * 1024;
 
 // A solo scatter has a multiprocessor to itself. The L2 cache can hold the half-written

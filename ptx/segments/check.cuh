@@ -36,7 +36,7 @@ PTXSORT_DEVICE void checkBatch(const Batch& batch) {
 }
 
 // listFew needs a thread for every offset, in each block of any grid. All blocks check them,
-// and the first clears the lists and fills them. It holds a barrier.
+// and the first clears the lists and fills them. The batch has no medium list. It holds a barrier.
 PTXSORT_DEVICE void listFew(const Sort& sort, const Batch& batch) {
   u64 begin = 0, end = 0;
   if (threadIdx.x < batch.offsets.length) begin = batch.offsets[threadIdx.x], end = batch.offsets[lesser<u64>(threadIdx.x + 1, batch.segments())];

@@ -28,6 +28,7 @@ constexpr int tileItems = (tileSteps + shortLength) / tileThreads;
 
 // These are how many blocks the registers must allow.
 constexpr int tileBlocks(bool stable) { return byTuning(stable && KEY_BITS == 64 ? 3 : stable || KEY_BITS == 64 ? 4 : 6, 1); }
-constexpr int mediumBlocks(int nt) { return byTuning(1152 / nt, 1); }
+constexpr int mediumResidentThreads = 1152;
+constexpr int mediumBlocks(int nt) { return byTuning(mediumResidentThreads / nt, 1); }
 
 }  // namespace ptxsort::segments

@@ -6,6 +6,7 @@ import (
 	"go/format"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -45,9 +46,18 @@ func checkReplaceable(dir string, files map[string][]byte) error {
 
 // writeImage stores an image compressed. It compares content rather than
 // compressed bytes, which differ between versions of the compressor.
-func writeImage(path string, image []byte) error {
+func writeImage(path string, image []byte, builtin bool) error {
 	if old, err := readImage(path); err == nil && bytes.Equal(old, image) {
 		return nil
+	}
+	if builtin { // every program carries these, and the command makes them a sixth smaller
+		command := exec.Command("zstd", "-19", "-c", fmt.Sprint("--stream-size=", len(image)))
+		command.Stdin = bytes.NewReader(image)
+		compressed, err := command.Output()
+		if err != nil {
+			return fmt.Errorf("compressing %s with zstd: %w", path, err)
+		}
+		return writeFile(path, compressed)
 	}
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression)) // the level is valid
 	return writeFile(path, encoder.EncodeAll(image, nil))

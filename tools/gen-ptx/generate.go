@@ -48,7 +48,7 @@ func generate(j job) error {
 
 	previous, _ := os.ReadFile(j.path(j.launcherFile())) // none, the first time
 	for name, image := range images {
-		if err := writeImage(name, image); err != nil {
+		if err := writeImage(name, image, j.builtin); err != nil {
 			return err
 		}
 	}

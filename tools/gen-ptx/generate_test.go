@@ -144,9 +144,9 @@ func TestImageIsRewrittenOnlyForNewContent(t *testing.T) {
 	putFile(t, dir, "z.zst", stored.String())
 
 	path := filepath.Join(dir, "z.zst")
-	require.NoError(t, writeImage(path, image))
+	require.NoError(t, writeImage(path, image, false))
 	assert.Equal(t, stored.String(), outputs(t, dir)["z.zst"])
-	require.NoError(t, writeImage(path, image[1:]))
+	require.NoError(t, writeImage(path, image[1:], false))
 	changed, err := readImage(path)
 	require.NoError(t, err)
 	assert.Equal(t, image[1:], changed)

@@ -4,6 +4,7 @@ package cputopk
 
 import (
 	"fmt"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,6 +31,7 @@ func evenSegments(count, length, k int) *call.Args {
 
 // The race detector makes pools drop what they are given, so this is not built with it.
 func TestSegmentsDoNotAllocateOneByOne(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties them too
 	for _, c := range []struct{ count, length int }{{1000, 2}, {1000, 30}, {100, 2000}, {50, 20_000}} {
 		for _, k := range []int{1, c.length/20 + 1, c.length} {
 			a := evenSegments(c.count, c.length, k)

@@ -124,6 +124,7 @@ const (
 	MergeKeyKindUnsigned MergeKeyKind = 0
 	MergeKeyKindSigned   MergeKeyKind = 1
 	MergeKeyKindFloat    MergeKeyKind = 2
+	MergeKeyKindBFloat   MergeKeyKind = 3
 )
 
 // MergeSettings has the layout of the struct Settings.
@@ -193,7 +194,7 @@ var merge8Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "dc617f2d78c149ac",
+			"hash": "1b1a8a6ddb6c1f23",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -219,7 +220,7 @@ var merge8Family = engine.NewBuiltinFamily(&mergeImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "a41dbba2faff54b0",
+			"hash": "aebe4d7e22d98460",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -257,7 +258,7 @@ var merge16Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "10784f12b3a7659e",
+			"hash": "8dcd6f2c7d370875",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -283,7 +284,7 @@ var merge16Family = engine.NewBuiltinFamily(&mergeImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "ee495228cb8e6fc0",
+			"hash": "8396634cd21ba72f",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -321,7 +322,7 @@ var merge32Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "2dc9c3da2afe58d0",
+			"hash": "101c7200fef91446",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -347,7 +348,7 @@ var merge32Family = engine.NewBuiltinFamily(&mergeImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "00f4c59891696752",
+			"hash": "549cf58784408ab9",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -385,7 +386,7 @@ var merge64Family = engine.NewBuiltinFamily(&mergeImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "da9ef1706764ac75",
+			"hash": "05e6a0594f47f9e5",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -411,7 +412,7 @@ var merge64Family = engine.NewBuiltinFamily(&mergeImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "17628f2d19e8e248",
+			"hash": "a4b4c9b0d9a69589",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -440,37 +441,37 @@ var merge64Family = engine.NewBuiltinFamily(&mergeImages, `{
 //
 //	fb4f6a43d04d68ac "../../../ptx/block/copy.cuh"
 //	de96d97333b0e7ec "../../../ptx/block/merge.cuh"
-//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
 //	6e78b061c9acd963 "../../../ptx/common/network.cuh"
-//	49c4639287e24855 "../../../ptx/images/merge16.ptx.zst"
-//	2e59150771610aab "../../../ptx/images/merge16.sm_100.cubin.zst"
-//	d11f253c2741c956 "../../../ptx/images/merge16.sm_120.cubin.zst"
-//	b8dca2a2c6166a10 "../../../ptx/images/merge16.sm_75.cubin.zst"
-//	4ba799e1b65a24c8 "../../../ptx/images/merge16.sm_80.cubin.zst"
-//	0cbbd4f95abfb7f2 "../../../ptx/images/merge16.sm_90.cubin.zst"
-//	f2f2c0329d0fe156 "../../../ptx/images/merge32.ptx.zst"
-//	4f709e27dad69e4b "../../../ptx/images/merge32.sm_100.cubin.zst"
-//	5b2f316b23ce679b "../../../ptx/images/merge32.sm_120.cubin.zst"
-//	f32be97e2cdf6b57 "../../../ptx/images/merge32.sm_75.cubin.zst"
-//	7d8782e9b57ec118 "../../../ptx/images/merge32.sm_80.cubin.zst"
-//	2477bb80fb68e345 "../../../ptx/images/merge32.sm_90.cubin.zst"
-//	e063c90db292404c "../../../ptx/images/merge64.ptx.zst"
-//	6a867ec3bddbd9b7 "../../../ptx/images/merge64.sm_100.cubin.zst"
-//	644fe9da59a66fd0 "../../../ptx/images/merge64.sm_120.cubin.zst"
-//	73e7f6dc8998543e "../../../ptx/images/merge64.sm_75.cubin.zst"
-//	540397b33eac98e9 "../../../ptx/images/merge64.sm_80.cubin.zst"
-//	917f00e623954a39 "../../../ptx/images/merge64.sm_90.cubin.zst"
-//	37a3fe9024208fe4 "../../../ptx/images/merge8.ptx.zst"
-//	bc5bc051530f4a87 "../../../ptx/images/merge8.sm_100.cubin.zst"
-//	4a80e89a1a3026c0 "../../../ptx/images/merge8.sm_120.cubin.zst"
-//	810c5503e616edc4 "../../../ptx/images/merge8.sm_75.cubin.zst"
-//	838d82cbcef4402b "../../../ptx/images/merge8.sm_80.cubin.zst"
-//	723e798fc967811e "../../../ptx/images/merge8.sm_90.cubin.zst"
-//	99cb9027797b5a8f "../../../ptx/keys/compare.cuh"
+//	9614524513eba04c "../../../ptx/images/merge16.ptx.zst"
+//	966ce8cc44d833f5 "../../../ptx/images/merge16.sm_100.cubin.zst"
+//	86d86031b328f8e7 "../../../ptx/images/merge16.sm_120.cubin.zst"
+//	956a8b2f7283fcfe "../../../ptx/images/merge16.sm_75.cubin.zst"
+//	89e85868062d06dc "../../../ptx/images/merge16.sm_80.cubin.zst"
+//	ddd9289ab3aa43d4 "../../../ptx/images/merge16.sm_90.cubin.zst"
+//	1e4876397f1f7f06 "../../../ptx/images/merge32.ptx.zst"
+//	2833a384524630f3 "../../../ptx/images/merge32.sm_100.cubin.zst"
+//	861ae7fe7ac81b65 "../../../ptx/images/merge32.sm_120.cubin.zst"
+//	5acab502709cba92 "../../../ptx/images/merge32.sm_75.cubin.zst"
+//	cf99990deffd1d33 "../../../ptx/images/merge32.sm_80.cubin.zst"
+//	1d0029ac2a82ff76 "../../../ptx/images/merge32.sm_90.cubin.zst"
+//	60640f15faccd9d2 "../../../ptx/images/merge64.ptx.zst"
+//	57ea47ab9afa6d06 "../../../ptx/images/merge64.sm_100.cubin.zst"
+//	3707308e7d092dbb "../../../ptx/images/merge64.sm_120.cubin.zst"
+//	df803d6d8f57c2ca "../../../ptx/images/merge64.sm_75.cubin.zst"
+//	aea84959a5f2185a "../../../ptx/images/merge64.sm_80.cubin.zst"
+//	c79a3eacd4ac49b1 "../../../ptx/images/merge64.sm_90.cubin.zst"
+//	2b37bfb5ea2878f5 "../../../ptx/images/merge8.ptx.zst"
+//	590a6edc55cbf810 "../../../ptx/images/merge8.sm_100.cubin.zst"
+//	c36ecb56eef352a7 "../../../ptx/images/merge8.sm_120.cubin.zst"
+//	3a0de7a069e35af6 "../../../ptx/images/merge8.sm_75.cubin.zst"
+//	b8f32c9f26f45c49 "../../../ptx/images/merge8.sm_80.cubin.zst"
+//	457481fd3cea770c "../../../ptx/images/merge8.sm_90.cubin.zst"
+//	ab10a32124761033 "../../../ptx/keys/compare.cuh"
 //	080cc17b8793e0b9 "../../../ptx/merge.cu"
 //	b857f76326c8f6a7 "../../../ptx/merge/agent.cuh"
 //	6b4a35a3c2c2d301 "../../../ptx/merge/group.cuh"

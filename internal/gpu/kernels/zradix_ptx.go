@@ -44,7 +44,7 @@ func (k *Radix) Census(stream *engine.Stream, blocks int, sort RadixSort, level 
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "census", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "census", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Drain enqueues the kernel drain on stream.
@@ -56,7 +56,31 @@ func (k *Radix) Drain(stream *engine.Stream, blocks int, sort RadixSort, level u
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "drain", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "drain", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
+}
+
+// FinishHugeStable enqueues the kernel finish_huge_stable on stream.
+func (k *Radix) FinishHugeStable(stream *engine.Stream, blocks int, sort RadixSort, oversize bool) (err error) {
+	var params struct {
+		_        structs.HostLayout
+		sort     RadixSort
+		oversize bool
+	}
+	params.sort = sort
+	params.oversize = oversize
+	return (*engine.Kernels)(k).Launch(stream, "finish_huge_stable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
+}
+
+// FinishHugeUnstable enqueues the kernel finish_huge_unstable on stream.
+func (k *Radix) FinishHugeUnstable(stream *engine.Stream, blocks int, sort RadixSort, oversize bool) (err error) {
+	var params struct {
+		_        structs.HostLayout
+		sort     RadixSort
+		oversize bool
+	}
+	params.sort = sort
+	params.oversize = oversize
+	return (*engine.Kernels)(k).Launch(stream, "finish_huge_unstable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishLargeStable enqueues the kernel finish_large_stable on stream.
@@ -68,7 +92,7 @@ func (k *Radix) FinishLargeStable(stream *engine.Stream, blocks int, sort RadixS
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_large_stable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_large_stable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishLargeUnstable enqueues the kernel finish_large_unstable on stream.
@@ -80,7 +104,7 @@ func (k *Radix) FinishLargeUnstable(stream *engine.Stream, blocks int, sort Radi
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_large_unstable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_large_unstable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishSmallStable enqueues the kernel finish_small_stable on stream.
@@ -92,7 +116,7 @@ func (k *Radix) FinishSmallStable(stream *engine.Stream, blocks int, sort RadixS
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_small_stable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_small_stable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
 }
 
 // FinishSmallUnstable enqueues the kernel finish_small_unstable on stream.
@@ -104,7 +128,7 @@ func (k *Radix) FinishSmallUnstable(stream *engine.Stream, blocks int, sort Radi
 	}
 	params.sort = sort
 	params.oversize = oversize
-	return (*engine.Kernels)(k).Launch(stream, "finish_small_unstable", blocks, 0, (*[217]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "finish_small_unstable", blocks, 0, (*[241]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Histogram enqueues the kernel histogram on stream.
@@ -116,7 +140,7 @@ func (k *Radix) Histogram(stream *engine.Stream, blocks int, sort RadixSort, lev
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "histogram", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "histogram", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Interleave enqueues the kernel interleave on stream.
@@ -126,7 +150,7 @@ func (k *Radix) Interleave(stream *engine.Stream, blocks int, sort RadixSort) (e
 		sort RadixSort
 	}
 	params.sort = sort
-	return (*engine.Kernels)(k).Launch(stream, "interleave", blocks, 0, (*[216]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "interleave", blocks, 0, (*[240]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Sample enqueues the kernel sample on stream.
@@ -138,7 +162,7 @@ func (k *Radix) Sample(stream *engine.Stream, blocks int, sort RadixSort, level 
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "sample", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "sample", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // Scan enqueues the kernel scan on stream.
@@ -150,7 +174,7 @@ func (k *Radix) Scan(stream *engine.Stream, blocks int, sort RadixSort, level ui
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scan", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterStable enqueues the kernel scatter_stable on stream.
@@ -162,7 +186,7 @@ func (k *Radix) ScatterStable(stream *engine.Stream, blocks int, sort RadixSort,
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_stable", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_stable", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterUnstable enqueues the kernel scatter_unstable on stream.
@@ -174,7 +198,7 @@ func (k *Radix) ScatterUnstable(stream *engine.Stream, blocks int, sort RadixSor
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_unstable", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_unstable", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ScatterWide enqueues the kernel scatter_wide on stream.
@@ -186,7 +210,7 @@ func (k *Radix) ScatterWide(stream *engine.Stream, blocks int, sort RadixSort, l
 	}
 	params.sort = sort
 	params.level = level
-	return (*engine.Kernels)(k).Launch(stream, "scatter_wide", blocks, 0, (*[220]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "scatter_wide", blocks, 0, (*[244]byte)(unsafe.Pointer(&params))[:])
 }
 
 // BucketBytes returns bucket_bytes, in the tuning that was loaded.
@@ -204,6 +228,9 @@ func (k *Radix) CensusThreads() int { return (*engine.Kernels)(k).Constant("cens
 // ChunkGroup returns chunk_group, in the tuning that was loaded.
 func (k *Radix) ChunkGroup() int { return (*engine.Kernels)(k).Constant("chunk_group") }
 
+// DependentLaunch returns dependent_launch, in the tuning that was loaded.
+func (k *Radix) DependentLaunch() int { return (*engine.Kernels)(k).Constant("dependent_launch") }
+
 // DrainShared returns drain_shared, in the tuning that was loaded.
 func (k *Radix) DrainShared() int { return (*engine.Kernels)(k).Constant("drain_shared") }
 
@@ -212,6 +239,26 @@ func (k *Radix) DrainThreads() int { return (*engine.Kernels)(k).Constant("drain
 
 // ExtentBytes returns extent_bytes, in the tuning that was loaded.
 func (k *Radix) ExtentBytes() int { return (*engine.Kernels)(k).Constant("extent_bytes") }
+
+// FinishHugeStableShared returns finish_huge_stable_shared, in the tuning that was loaded.
+func (k *Radix) FinishHugeStableShared() int {
+	return (*engine.Kernels)(k).Constant("finish_huge_stable_shared")
+}
+
+// FinishHugeStableThreads returns finish_huge_stable_threads, in the tuning that was loaded.
+func (k *Radix) FinishHugeStableThreads() int {
+	return (*engine.Kernels)(k).Constant("finish_huge_stable_threads")
+}
+
+// FinishHugeUnstableShared returns finish_huge_unstable_shared, in the tuning that was loaded.
+func (k *Radix) FinishHugeUnstableShared() int {
+	return (*engine.Kernels)(k).Constant("finish_huge_unstable_shared")
+}
+
+// FinishHugeUnstableThreads returns finish_huge_unstable_threads, in the tuning that was loaded.
+func (k *Radix) FinishHugeUnstableThreads() int {
+	return (*engine.Kernels)(k).Constant("finish_huge_unstable_threads")
+}
 
 // FinishLargeStableShared returns finish_large_stable_shared, in the tuning that was loaded.
 func (k *Radix) FinishLargeStableShared() int {
@@ -259,6 +306,9 @@ func (k *Radix) HistogramShared() int { return (*engine.Kernels)(k).Constant("hi
 // HistogramThreads returns histogram_threads, in the tuning that was loaded.
 func (k *Radix) HistogramThreads() int { return (*engine.Kernels)(k).Constant("histogram_threads") }
 
+// HugeJob returns huge_job, in the tuning that was loaded.
+func (k *Radix) HugeJob() int { return (*engine.Kernels)(k).Constant("huge_job") }
+
 // InterleaveKeys returns interleave_keys, in the tuning that was loaded.
 func (k *Radix) InterleaveKeys() int { return (*engine.Kernels)(k).Constant("interleave_keys") }
 
@@ -270,6 +320,9 @@ func (k *Radix) InterleaveThreads() int { return (*engine.Kernels)(k).Constant("
 
 // JobBytes returns job_bytes, in the tuning that was loaded.
 func (k *Radix) JobBytes() int { return (*engine.Kernels)(k).Constant("job_bytes") }
+
+// JobItems returns job_items, in the tuning that was loaded.
+func (k *Radix) JobItems() int { return (*engine.Kernels)(k).Constant("job_items") }
 
 // LargeJob returns large_job, in the tuning that was loaded.
 func (k *Radix) LargeJob() int { return (*engine.Kernels)(k).Constant("large_job") }
@@ -291,6 +344,9 @@ func (k *Radix) MinBins() int { return (*engine.Kernels)(k).Constant("min_bins")
 
 // PartitionBlocks returns partition_blocks, in the tuning that was loaded.
 func (k *Radix) PartitionBlocks() int { return (*engine.Kernels)(k).Constant("partition_blocks") }
+
+// PlacedKeys returns placed_keys, in the tuning that was loaded.
+func (k *Radix) PlacedKeys() int { return (*engine.Kernels)(k).Constant("placed_keys") }
 
 // SampleShared returns sample_shared, in the tuning that was loaded.
 func (k *Radix) SampleShared() int { return (*engine.Kernels)(k).Constant("sample_shared") }
@@ -335,6 +391,9 @@ func (k *Radix) ScatterWideThreads() int {
 	return (*engine.Kernels)(k).Constant("scatter_wide_threads")
 }
 
+// ShareBytes returns share_bytes, in the tuning that was loaded.
+func (k *Radix) ShareBytes() int { return (*engine.Kernels)(k).Constant("share_bytes") }
+
 // SmallJob returns small_job, in the tuning that was loaded.
 func (k *Radix) SmallJob() int { return (*engine.Kernels)(k).Constant("small_job") }
 
@@ -346,13 +405,13 @@ func (k *Radix) WideScatterTile() int { return (*engine.Kernels)(k).Constant("wi
 
 // RadixOrder has the layout of the struct Order.
 type RadixOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(RadixOrder{})]byte{}
@@ -384,7 +443,8 @@ type RadixSort struct {
 	Order         RadixOrder
 	Injective     bool
 	KeepKeys      bool
-	_             [2]byte
+	DrainFollows  bool
+	_             [1]byte
 	Start         RadixPlace
 	Keys          RadixColumn
 	Values        RadixColumn
@@ -394,20 +454,25 @@ type RadixSort struct {
 	Runs          uint32
 	MeanBucket    uint32
 	BinLimit      uint32
-	Granule       uint32
-	Chunks        [3]uint32
+	Blocks        uint32
+	MostShares    [2]uint32
+	LeastShare    uint32
+	SampleCount   uint32
 	CensusLimit   uint32
 	Seed          uint32
+	_             [4]byte
 	State         driver.DevicePtr
 	Buckets       [2]driver.DevicePtr
 	Extents       driver.DevicePtr
+	Shares        driver.DevicePtr
+	Sample        driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [216]byte = [unsafe.Sizeof(RadixSort{})]byte{}
+var _ [240]byte = [unsafe.Sizeof(RadixSort{})]byte{}
 
 // RadixFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
 // images into every program.
@@ -426,24 +491,26 @@ var radix8Family = engine.NewBuiltinFamily(&radixImages, `{
 	"path": "images/radix8",
 	"cuda": 12000,
 	"kernels": {
-		"census": 220,
-		"drain": 220,
-		"finish_large_stable": 217,
-		"finish_large_unstable": 217,
-		"finish_small_stable": 217,
-		"finish_small_unstable": 217,
-		"histogram": 220,
-		"interleave": 216,
-		"sample": 220,
-		"scan": 220,
-		"scatter_stable": 220,
-		"scatter_unstable": 220,
-		"scatter_wide": 220
+		"census": 244,
+		"drain": 244,
+		"finish_huge_stable": 241,
+		"finish_huge_unstable": 241,
+		"finish_large_stable": 241,
+		"finish_large_unstable": 241,
+		"finish_small_stable": 241,
+		"finish_small_unstable": 241,
+		"histogram": 244,
+		"interleave": 240,
+		"sample": 244,
+		"scan": 244,
+		"scatter_stable": 244,
+		"scatter_unstable": 244,
+		"scatter_wide": 244
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "d3846a8499baee73",
+			"hash": "e7c9c5034c925622",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -452,28 +519,35 @@ var radix8Family = engine.NewBuiltinFamily(&radixImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"bucket_bytes": 72,
+				"bucket_bytes": 80,
 				"census_cells": 57344,
-				"census_shared": 60420,
+				"census_shared": 60432,
 				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 63872,
+				"dependent_launch": 0,
+				"drain_shared": 63888,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 38696,
+				"finish_huge_stable_shared": 38680,
+				"finish_huge_stable_threads": 256,
+				"finish_huge_unstable_shared": 30992,
+				"finish_huge_unstable_threads": 256,
+				"finish_large_stable_shared": 38680,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 31000,
+				"finish_large_unstable_shared": 30992,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19464,
+				"finish_small_stable_shared": 19448,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15608,
+				"finish_small_unstable_shared": 15600,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 3076,
+				"histogram_shared": 3088,
 				"histogram_threads": 512,
+				"huge_job": 3840,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 4,
@@ -481,53 +555,62 @@ var radix8Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 63856,
+				"scatter_stable_shared": 63872,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 63856,
+				"scatter_unstable_shared": 63872,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 63856,
+				"scatter_wide_shared": 63872,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 1920,
-				"state_bytes": 2184,
+				"state_bytes": 2152,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "07099c508655154e",
+			"hash": "7cdd9b316dda59b0",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"bucket_bytes": 72,
-				"census_cells": 108544,
-				"census_shared": 112644,
-				"census_threads": 512,
+				"bucket_bytes": 80,
+				"census_cells": 225280,
+				"census_shared": 229392,
+				"census_threads": 1024,
 				"chunk_group": 16,
-				"drain_shared": 113024,
+				"dependent_launch": 1,
+				"drain_shared": 113040,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 77160,
+				"finish_huge_stable_shared": 154072,
+				"finish_huge_stable_threads": 1024,
+				"finish_huge_unstable_shared": 123344,
+				"finish_huge_unstable_threads": 1024,
+				"finish_large_stable_shared": 77144,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61784,
+				"finish_large_unstable_shared": 61776,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38696,
+				"finish_small_stable_shared": 38680,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 31000,
+				"finish_small_unstable_shared": 30992,
 				"finish_small_unstable_threads": 256,
-				"histogram_shared": 4100,
-				"histogram_threads": 512,
+				"histogram_shared": 4112,
+				"histogram_threads": 1024,
+				"huge_job": 15360,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 4,
@@ -535,19 +618,21 @@ var radix8Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 229744,
+				"scatter_stable_shared": 229760,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 229744,
+				"scatter_unstable_shared": 229760,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 229744,
+				"scatter_wide_shared": 229760,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 3840,
-				"state_bytes": 2184,
+				"state_bytes": 2152,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -559,24 +644,26 @@ var radix16Family = engine.NewBuiltinFamily(&radixImages, `{
 	"path": "images/radix16",
 	"cuda": 12000,
 	"kernels": {
-		"census": 220,
-		"drain": 220,
-		"finish_large_stable": 217,
-		"finish_large_unstable": 217,
-		"finish_small_stable": 217,
-		"finish_small_unstable": 217,
-		"histogram": 220,
-		"interleave": 216,
-		"sample": 220,
-		"scan": 220,
-		"scatter_stable": 220,
-		"scatter_unstable": 220,
-		"scatter_wide": 220
+		"census": 244,
+		"drain": 244,
+		"finish_huge_stable": 241,
+		"finish_huge_unstable": 241,
+		"finish_large_stable": 241,
+		"finish_large_unstable": 241,
+		"finish_small_stable": 241,
+		"finish_small_unstable": 241,
+		"histogram": 244,
+		"interleave": 240,
+		"sample": 244,
+		"scan": 244,
+		"scatter_stable": 244,
+		"scatter_unstable": 244,
+		"scatter_wide": 244
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "6cfc12e0cee901db",
+			"hash": "004e07b3e23e310b",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -585,28 +672,35 @@ var radix16Family = engine.NewBuiltinFamily(&radixImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"bucket_bytes": 72,
+				"bucket_bytes": 80,
 				"census_cells": 57344,
-				"census_shared": 60420,
+				"census_shared": 60432,
 				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 63872,
+				"dependent_launch": 0,
+				"drain_shared": 63888,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 38696,
+				"finish_huge_stable_shared": 38680,
+				"finish_huge_stable_threads": 256,
+				"finish_huge_unstable_shared": 30992,
+				"finish_huge_unstable_threads": 256,
+				"finish_large_stable_shared": 38680,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 31000,
+				"finish_large_unstable_shared": 30992,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19464,
+				"finish_small_stable_shared": 19448,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15608,
+				"finish_small_unstable_shared": 15600,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 3076,
+				"histogram_shared": 3088,
 				"histogram_threads": 512,
+				"huge_job": 3840,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 8,
@@ -614,53 +708,62 @@ var radix16Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 63856,
+				"scatter_stable_shared": 63872,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 63856,
+				"scatter_unstable_shared": 63872,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 63856,
+				"scatter_wide_shared": 63872,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 1920,
-				"state_bytes": 2280,
+				"state_bytes": 2216,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "5b7d65ca4eba87e1",
+			"hash": "dd3f5ab7719076e2",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"bucket_bytes": 72,
-				"census_cells": 108544,
-				"census_shared": 112644,
-				"census_threads": 512,
+				"bucket_bytes": 80,
+				"census_cells": 225280,
+				"census_shared": 229392,
+				"census_threads": 1024,
 				"chunk_group": 16,
-				"drain_shared": 113024,
+				"dependent_launch": 1,
+				"drain_shared": 113040,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 77160,
+				"finish_huge_stable_shared": 154072,
+				"finish_huge_stable_threads": 1024,
+				"finish_huge_unstable_shared": 123344,
+				"finish_huge_unstable_threads": 1024,
+				"finish_large_stable_shared": 77144,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61784,
+				"finish_large_unstable_shared": 61776,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38696,
+				"finish_small_stable_shared": 38680,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 31000,
+				"finish_small_unstable_shared": 30992,
 				"finish_small_unstable_threads": 256,
-				"histogram_shared": 4100,
-				"histogram_threads": 512,
+				"histogram_shared": 4112,
+				"histogram_threads": 1024,
+				"huge_job": 15360,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 8,
@@ -668,19 +771,21 @@ var radix16Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 229744,
+				"scatter_stable_shared": 229760,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 229744,
+				"scatter_unstable_shared": 229760,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 229744,
+				"scatter_wide_shared": 229760,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 3840,
-				"state_bytes": 2280,
+				"state_bytes": 2216,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -692,24 +797,26 @@ var radix32Family = engine.NewBuiltinFamily(&radixImages, `{
 	"path": "images/radix32",
 	"cuda": 12000,
 	"kernels": {
-		"census": 220,
-		"drain": 220,
-		"finish_large_stable": 217,
-		"finish_large_unstable": 217,
-		"finish_small_stable": 217,
-		"finish_small_unstable": 217,
-		"histogram": 220,
-		"interleave": 216,
-		"sample": 220,
-		"scan": 220,
-		"scatter_stable": 220,
-		"scatter_unstable": 220,
-		"scatter_wide": 220
+		"census": 244,
+		"drain": 244,
+		"finish_huge_stable": 241,
+		"finish_huge_unstable": 241,
+		"finish_large_stable": 241,
+		"finish_large_unstable": 241,
+		"finish_small_stable": 241,
+		"finish_small_unstable": 241,
+		"histogram": 244,
+		"interleave": 240,
+		"sample": 244,
+		"scan": 244,
+		"scatter_stable": 244,
+		"scatter_unstable": 244,
+		"scatter_wide": 244
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "b2e64c7805d38d84",
+			"hash": "f032bf591104a3aa",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -718,28 +825,35 @@ var radix32Family = engine.NewBuiltinFamily(&radixImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"bucket_bytes": 72,
+				"bucket_bytes": 80,
 				"census_cells": 57344,
-				"census_shared": 60420,
+				"census_shared": 60432,
 				"census_threads": 512,
 				"chunk_group": 16,
-				"drain_shared": 63872,
+				"dependent_launch": 0,
+				"drain_shared": 63888,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 38696,
+				"finish_huge_stable_shared": 38680,
+				"finish_huge_stable_threads": 256,
+				"finish_huge_unstable_shared": 30992,
+				"finish_huge_unstable_threads": 256,
+				"finish_large_stable_shared": 38680,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 31000,
+				"finish_large_unstable_shared": 30992,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 19464,
+				"finish_small_stable_shared": 19448,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 15608,
+				"finish_small_unstable_shared": 15600,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 3076,
+				"histogram_shared": 3088,
 				"histogram_threads": 512,
+				"huge_job": 3840,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 16,
@@ -747,53 +861,62 @@ var radix32Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 63856,
+				"scatter_stable_shared": 63872,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 6144,
-				"scatter_unstable_shared": 63856,
+				"scatter_unstable_shared": 63872,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 63856,
+				"scatter_wide_shared": 63872,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 1920,
-				"state_bytes": 2472,
+				"state_bytes": 2344,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "18a8d2d354c39cc2",
+			"hash": "9485d0ead654a7f5",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"bucket_bytes": 72,
-				"census_cells": 108544,
-				"census_shared": 112644,
-				"census_threads": 512,
+				"bucket_bytes": 80,
+				"census_cells": 225280,
+				"census_shared": 229392,
+				"census_threads": 1024,
 				"chunk_group": 16,
-				"drain_shared": 113024,
+				"dependent_launch": 1,
+				"drain_shared": 113040,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 77160,
+				"finish_huge_stable_shared": 154072,
+				"finish_huge_stable_threads": 1024,
+				"finish_huge_unstable_shared": 123344,
+				"finish_huge_unstable_threads": 1024,
+				"finish_large_stable_shared": 77144,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 61784,
+				"finish_large_unstable_shared": 61776,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 38696,
+				"finish_small_stable_shared": 38680,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 31000,
+				"finish_small_unstable_shared": 30992,
 				"finish_small_unstable_threads": 256,
-				"histogram_shared": 4100,
-				"histogram_threads": 512,
+				"histogram_shared": 4112,
+				"histogram_threads": 1024,
+				"huge_job": 15360,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 16,
@@ -801,19 +924,21 @@ var radix32Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"sample_shared": 32904,
+				"placed_keys": 32,
+				"sample_shared": 32912,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
-				"scatter_stable_shared": 229744,
+				"scatter_stable_shared": 229760,
 				"scatter_stable_threads": 512,
 				"scatter_tile": 8192,
-				"scatter_unstable_shared": 229744,
+				"scatter_unstable_shared": 229760,
 				"scatter_unstable_threads": 512,
-				"scatter_wide_shared": 229744,
+				"scatter_wide_shared": 229760,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 3840,
-				"state_bytes": 2472,
+				"state_bytes": 2344,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -825,24 +950,26 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 	"path": "images/radix64",
 	"cuda": 12000,
 	"kernels": {
-		"census": 220,
-		"drain": 220,
-		"finish_large_stable": 217,
-		"finish_large_unstable": 217,
-		"finish_small_stable": 217,
-		"finish_small_unstable": 217,
-		"histogram": 220,
-		"interleave": 216,
-		"sample": 220,
-		"scan": 220,
-		"scatter_stable": 220,
-		"scatter_unstable": 220,
-		"scatter_wide": 220
+		"census": 244,
+		"drain": 244,
+		"finish_huge_stable": 241,
+		"finish_huge_unstable": 241,
+		"finish_large_stable": 241,
+		"finish_large_unstable": 241,
+		"finish_small_stable": 241,
+		"finish_small_unstable": 241,
+		"histogram": 244,
+		"interleave": 240,
+		"sample": 244,
+		"scan": 244,
+		"scatter_stable": 244,
+		"scatter_unstable": 244,
+		"scatter_wide": 244
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "ec2272545b86fc62",
+			"hash": "2fc426a4214fd64f",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -851,28 +978,35 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"bucket_bytes": 96,
+				"bucket_bytes": 104,
 				"census_cells": 57344,
-				"census_shared": 60424,
+				"census_shared": 60432,
 				"census_threads": 512,
 				"chunk_group": 16,
+				"dependent_launch": 0,
 				"drain_shared": 63904,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 54160,
+				"finish_huge_stable_shared": 54144,
+				"finish_huge_stable_threads": 256,
+				"finish_huge_unstable_shared": 46456,
+				"finish_huge_unstable_threads": 256,
+				"finish_large_stable_shared": 54144,
 				"finish_large_stable_threads": 256,
-				"finish_large_unstable_shared": 46472,
+				"finish_large_unstable_shared": 46456,
 				"finish_large_unstable_threads": 256,
-				"finish_small_stable_shared": 27216,
+				"finish_small_stable_shared": 27200,
 				"finish_small_stable_threads": 128,
-				"finish_small_unstable_shared": 23368,
+				"finish_small_unstable_shared": 23352,
 				"finish_small_unstable_threads": 128,
-				"histogram_shared": 3080,
+				"histogram_shared": 3088,
 				"histogram_threads": 512,
+				"huge_job": 3840,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 3840,
 				"max_bins": 256,
 				"max_levels": 27,
@@ -880,9 +1014,10 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 1,
-				"sample_shared": 38376,
+				"placed_keys": 32,
+				"sample_shared": 38384,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
 				"scatter_stable_shared": 63888,
 				"scatter_stable_threads": 512,
@@ -891,42 +1026,50 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 63888,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 1920,
-				"state_bytes": 2736,
+				"state_bytes": 2520,
 				"wide_scatter_tile": 4096
 			}
 		},
 		{
 			"name": "large",
-			"hash": "d6b09e004bff7ef9",
+			"hash": "6264447dfdc32fac",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"bucket_bytes": 96,
-				"census_cells": 108544,
-				"census_shared": 114696,
-				"census_threads": 512,
+				"bucket_bytes": 104,
+				"census_cells": 225280,
+				"census_shared": 231440,
+				"census_threads": 1024,
 				"chunk_group": 16,
+				"dependent_launch": 1,
 				"drain_shared": 115104,
 				"drain_threads": 512,
 				"extent_bytes": 16,
-				"finish_large_stable_shared": 108048,
+				"finish_huge_stable_shared": 215808,
+				"finish_huge_stable_threads": 1024,
+				"finish_huge_unstable_shared": 185080,
+				"finish_huge_unstable_threads": 1024,
+				"finish_large_stable_shared": 108032,
 				"finish_large_stable_threads": 512,
-				"finish_large_unstable_shared": 92680,
+				"finish_large_unstable_shared": 92664,
 				"finish_large_unstable_threads": 512,
-				"finish_small_stable_shared": 54160,
+				"finish_small_stable_shared": 54144,
 				"finish_small_stable_threads": 256,
-				"finish_small_unstable_shared": 46472,
+				"finish_small_unstable_shared": 46456,
 				"finish_small_unstable_threads": 256,
-				"histogram_shared": 6152,
-				"histogram_threads": 512,
+				"histogram_shared": 6160,
+				"histogram_threads": 1024,
+				"huge_job": 15360,
 				"interleave_keys": 32,
 				"interleave_shared": 512,
 				"interleave_threads": 128,
 				"job_bytes": 8,
+				"job_items": 15,
 				"large_job": 7680,
 				"max_bins": 512,
 				"max_levels": 27,
@@ -934,9 +1077,10 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 				"max_runs": 16,
 				"min_bins": 16,
 				"partition_blocks": 2,
-				"sample_shared": 38376,
+				"placed_keys": 32,
+				"sample_shared": 38384,
 				"sample_threads": 512,
-				"scan_shared": 5904,
+				"scan_shared": 5912,
 				"scan_threads": 512,
 				"scatter_stable_shared": 231824,
 				"scatter_stable_threads": 512,
@@ -945,8 +1089,9 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 				"scatter_unstable_threads": 512,
 				"scatter_wide_shared": 231824,
 				"scatter_wide_threads": 512,
+				"share_bytes": 8,
 				"small_job": 3840,
-				"state_bytes": 2736,
+				"state_bytes": 2520,
 				"wide_scatter_tile": 6144
 			}
 		}
@@ -955,59 +1100,63 @@ var radix64Family = engine.NewBuiltinFamily(&radixImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	2b2682588739db5c "../../../ptx/block/bucket_sort.cuh"
+//	f46754814c40ac81 "../../../ptx/block/bucket_sort.cuh"
 //	e77a9130488fe0fd "../../../ptx/block/network.cuh"
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
 //	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
-//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	f7a929483ab6f589 "../../../ptx/common/dependent.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	a60cb0eb6c7ae03b "../../../ptx/common/halves.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
 //	6e78b061c9acd963 "../../../ptx/common/network.cuh"
-//	345279fee244cf30 "../../../ptx/images/radix16.ptx.zst"
-//	c7f0a09343642e83 "../../../ptx/images/radix16.sm_100.cubin.zst"
-//	8c68e0ebd477e65a "../../../ptx/images/radix16.sm_120.cubin.zst"
-//	c68cce3fe97be4f4 "../../../ptx/images/radix16.sm_75.cubin.zst"
-//	fbce1daef8cb1135 "../../../ptx/images/radix16.sm_80.cubin.zst"
-//	efc0ecd15b02452d "../../../ptx/images/radix16.sm_90.cubin.zst"
-//	cff1ff1a157d6445 "../../../ptx/images/radix32.ptx.zst"
-//	432516bea1338d97 "../../../ptx/images/radix32.sm_100.cubin.zst"
-//	2e202ee87ce9187d "../../../ptx/images/radix32.sm_120.cubin.zst"
-//	2e8df6c1bf69d869 "../../../ptx/images/radix32.sm_75.cubin.zst"
-//	e69ce4c4ab22bcc8 "../../../ptx/images/radix32.sm_80.cubin.zst"
-//	2a3839a43c1da4cb "../../../ptx/images/radix32.sm_90.cubin.zst"
-//	90fd32e80e0ac985 "../../../ptx/images/radix64.ptx.zst"
-//	ffef3df2c66494d8 "../../../ptx/images/radix64.sm_100.cubin.zst"
-//	07f5401e4473e97c "../../../ptx/images/radix64.sm_120.cubin.zst"
-//	4fb5b69fab44e18d "../../../ptx/images/radix64.sm_75.cubin.zst"
-//	c6e935a331d3ab13 "../../../ptx/images/radix64.sm_80.cubin.zst"
-//	8317836387907b72 "../../../ptx/images/radix64.sm_90.cubin.zst"
-//	cd94146596061208 "../../../ptx/images/radix8.ptx.zst"
-//	cfeda1884a66d1b4 "../../../ptx/images/radix8.sm_100.cubin.zst"
-//	0cae54881583fd1b "../../../ptx/images/radix8.sm_120.cubin.zst"
-//	4de29ef98c46651a "../../../ptx/images/radix8.sm_75.cubin.zst"
-//	dabfee7aadc48b5c "../../../ptx/images/radix8.sm_80.cubin.zst"
-//	d56ac840548ca74c "../../../ptx/images/radix8.sm_90.cubin.zst"
+//	7db4252332106f20 "../../../ptx/images/radix16.ptx.zst"
+//	e0c2e0b9c39a854f "../../../ptx/images/radix16.sm_100.cubin.zst"
+//	ff058f8490152f1b "../../../ptx/images/radix16.sm_120.cubin.zst"
+//	c90979feb39dfef9 "../../../ptx/images/radix16.sm_75.cubin.zst"
+//	3d747cfb2c93ed73 "../../../ptx/images/radix16.sm_80.cubin.zst"
+//	6c1ad1d96693b99a "../../../ptx/images/radix16.sm_90.cubin.zst"
+//	1cac95dc7831dd27 "../../../ptx/images/radix32.ptx.zst"
+//	a33b47cdba84f6eb "../../../ptx/images/radix32.sm_100.cubin.zst"
+//	b16f01a0d4ff917f "../../../ptx/images/radix32.sm_120.cubin.zst"
+//	4cd09a53f1777942 "../../../ptx/images/radix32.sm_75.cubin.zst"
+//	b6f79c58076131e8 "../../../ptx/images/radix32.sm_80.cubin.zst"
+//	d342a263921f4c8b "../../../ptx/images/radix32.sm_90.cubin.zst"
+//	b6760049e166f0b0 "../../../ptx/images/radix64.ptx.zst"
+//	6ea94d8713dbb46b "../../../ptx/images/radix64.sm_100.cubin.zst"
+//	80b549dcd86b40aa "../../../ptx/images/radix64.sm_120.cubin.zst"
+//	4217918508835a19 "../../../ptx/images/radix64.sm_75.cubin.zst"
+//	9a73b149663c46ba "../../../ptx/images/radix64.sm_80.cubin.zst"
+//	55481d713d17962c "../../../ptx/images/radix64.sm_90.cubin.zst"
+//	8cceff0dce3bcdac "../../../ptx/images/radix8.ptx.zst"
+//	a847b269ae5a99d0 "../../../ptx/images/radix8.sm_100.cubin.zst"
+//	8a8fe21c3fb5ea5c "../../../ptx/images/radix8.sm_120.cubin.zst"
+//	039cf83959c56610 "../../../ptx/images/radix8.sm_75.cubin.zst"
+//	5ca8cfd606d8b24e "../../../ptx/images/radix8.sm_80.cubin.zst"
+//	a6e68c3ef8c4c7a3 "../../../ptx/images/radix8.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	bfe01388605e690b "../../../ptx/keys/entry.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
-//	e4710d8e1d3a31a3 "../../../ptx/radix.cu"
-//	6c86a0b819b304dc "../../../ptx/radix/census.cuh"
-//	296755c1fef428bf "../../../ptx/radix/classify.cuh"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
+//	f90d4498cd79d42f "../../../ptx/radix.cu"
+//	b42fb9c6f3f04e90 "../../../ptx/radix/census.cuh"
+//	dec57e84576dcb87 "../../../ptx/radix/classify.cuh"
 //	269fb25cf15ec361 "../../../ptx/radix/combine.cuh"
 //	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
-//	01948b066bb7bd5d "../../../ptx/radix/drain.cuh"
-//	225158f9417b403e "../../../ptx/radix/finish.cuh"
-//	b76d6e4e08644c96 "../../../ptx/radix/histogram.cuh"
+//	50b0cb8251a04e53 "../../../ptx/radix/drain.cuh"
+//	7fc41348aa368998 "../../../ptx/radix/finish.cuh"
+//	43e7c4da8e4f173c "../../../ptx/radix/histogram.cuh"
+//	ee64341183709a9b "../../../ptx/radix/input_sample.cuh"
 //	c40ebb703edb0baf "../../../ptx/radix/interleave.cuh"
-//	e033c9cfc48f5dc1 "../../../ptx/radix/rank.cuh"
-//	36fa9fad3fed8427 "../../../ptx/radix/sample.cuh"
-//	3c6d8b460a624f01 "../../../ptx/radix/scan.cuh"
-//	bdb6120c85d1b8b9 "../../../ptx/radix/scatter.cuh"
-//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
-//	5e9e0189015e6ecc "../../../ptx/radix/table.cuh"
-//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
+//	bc93155b574c75e0 "../../../ptx/radix/rank.cuh"
+//	83a3054f2a572349 "../../../ptx/radix/sample.cuh"
+//	6c362f191b75b984 "../../../ptx/radix/scan.cuh"
+//	b7d05447f16695f2 "../../../ptx/radix/scatter.cuh"
+//	6ae4351ed5f0d837 "../../../ptx/radix/share.cuh"
+//	6a4db80181c7dad0 "../../../ptx/radix/sort.cuh"
+//	14ffe44e78fd3119 "../../../ptx/radix/table.cuh"
+//	fc3caec283670867 "../../../ptx/radix/tuning.cuh"
 //	37fd5c413f0e3eba "../../../ptx/warp/copy.cuh"
 //	105b774efe400d75 "../../../ptx/warp/scan.cuh"

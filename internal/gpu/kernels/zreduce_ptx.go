@@ -382,7 +382,7 @@ var reduce64Family = engine.NewBuiltinFamily(&reduceImages, `{
 //
 //	fb4f6a43d04d68ac "../../../ptx/block/copy.cuh"
 //	30f8d057d95198f0 "../../../ptx/block/stage.cuh"
-//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"

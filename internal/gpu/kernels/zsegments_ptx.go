@@ -38,7 +38,19 @@ func (k *Segments) Check(stream *engine.Stream, blocks int, batch SegmentsBatch)
 		batch SegmentsBatch
 	}
 	params.batch = batch
-	return (*engine.Kernels)(k).Launch(stream, "check", blocks, 0, (*[104]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "check", blocks, 0, (*[80]byte)(unsafe.Pointer(&params))[:])
+}
+
+// List enqueues the kernel list on stream.
+func (k *Segments) List(stream *engine.Stream, blocks int, sort SegmentsSort, batch SegmentsBatch) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  SegmentsSort
+		batch SegmentsBatch
+	}
+	params.sort = sort
+	params.batch = batch
+	return (*engine.Kernels)(k).Launch(stream, "list", blocks, 0, (*[320]byte)(unsafe.Pointer(&params))[:])
 }
 
 // ShortStable enqueues the kernel short_stable on stream.
@@ -71,8 +83,14 @@ func (k *Segments) CheckItems() int { return (*engine.Kernels)(k).Constant("chec
 // CheckThreads returns check_threads, in the tuning that was loaded.
 func (k *Segments) CheckThreads() int { return (*engine.Kernels)(k).Constant("check_threads") }
 
+// DependentLaunch returns dependent_launch, in the tuning that was loaded.
+func (k *Segments) DependentLaunch() int { return (*engine.Kernels)(k).Constant("dependent_launch") }
+
 // ExtentBytes returns extent_bytes, in the tuning that was loaded.
 func (k *Segments) ExtentBytes() int { return (*engine.Kernels)(k).Constant("extent_bytes") }
+
+// ListThreads returns list_threads, in the tuning that was loaded.
+func (k *Segments) ListThreads() int { return (*engine.Kernels)(k).Constant("list_threads") }
 
 // ShortLength returns short_length, in the tuning that was loaded.
 func (k *Segments) ShortLength() int { return (*engine.Kernels)(k).Constant("short_length") }
@@ -118,8 +136,8 @@ type SegmentsList struct {
 	_     structs.HostLayout
 	Jobs  driver.DevicePtr
 	Count driver.DevicePtr
-	Limit uint32
-	_     [4]byte
+	Above uint32
+	UpTo  uint32
 }
 
 var _ [24]byte = [unsafe.Sizeof(SegmentsList{})]byte{}
@@ -130,21 +148,20 @@ type SegmentsBatch struct {
 	Offsets SegmentsOffsets
 	Tiles   driver.DevicePtr
 	Refused driver.DevicePtr
-	Narrow  SegmentsList
-	Wide    SegmentsList
+	Medium  SegmentsList
 }
 
-var _ [104]byte = [unsafe.Sizeof(SegmentsBatch{})]byte{}
+var _ [80]byte = [unsafe.Sizeof(SegmentsBatch{})]byte{}
 
 // SegmentsOrder has the layout of the struct Order.
 type SegmentsOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(SegmentsOrder{})]byte{}
@@ -176,7 +193,8 @@ type SegmentsSort struct {
 	Order         SegmentsOrder
 	Injective     bool
 	KeepKeys      bool
-	_             [2]byte
+	DrainFollows  bool
+	_             [1]byte
 	Start         SegmentsPlace
 	Keys          SegmentsColumn
 	Values        SegmentsColumn
@@ -186,20 +204,25 @@ type SegmentsSort struct {
 	Runs          uint32
 	MeanBucket    uint32
 	BinLimit      uint32
-	Granule       uint32
-	Chunks        [3]uint32
+	Blocks        uint32
+	MostShares    [2]uint32
+	LeastShare    uint32
+	SampleCount   uint32
 	CensusLimit   uint32
 	Seed          uint32
+	_             [4]byte
 	State         driver.DevicePtr
 	Buckets       [2]driver.DevicePtr
 	Extents       driver.DevicePtr
+	Shares        driver.DevicePtr
+	Sample        driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [216]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
+var _ [240]byte = [unsafe.Sizeof(SegmentsSort{})]byte{}
 
 // SegmentsFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
 // images into every program.
@@ -218,14 +241,15 @@ var segments32Family = engine.NewBuiltinFamily(&segmentsImages, `{
 	"path": "images/segments32",
 	"cuda": 12000,
 	"kernels": {
-		"check": 104,
+		"check": 80,
+		"list": 320,
 		"short_stable": 320,
 		"short_unstable": 320
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "028cfdfbe1a68b97",
+			"hash": "1fdc6657ab4be87a",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -236,7 +260,9 @@ var segments32Family = engine.NewBuiltinFamily(&segmentsImages, `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
+				"dependent_launch": 0,
 				"extent_bytes": 32,
+				"list_threads": 544,
 				"short_length": 512,
 				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
@@ -247,7 +273,7 @@ var segments32Family = engine.NewBuiltinFamily(&segmentsImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "028cfdfbe1a68b97",
+			"hash": "4a342bed57dbdca6",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -256,7 +282,9 @@ var segments32Family = engine.NewBuiltinFamily(&segmentsImages, `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
+				"dependent_launch": 1,
 				"extent_bytes": 32,
+				"list_threads": 544,
 				"short_length": 512,
 				"short_stable_shared": 48440,
 				"short_stable_threads": 256,
@@ -273,14 +301,15 @@ var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 	"path": "images/segments64",
 	"cuda": 12000,
 	"kernels": {
-		"check": 104,
+		"check": 80,
+		"list": 320,
 		"short_stable": 320,
 		"short_unstable": 320
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "6bd27bb957930a3a",
+			"hash": "71e054ccf7983a22",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -291,7 +320,9 @@ var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
+				"dependent_launch": 0,
 				"extent_bytes": 32,
+				"list_threads": 544,
 				"short_length": 512,
 				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
@@ -302,7 +333,7 @@ var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "6bd27bb957930a3a",
+			"hash": "220b778bd0cbd4bc",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -311,7 +342,9 @@ var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 			"constants": {
 				"check_items": 4,
 				"check_threads": 256,
+				"dependent_launch": 1,
 				"extent_bytes": 32,
+				"list_threads": 544,
 				"short_length": 512,
 				"short_stable_shared": 49592,
 				"short_stable_threads": 256,
@@ -327,35 +360,38 @@ var segments64Family = engine.NewBuiltinFamily(&segmentsImages, `{
 //
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
 //	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	f7a929483ab6f589 "../../../ptx/common/dependent.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	6e78b061c9acd963 "../../../ptx/common/network.cuh"
-//	31994d7db61fc845 "../../../ptx/images/segments32.ptx.zst"
-//	2cf2bcb1041a2b0b "../../../ptx/images/segments32.sm_100.cubin.zst"
-//	16bb0efe89c58244 "../../../ptx/images/segments32.sm_120.cubin.zst"
-//	806d423697728759 "../../../ptx/images/segments32.sm_75.cubin.zst"
-//	868e8757039daa1c "../../../ptx/images/segments32.sm_80.cubin.zst"
-//	3f13e9433211d6fb "../../../ptx/images/segments32.sm_90.cubin.zst"
-//	84095cd6fc7020c7 "../../../ptx/images/segments64.ptx.zst"
-//	5b165908eff2576e "../../../ptx/images/segments64.sm_100.cubin.zst"
-//	6265be8f4cdf2912 "../../../ptx/images/segments64.sm_120.cubin.zst"
-//	4be26c8afea67d2b "../../../ptx/images/segments64.sm_75.cubin.zst"
-//	ef8a8c4df072495e "../../../ptx/images/segments64.sm_80.cubin.zst"
-//	03870082a65f8672 "../../../ptx/images/segments64.sm_90.cubin.zst"
+//	2ffba14ad9d5629c "../../../ptx/images/segments32.ptx.zst"
+//	62369e350c157b04 "../../../ptx/images/segments32.sm_100.cubin.zst"
+//	626be22f0f9c0148 "../../../ptx/images/segments32.sm_120.cubin.zst"
+//	99ce99f697fcaabd "../../../ptx/images/segments32.sm_75.cubin.zst"
+//	a9effb5c4ce20a66 "../../../ptx/images/segments32.sm_80.cubin.zst"
+//	dc6e6f018a19acf0 "../../../ptx/images/segments32.sm_90.cubin.zst"
+//	9cdadcf97330b483 "../../../ptx/images/segments64.ptx.zst"
+//	0a67fa611bb6408a "../../../ptx/images/segments64.sm_100.cubin.zst"
+//	7833ed40d9eea4ff "../../../ptx/images/segments64.sm_120.cubin.zst"
+//	3e63f381328619b6 "../../../ptx/images/segments64.sm_75.cubin.zst"
+//	5a42104a998131dd "../../../ptx/images/segments64.sm_80.cubin.zst"
+//	983dd14ad8f6d1c5 "../../../ptx/images/segments64.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	bfe01388605e690b "../../../ptx/keys/entry.cuh"
 //	0c8e7eb8dc2e51ce "../../../ptx/keys/offsets.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
 //	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
-//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
-//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
-//	c4299cb259fc50ec "../../../ptx/segments.cu"
-//	c04a6d3a3ef53a1a "../../../ptx/segments/batch.cuh"
-//	a882a496c6afd0ca "../../../ptx/segments/check.cuh"
-//	d62be2de82cdf82d "../../../ptx/segments/rows.cuh"
-//	2400e1795e328afc "../../../ptx/segments/short.cuh"
-//	ce39805a8681b135 "../../../ptx/segments/tuning.cuh"
+//	6ae4351ed5f0d837 "../../../ptx/radix/share.cuh"
+//	6a4db80181c7dad0 "../../../ptx/radix/sort.cuh"
+//	fc3caec283670867 "../../../ptx/radix/tuning.cuh"
+//	47c0d7d31fa85859 "../../../ptx/segments.cu"
+//	80d29086fafa116c "../../../ptx/segments/batch.cuh"
+//	1d7efd9ee120fb3a "../../../ptx/segments/check.cuh"
+//	ac3a72df3735dc47 "../../../ptx/segments/rows.cuh"
+//	03849d52ee9d020d "../../../ptx/segments/short.cuh"
+//	5f78b28cedee4ec8 "../../../ptx/segments/tuning.cuh"
 //	3522ec0309a3d8ea "../../../ptx/warp/network.cuh"
 //	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -21,8 +21,8 @@ func LoadSegmentsMedium(e *engine.Engine) (*SegmentsMedium, error) {
 	return (*SegmentsMedium)(k), err
 }
 
-// NarrowStable enqueues the kernel narrow_stable on stream.
-func (k *SegmentsMedium) NarrowStable(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+// Stable160 enqueues the kernel stable160 on stream.
+func (k *SegmentsMedium) Stable160(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
 	var params struct {
 		_     structs.HostLayout
 		sort  SegmentsMediumSort
@@ -32,11 +32,11 @@ func (k *SegmentsMedium) NarrowStable(stream *engine.Stream, blocks int, sort Se
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "narrow_stable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "stable160", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// NarrowUnstable enqueues the kernel narrow_unstable on stream.
-func (k *SegmentsMedium) NarrowUnstable(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+// Stable384 enqueues the kernel stable384 on stream.
+func (k *SegmentsMedium) Stable384(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
 	var params struct {
 		_     structs.HostLayout
 		sort  SegmentsMediumSort
@@ -46,11 +46,11 @@ func (k *SegmentsMedium) NarrowUnstable(stream *engine.Stream, blocks int, sort 
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "narrow_unstable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "stable384", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// WideStable enqueues the kernel wide_stable on stream.
-func (k *SegmentsMedium) WideStable(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+// Stable576 enqueues the kernel stable576 on stream.
+func (k *SegmentsMedium) Stable576(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
 	var params struct {
 		_     structs.HostLayout
 		sort  SegmentsMediumSort
@@ -60,11 +60,11 @@ func (k *SegmentsMedium) WideStable(stream *engine.Stream, blocks int, sort Segm
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "wide_stable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "stable576", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// WideUnstable enqueues the kernel wide_unstable on stream.
-func (k *SegmentsMedium) WideUnstable(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+// Stable96 enqueues the kernel stable96 on stream.
+func (k *SegmentsMedium) Stable96(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
 	var params struct {
 		_     structs.HostLayout
 		sort  SegmentsMediumSort
@@ -74,64 +74,159 @@ func (k *SegmentsMedium) WideUnstable(stream *engine.Stream, blocks int, sort Se
 	params.sort = sort
 	params.jobs = jobs
 	params.count = count
-	return (*engine.Kernels)(k).Launch(stream, "wide_unstable", blocks, 0, (*[232]byte)(unsafe.Pointer(&params))[:])
+	return (*engine.Kernels)(k).Launch(stream, "stable96", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// NarrowJob returns narrow_job, in the tuning that was loaded.
-func (k *SegmentsMedium) NarrowJob() int { return (*engine.Kernels)(k).Constant("narrow_job") }
-
-// NarrowStableShared returns narrow_stable_shared, in the tuning that was loaded.
-func (k *SegmentsMedium) NarrowStableShared() int {
-	return (*engine.Kernels)(k).Constant("narrow_stable_shared")
+// Unstable160 enqueues the kernel unstable160 on stream.
+func (k *SegmentsMedium) Unstable160(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  SegmentsMediumSort
+		jobs  driver.DevicePtr
+		count driver.DevicePtr
+	}
+	params.sort = sort
+	params.jobs = jobs
+	params.count = count
+	return (*engine.Kernels)(k).Launch(stream, "unstable160", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// NarrowStableThreads returns narrow_stable_threads, in the tuning that was loaded.
-func (k *SegmentsMedium) NarrowStableThreads() int {
-	return (*engine.Kernels)(k).Constant("narrow_stable_threads")
+// Unstable384 enqueues the kernel unstable384 on stream.
+func (k *SegmentsMedium) Unstable384(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  SegmentsMediumSort
+		jobs  driver.DevicePtr
+		count driver.DevicePtr
+	}
+	params.sort = sort
+	params.jobs = jobs
+	params.count = count
+	return (*engine.Kernels)(k).Launch(stream, "unstable384", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// NarrowUnstableShared returns narrow_unstable_shared, in the tuning that was loaded.
-func (k *SegmentsMedium) NarrowUnstableShared() int {
-	return (*engine.Kernels)(k).Constant("narrow_unstable_shared")
+// Unstable576 enqueues the kernel unstable576 on stream.
+func (k *SegmentsMedium) Unstable576(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  SegmentsMediumSort
+		jobs  driver.DevicePtr
+		count driver.DevicePtr
+	}
+	params.sort = sort
+	params.jobs = jobs
+	params.count = count
+	return (*engine.Kernels)(k).Launch(stream, "unstable576", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// NarrowUnstableThreads returns narrow_unstable_threads, in the tuning that was loaded.
-func (k *SegmentsMedium) NarrowUnstableThreads() int {
-	return (*engine.Kernels)(k).Constant("narrow_unstable_threads")
+// Unstable96 enqueues the kernel unstable96 on stream.
+func (k *SegmentsMedium) Unstable96(stream *engine.Stream, blocks int, sort SegmentsMediumSort, jobs driver.DevicePtr, count driver.DevicePtr) (err error) {
+	var params struct {
+		_     structs.HostLayout
+		sort  SegmentsMediumSort
+		jobs  driver.DevicePtr
+		count driver.DevicePtr
+	}
+	params.sort = sort
+	params.jobs = jobs
+	params.count = count
+	return (*engine.Kernels)(k).Launch(stream, "unstable96", blocks, 0, (*[256]byte)(unsafe.Pointer(&params))[:])
 }
 
-// WideJob returns wide_job, in the tuning that was loaded.
-func (k *SegmentsMedium) WideJob() int { return (*engine.Kernels)(k).Constant("wide_job") }
-
-// WideStableShared returns wide_stable_shared, in the tuning that was loaded.
-func (k *SegmentsMedium) WideStableShared() int {
-	return (*engine.Kernels)(k).Constant("wide_stable_shared")
+// DependentLaunch returns dependent_launch, in the tuning that was loaded.
+func (k *SegmentsMedium) DependentLaunch() int {
+	return (*engine.Kernels)(k).Constant("dependent_launch")
 }
 
-// WideStableThreads returns wide_stable_threads, in the tuning that was loaded.
-func (k *SegmentsMedium) WideStableThreads() int {
-	return (*engine.Kernels)(k).Constant("wide_stable_threads")
+// Stable160Shared returns stable160_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable160Shared() int {
+	return (*engine.Kernels)(k).Constant("stable160_shared")
 }
 
-// WideUnstableShared returns wide_unstable_shared, in the tuning that was loaded.
-func (k *SegmentsMedium) WideUnstableShared() int {
-	return (*engine.Kernels)(k).Constant("wide_unstable_shared")
+// Stable160Threads returns stable160_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable160Threads() int {
+	return (*engine.Kernels)(k).Constant("stable160_threads")
 }
 
-// WideUnstableThreads returns wide_unstable_threads, in the tuning that was loaded.
-func (k *SegmentsMedium) WideUnstableThreads() int {
-	return (*engine.Kernels)(k).Constant("wide_unstable_threads")
+// Stable384Shared returns stable384_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable384Shared() int {
+	return (*engine.Kernels)(k).Constant("stable384_shared")
+}
+
+// Stable384Threads returns stable384_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable384Threads() int {
+	return (*engine.Kernels)(k).Constant("stable384_threads")
+}
+
+// Stable576Shared returns stable576_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable576Shared() int {
+	return (*engine.Kernels)(k).Constant("stable576_shared")
+}
+
+// Stable576Threads returns stable576_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable576Threads() int {
+	return (*engine.Kernels)(k).Constant("stable576_threads")
+}
+
+// Stable96Shared returns stable96_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable96Shared() int {
+	return (*engine.Kernels)(k).Constant("stable96_shared")
+}
+
+// Stable96Threads returns stable96_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Stable96Threads() int {
+	return (*engine.Kernels)(k).Constant("stable96_threads")
+}
+
+// Unstable160Shared returns unstable160_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable160Shared() int {
+	return (*engine.Kernels)(k).Constant("unstable160_shared")
+}
+
+// Unstable160Threads returns unstable160_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable160Threads() int {
+	return (*engine.Kernels)(k).Constant("unstable160_threads")
+}
+
+// Unstable384Shared returns unstable384_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable384Shared() int {
+	return (*engine.Kernels)(k).Constant("unstable384_shared")
+}
+
+// Unstable384Threads returns unstable384_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable384Threads() int {
+	return (*engine.Kernels)(k).Constant("unstable384_threads")
+}
+
+// Unstable576Shared returns unstable576_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable576Shared() int {
+	return (*engine.Kernels)(k).Constant("unstable576_shared")
+}
+
+// Unstable576Threads returns unstable576_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable576Threads() int {
+	return (*engine.Kernels)(k).Constant("unstable576_threads")
+}
+
+// Unstable96Shared returns unstable96_shared, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable96Shared() int {
+	return (*engine.Kernels)(k).Constant("unstable96_shared")
+}
+
+// Unstable96Threads returns unstable96_threads, in the tuning that was loaded.
+func (k *SegmentsMedium) Unstable96Threads() int {
+	return (*engine.Kernels)(k).Constant("unstable96_threads")
 }
 
 // SegmentsMediumOrder has the layout of the struct Order.
 type SegmentsMediumOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(SegmentsMediumOrder{})]byte{}
@@ -163,7 +258,8 @@ type SegmentsMediumSort struct {
 	Order         SegmentsMediumOrder
 	Injective     bool
 	KeepKeys      bool
-	_             [2]byte
+	DrainFollows  bool
+	_             [1]byte
 	Start         SegmentsMediumPlace
 	Keys          SegmentsMediumColumn
 	Values        SegmentsMediumColumn
@@ -173,20 +269,25 @@ type SegmentsMediumSort struct {
 	Runs          uint32
 	MeanBucket    uint32
 	BinLimit      uint32
-	Granule       uint32
-	Chunks        [3]uint32
+	Blocks        uint32
+	MostShares    [2]uint32
+	LeastShare    uint32
+	SampleCount   uint32
 	CensusLimit   uint32
 	Seed          uint32
+	_             [4]byte
 	State         driver.DevicePtr
 	Buckets       [2]driver.DevicePtr
 	Extents       driver.DevicePtr
+	Shares        driver.DevicePtr
+	Sample        driver.DevicePtr
 	Tables        driver.DevicePtr
 	Census        driver.DevicePtr
 	Jobs          driver.DevicePtr
 	OversizeJobs  driver.DevicePtr
 }
 
-var _ [216]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
+var _ [240]byte = [unsafe.Sizeof(SegmentsMediumSort{})]byte{}
 
 // SegmentsMediumFamilies lists the instances, for [engine.WarmWith]. As a variable, it would link their
 // images into every program.
@@ -205,15 +306,19 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(&segmentsMediumImages, `{
 	"path": "images/segmentsmedium",
 	"cuda": 12000,
 	"kernels": {
-		"narrow_stable": 232,
-		"narrow_unstable": 232,
-		"wide_stable": 232,
-		"wide_unstable": 232
+		"stable160": 256,
+		"stable384": 256,
+		"stable576": 256,
+		"stable96": 256,
+		"unstable160": 256,
+		"unstable384": 256,
+		"unstable576": 256,
+		"unstable96": 256
 	},
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "cae4a38138d18c4e",
+			"hash": "eef0f63f0ea6dce5",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -222,37 +327,51 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(&segmentsMediumImages, `{
 			],
 			"ptx": 75,
 			"constants": {
-				"narrow_job": 1440,
-				"narrow_stable_shared": 14656,
-				"narrow_stable_threads": 96,
-				"narrow_unstable_shared": 11760,
-				"narrow_unstable_threads": 96,
-				"wide_job": 4320,
-				"wide_stable_shared": 43504,
-				"wide_stable_threads": 288,
-				"wide_unstable_shared": 34848,
-				"wide_unstable_threads": 288
+				"dependent_launch": 0,
+				"stable160_shared": 24256,
+				"stable160_threads": 160,
+				"stable384_shared": 38680,
+				"stable384_threads": 256,
+				"stable576_shared": 38680,
+				"stable576_threads": 256,
+				"stable96_shared": 14640,
+				"stable96_threads": 96,
+				"unstable160_shared": 19448,
+				"unstable160_threads": 160,
+				"unstable384_shared": 30992,
+				"unstable384_threads": 256,
+				"unstable576_shared": 30992,
+				"unstable576_threads": 256,
+				"unstable96_shared": 11752,
+				"unstable96_threads": 96
 			}
 		},
 		{
 			"name": "large",
-			"hash": "36a07bf9b4ed4c17",
+			"hash": "b06543b1ec0d434f",
 			"shared": 232448,
 			"cubins": [
 				90,
 				100
 			],
 			"constants": {
-				"narrow_job": 1440,
-				"narrow_stable_shared": 14656,
-				"narrow_stable_threads": 96,
-				"narrow_unstable_shared": 11760,
-				"narrow_unstable_threads": 96,
-				"wide_job": 8640,
-				"wide_stable_shared": 86776,
-				"wide_stable_threads": 576,
-				"wide_unstable_shared": 69480,
-				"wide_unstable_threads": 576
+				"dependent_launch": 1,
+				"stable160_shared": 24256,
+				"stable160_threads": 160,
+				"stable384_shared": 57912,
+				"stable384_threads": 384,
+				"stable576_shared": 86760,
+				"stable576_threads": 576,
+				"stable96_shared": 14640,
+				"stable96_threads": 96,
+				"unstable160_shared": 19448,
+				"unstable160_threads": 160,
+				"unstable384_shared": 46384,
+				"unstable384_threads": 384,
+				"unstable576_shared": 69472,
+				"unstable576_threads": 576,
+				"unstable96_shared": 11752,
+				"unstable96_threads": 96
 			}
 		}
 	]
@@ -260,28 +379,31 @@ var segmentsMediumFamily = engine.NewBuiltinFamily(&segmentsMediumImages, `{
 
 // The sources and images, as they were when this file was written:
 //
-//	2b2682588739db5c "../../../ptx/block/bucket_sort.cuh"
+//	f46754814c40ac81 "../../../ptx/block/bucket_sort.cuh"
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
 //	3377d5faa2d18b1b "../../../ptx/block/tile.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	f7a929483ab6f589 "../../../ptx/common/dependent.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
+//	a60cb0eb6c7ae03b "../../../ptx/common/halves.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
 //	6e78b061c9acd963 "../../../ptx/common/network.cuh"
-//	9fb1f72dad9e8b75 "../../../ptx/images/segmentsmedium.ptx.zst"
-//	3652bb51ce4fe429 "../../../ptx/images/segmentsmedium.sm_100.cubin.zst"
-//	5f6479982e1e16d9 "../../../ptx/images/segmentsmedium.sm_120.cubin.zst"
-//	23a28c76ef55e946 "../../../ptx/images/segmentsmedium.sm_75.cubin.zst"
-//	c029fced6132a7bb "../../../ptx/images/segmentsmedium.sm_80.cubin.zst"
-//	2a54931870cc07b6 "../../../ptx/images/segmentsmedium.sm_90.cubin.zst"
+//	971ca52677c17e76 "../../../ptx/images/segmentsmedium.ptx.zst"
+//	b9b7738425ba5a75 "../../../ptx/images/segmentsmedium.sm_100.cubin.zst"
+//	b1b1a6ac92d45287 "../../../ptx/images/segmentsmedium.sm_120.cubin.zst"
+//	79e63c3d8dcc1160 "../../../ptx/images/segmentsmedium.sm_75.cubin.zst"
+//	32280e54c521e510 "../../../ptx/images/segmentsmedium.sm_80.cubin.zst"
+//	8a0fcdd8e9aeb033 "../../../ptx/images/segmentsmedium.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	bfe01388605e690b "../../../ptx/keys/entry.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
 //	984e4ea278f2295b "../../../ptx/radix/curve.cuh"
-//	1712db4320b41bb5 "../../../ptx/radix/sort.cuh"
-//	aadc67de3c458046 "../../../ptx/radix/tuning.cuh"
-//	d62be2de82cdf82d "../../../ptx/segments/rows.cuh"
-//	ce39805a8681b135 "../../../ptx/segments/tuning.cuh"
-//	09199d78997b347c "../../../ptx/segments_medium.cu"
+//	6a4db80181c7dad0 "../../../ptx/radix/sort.cuh"
+//	fc3caec283670867 "../../../ptx/radix/tuning.cuh"
+//	ac3a72df3735dc47 "../../../ptx/segments/rows.cuh"
+//	5f78b28cedee4ec8 "../../../ptx/segments/tuning.cuh"
+//	5ef1be523580ee84 "../../../ptx/segments_medium.cu"
 //	105b774efe400d75 "../../../ptx/warp/scan.cuh"

@@ -78,6 +78,9 @@ func (k *Select) Sample(stream *engine.Stream, blocks int, selection SelectSelec
 // CellBits returns cell_bits, in the tuning that was loaded.
 func (k *Select) CellBits() int { return (*engine.Kernels)(k).Constant("cell_bits") }
 
+// DependentLaunch returns dependent_launch, in the tuning that was loaded.
+func (k *Select) DependentLaunch() int { return (*engine.Kernels)(k).Constant("dependent_launch") }
+
 // FirstPassShared returns first_pass_shared, in the tuning that was loaded.
 func (k *Select) FirstPassShared() int { return (*engine.Kernels)(k).Constant("first_pass_shared") }
 
@@ -129,13 +132,13 @@ var _ [40]byte = [unsafe.Sizeof(SelectOffsets{})]byte{}
 
 // SelectOrder has the layout of the struct Order.
 type SelectOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(SelectOrder{})]byte{}
@@ -187,7 +190,7 @@ var select8Family = engine.NewBuiltinFamily(&selectImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "940829736a9de271",
+			"hash": "eda586822ae10cd9",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -197,6 +200,7 @@ var select8Family = engine.NewBuiltinFamily(&selectImages, `{
 			"ptx": 75,
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 0,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -213,7 +217,7 @@ var select8Family = engine.NewBuiltinFamily(&selectImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "f4d0b6abba370f8c",
+			"hash": "f7eb37b5894345b8",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -221,6 +225,7 @@ var select8Family = engine.NewBuiltinFamily(&selectImages, `{
 			],
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 1,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -251,7 +256,7 @@ var select16Family = engine.NewBuiltinFamily(&selectImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "448391a715690d10",
+			"hash": "d6974f7026644495",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -261,6 +266,7 @@ var select16Family = engine.NewBuiltinFamily(&selectImages, `{
 			"ptx": 75,
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 0,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -277,7 +283,7 @@ var select16Family = engine.NewBuiltinFamily(&selectImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "53205373e1904e27",
+			"hash": "77cde69c6c7b8d55",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -285,6 +291,7 @@ var select16Family = engine.NewBuiltinFamily(&selectImages, `{
 			],
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 1,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -315,7 +322,7 @@ var select32Family = engine.NewBuiltinFamily(&selectImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "9285ee7519e94de8",
+			"hash": "35cbd403fdd991ca",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -325,6 +332,7 @@ var select32Family = engine.NewBuiltinFamily(&selectImages, `{
 			"ptx": 75,
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 0,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -341,7 +349,7 @@ var select32Family = engine.NewBuiltinFamily(&selectImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "6a8d8537eac699aa",
+			"hash": "9bbbddb80153f84b",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -349,6 +357,7 @@ var select32Family = engine.NewBuiltinFamily(&selectImages, `{
 			],
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 1,
 				"first_pass_shared": 36872,
 				"first_pass_threads": 512,
 				"later_pass_shared": 36872,
@@ -379,7 +388,7 @@ var select64Family = engine.NewBuiltinFamily(&selectImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "c2e1f91923bfb3b5",
+			"hash": "00d23360e3daa897",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -389,6 +398,7 @@ var select64Family = engine.NewBuiltinFamily(&selectImages, `{
 			"ptx": 75,
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 0,
 				"first_pass_shared": 39944,
 				"first_pass_threads": 512,
 				"later_pass_shared": 39944,
@@ -405,7 +415,7 @@ var select64Family = engine.NewBuiltinFamily(&selectImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "c3d132814f250d3f",
+			"hash": "baa5734019ff7097",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -413,6 +423,7 @@ var select64Family = engine.NewBuiltinFamily(&selectImages, `{
 			],
 			"constants": {
 				"cell_bits": 13,
+				"dependent_launch": 1,
 				"first_pass_shared": 39944,
 				"first_pass_threads": 512,
 				"later_pass_shared": 39944,
@@ -433,39 +444,41 @@ var select64Family = engine.NewBuiltinFamily(&selectImages, `{
 // The sources and images, as they were when this file was written:
 //
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	f7a929483ab6f589 "../../../ptx/common/dependent.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	77970c8e6c1e34a2 "../../../ptx/common/search.cuh"
-//	45a5d2b51cc20328 "../../../ptx/images/select16.ptx.zst"
-//	dd5d0f26e7d44694 "../../../ptx/images/select16.sm_100.cubin.zst"
-//	d3793d0d7dc70ebb "../../../ptx/images/select16.sm_120.cubin.zst"
-//	d57e0cd806ffa279 "../../../ptx/images/select16.sm_75.cubin.zst"
-//	046f587e615ffb9e "../../../ptx/images/select16.sm_80.cubin.zst"
-//	67a5ceac0d073a51 "../../../ptx/images/select16.sm_90.cubin.zst"
-//	fe2893728f0b5bbb "../../../ptx/images/select32.ptx.zst"
-//	ce7966e574e0755a "../../../ptx/images/select32.sm_100.cubin.zst"
-//	5be6e83f75009128 "../../../ptx/images/select32.sm_120.cubin.zst"
-//	3401e6ffe5aec142 "../../../ptx/images/select32.sm_75.cubin.zst"
-//	615231e30ba772d6 "../../../ptx/images/select32.sm_80.cubin.zst"
-//	33f2f1debeb794fa "../../../ptx/images/select32.sm_90.cubin.zst"
-//	3a801e51e3cd6b10 "../../../ptx/images/select64.ptx.zst"
-//	3271d9eeb07ec95d "../../../ptx/images/select64.sm_100.cubin.zst"
-//	cb6dfb744b9a06d5 "../../../ptx/images/select64.sm_120.cubin.zst"
-//	6e2e3c550ed55249 "../../../ptx/images/select64.sm_75.cubin.zst"
-//	e5de05622acf7996 "../../../ptx/images/select64.sm_80.cubin.zst"
-//	d86fbd6d6724c063 "../../../ptx/images/select64.sm_90.cubin.zst"
-//	16f4f27c396d3c35 "../../../ptx/images/select8.ptx.zst"
-//	256ac2c10d510fba "../../../ptx/images/select8.sm_100.cubin.zst"
-//	b1e0292d258d6f57 "../../../ptx/images/select8.sm_120.cubin.zst"
-//	467f898d862b9f87 "../../../ptx/images/select8.sm_75.cubin.zst"
-//	8769d88ac6dcf6d5 "../../../ptx/images/select8.sm_80.cubin.zst"
-//	5f732ad9944fc829 "../../../ptx/images/select8.sm_90.cubin.zst"
+//	eef590cff4b5bbfa "../../../ptx/images/select16.ptx.zst"
+//	7fef5991ed6b2151 "../../../ptx/images/select16.sm_100.cubin.zst"
+//	fb48cc0847895336 "../../../ptx/images/select16.sm_120.cubin.zst"
+//	c7783d79091af20a "../../../ptx/images/select16.sm_75.cubin.zst"
+//	60d0ef613c3783be "../../../ptx/images/select16.sm_80.cubin.zst"
+//	7397fb8fdf8576d3 "../../../ptx/images/select16.sm_90.cubin.zst"
+//	93ac534d74516d65 "../../../ptx/images/select32.ptx.zst"
+//	40c3dee4d5b98d22 "../../../ptx/images/select32.sm_100.cubin.zst"
+//	0e555464fcc63241 "../../../ptx/images/select32.sm_120.cubin.zst"
+//	5ab16cf825b82a1a "../../../ptx/images/select32.sm_75.cubin.zst"
+//	9beaaee6a04a048a "../../../ptx/images/select32.sm_80.cubin.zst"
+//	fbe2787e7fd6088f "../../../ptx/images/select32.sm_90.cubin.zst"
+//	4389d652d71b14fa "../../../ptx/images/select64.ptx.zst"
+//	da7ab2b5a4588a77 "../../../ptx/images/select64.sm_100.cubin.zst"
+//	0af081c709f6b960 "../../../ptx/images/select64.sm_120.cubin.zst"
+//	794d8eeb059fff99 "../../../ptx/images/select64.sm_75.cubin.zst"
+//	8894ef7f2ba42179 "../../../ptx/images/select64.sm_80.cubin.zst"
+//	95c048975c4d788c "../../../ptx/images/select64.sm_90.cubin.zst"
+//	03b58139b1d7cdf0 "../../../ptx/images/select8.ptx.zst"
+//	f3dacc61b95220cf "../../../ptx/images/select8.sm_100.cubin.zst"
+//	ef94f89fda1bae30 "../../../ptx/images/select8.sm_120.cubin.zst"
+//	bbae6b3bef304ec5 "../../../ptx/images/select8.sm_75.cubin.zst"
+//	4f2ff56f636151a6 "../../../ptx/images/select8.sm_80.cubin.zst"
+//	1b44d908ba82aa14 "../../../ptx/images/select8.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	0c8e7eb8dc2e51ce "../../../ptx/keys/offsets.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
-//	a06b62d973b79799 "../../../ptx/select.cu"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
+//	9c2ab4ec9f216019 "../../../ptx/select.cu"
 //	0dbc523fe234b743 "../../../ptx/select/pass.cuh"
 //	490c990c385f4b66 "../../../ptx/select/sample.cuh"
 //	f1fbf33187fbcf7b "../../../ptx/select/state.cuh"

@@ -257,13 +257,13 @@ var _ [32]byte = [unsafe.Sizeof(SortedInput{})]byte{}
 
 // SortedOrder has the layout of the struct Order.
 type SortedOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(SortedOrder{})]byte{}
@@ -423,7 +423,7 @@ var sorted8Family = engine.NewBuiltinFamily(&sortedImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "997e1c7bd165b169",
+			"hash": "fd6f9915d601148f",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -463,7 +463,7 @@ var sorted8Family = engine.NewBuiltinFamily(&sortedImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "997e1c7bd165b169",
+			"hash": "fd6f9915d601148f",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -521,7 +521,7 @@ var sorted16Family = engine.NewBuiltinFamily(&sortedImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "0ef2dac6303ca096",
+			"hash": "1c324645edc1fde9",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -561,7 +561,7 @@ var sorted16Family = engine.NewBuiltinFamily(&sortedImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "0ef2dac6303ca096",
+			"hash": "1c324645edc1fde9",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -619,7 +619,7 @@ var sorted32Family = engine.NewBuiltinFamily(&sortedImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "27c1cf58d31dca1f",
+			"hash": "ba6b83b49254f95d",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -659,7 +659,7 @@ var sorted32Family = engine.NewBuiltinFamily(&sortedImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "27c1cf58d31dca1f",
+			"hash": "ba6b83b49254f95d",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -717,7 +717,7 @@ var sorted64Family = engine.NewBuiltinFamily(&sortedImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "02677c56ead51396",
+			"hash": "4f6c3a5e846484c0",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -757,7 +757,7 @@ var sorted64Family = engine.NewBuiltinFamily(&sortedImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "02677c56ead51396",
+			"hash": "4f6c3a5e846484c0",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -802,40 +802,40 @@ var sorted64Family = engine.NewBuiltinFamily(&sortedImages, `{
 //	0af80976e5d97fda "../../../ptx/block/look_back.cuh"
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
 //	30f8d057d95198f0 "../../../ptx/block/stage.cuh"
-//	e6a6596908acebd1 "../../../ptx/common/async.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	b4635cf29e3b1977 "../../../ptx/common/merge_path.cuh"
 //	77970c8e6c1e34a2 "../../../ptx/common/search.cuh"
-//	2aa6745b2a70aa19 "../../../ptx/images/sorted16.ptx.zst"
-//	a31ad24e48ef2167 "../../../ptx/images/sorted16.sm_100.cubin.zst"
-//	4636a86f04360d4a "../../../ptx/images/sorted16.sm_120.cubin.zst"
-//	68d8356b4b72511e "../../../ptx/images/sorted16.sm_75.cubin.zst"
-//	861c55ab51115eaa "../../../ptx/images/sorted16.sm_80.cubin.zst"
-//	c9abd766df9931ac "../../../ptx/images/sorted16.sm_90.cubin.zst"
-//	9b365ef3c42615d3 "../../../ptx/images/sorted32.ptx.zst"
-//	ad63897c0f43166a "../../../ptx/images/sorted32.sm_100.cubin.zst"
-//	d32e9d35bd9e0fae "../../../ptx/images/sorted32.sm_120.cubin.zst"
-//	214bf4112d11ee50 "../../../ptx/images/sorted32.sm_75.cubin.zst"
-//	71cd90fffb597949 "../../../ptx/images/sorted32.sm_80.cubin.zst"
-//	8f7ceae79defa506 "../../../ptx/images/sorted32.sm_90.cubin.zst"
-//	62e9f5c5f88a5caa "../../../ptx/images/sorted64.ptx.zst"
-//	6360ef55aee609a7 "../../../ptx/images/sorted64.sm_100.cubin.zst"
-//	fafa836ceda62b07 "../../../ptx/images/sorted64.sm_120.cubin.zst"
-//	ab2b87fe15d4cfc7 "../../../ptx/images/sorted64.sm_75.cubin.zst"
-//	ec43b6e81ccc3966 "../../../ptx/images/sorted64.sm_80.cubin.zst"
-//	f0d7ab9a3fb7ad6c "../../../ptx/images/sorted64.sm_90.cubin.zst"
-//	f637493ae0d54d0e "../../../ptx/images/sorted8.ptx.zst"
-//	c578cb82edc7e948 "../../../ptx/images/sorted8.sm_100.cubin.zst"
-//	4d0eef204a9f1234 "../../../ptx/images/sorted8.sm_120.cubin.zst"
-//	82d905ed202a0d71 "../../../ptx/images/sorted8.sm_75.cubin.zst"
-//	a0db093380557e08 "../../../ptx/images/sorted8.sm_80.cubin.zst"
-//	2941095a0e587c50 "../../../ptx/images/sorted8.sm_90.cubin.zst"
+//	d2bf87f8e4443900 "../../../ptx/images/sorted16.ptx.zst"
+//	8a32d4955c64fef0 "../../../ptx/images/sorted16.sm_100.cubin.zst"
+//	f000e4a03c6d7bfc "../../../ptx/images/sorted16.sm_120.cubin.zst"
+//	098dbf370bf2e507 "../../../ptx/images/sorted16.sm_75.cubin.zst"
+//	8d3a3b35ed8176b7 "../../../ptx/images/sorted16.sm_80.cubin.zst"
+//	c9190db5e998b4ff "../../../ptx/images/sorted16.sm_90.cubin.zst"
+//	639e1425795f66b7 "../../../ptx/images/sorted32.ptx.zst"
+//	330279d39ef23d5f "../../../ptx/images/sorted32.sm_100.cubin.zst"
+//	b0d6273aa9eecf9b "../../../ptx/images/sorted32.sm_120.cubin.zst"
+//	b6e0eba4bfa652ef "../../../ptx/images/sorted32.sm_75.cubin.zst"
+//	f3a22dc1a645b529 "../../../ptx/images/sorted32.sm_80.cubin.zst"
+//	2e9c75193c0bf6b6 "../../../ptx/images/sorted32.sm_90.cubin.zst"
+//	b625753e8d042586 "../../../ptx/images/sorted64.ptx.zst"
+//	67740e6cc920ed23 "../../../ptx/images/sorted64.sm_100.cubin.zst"
+//	a1cd334d18d8813a "../../../ptx/images/sorted64.sm_120.cubin.zst"
+//	02e8188c5836ae9e "../../../ptx/images/sorted64.sm_75.cubin.zst"
+//	3671e33ae2711586 "../../../ptx/images/sorted64.sm_80.cubin.zst"
+//	1e819ffb37498c1c "../../../ptx/images/sorted64.sm_90.cubin.zst"
+//	c4b436be87d188cc "../../../ptx/images/sorted8.ptx.zst"
+//	022b56e55831dbd0 "../../../ptx/images/sorted8.sm_100.cubin.zst"
+//	0948be1eb84be7ec "../../../ptx/images/sorted8.sm_120.cubin.zst"
+//	2097b3683ebf905c "../../../ptx/images/sorted8.sm_75.cubin.zst"
+//	2caaa26fa9b9ff6d "../../../ptx/images/sorted8.sm_80.cubin.zst"
+//	a49648de9bfa35a1 "../../../ptx/images/sorted8.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	1a5a7a61ade8043d "../../../ptx/keys/length.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
 //	1691b186f9fbff30 "../../../ptx/sorted.cu"
 //	17d488829b1ad142 "../../../ptx/sorted/groups.cuh"
 //	d098f3b58031de34 "../../../ptx/sorted/join.cuh"

@@ -104,6 +104,9 @@ func (k *Topk) Take(stream *engine.Stream, blocks int, selection TopkSelection) 
 // BlockRoom returns block_room, in the tuning that was loaded.
 func (k *Topk) BlockRoom() int { return (*engine.Kernels)(k).Constant("block_room") }
 
+// DependentLaunch returns dependent_launch, in the tuning that was loaded.
+func (k *Topk) DependentLaunch() int { return (*engine.Kernels)(k).Constant("dependent_launch") }
+
 // FilterShared returns filter_shared, in the tuning that was loaded.
 func (k *Topk) FilterShared() int { return (*engine.Kernels)(k).Constant("filter_shared") }
 
@@ -173,13 +176,13 @@ var _ [16]byte = [unsafe.Sizeof(TopkIntegers{})]byte{}
 
 // TopkOrder has the layout of the struct Order.
 type TopkOrder struct {
-	_        structs.HostLayout
-	Flip     uint64
-	Mask     uint64
-	Shift    uint32
-	Floating bool
-	Ties     bool
-	_        [2]byte
+	_            structs.HostLayout
+	Flip         uint64
+	Mask         uint64
+	Shift        uint32
+	Floating     bool
+	Ties         bool
+	HalfMantissa uint16
 }
 
 var _ [24]byte = [unsafe.Sizeof(TopkOrder{})]byte{}
@@ -256,7 +259,7 @@ var topk32Family = engine.NewBuiltinFamily(&topkImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "b0cfa273247dad1e",
+			"hash": "97c6deb74c540e07",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -266,6 +269,7 @@ var topk32Family = engine.NewBuiltinFamily(&topkImages, `{
 			"ptx": 75,
 			"constants": {
 				"block_room": 2048,
+				"dependent_launch": 0,
 				"filter_shared": 24592,
 				"filter_threads": 256,
 				"finish_shared": 24592,
@@ -289,7 +293,7 @@ var topk32Family = engine.NewBuiltinFamily(&topkImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "ab433d2b09c74cbf",
+			"hash": "0a2939226265f8eb",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -297,6 +301,7 @@ var topk32Family = engine.NewBuiltinFamily(&topkImages, `{
 			],
 			"constants": {
 				"block_room": 4096,
+				"dependent_launch": 1,
 				"filter_shared": 49168,
 				"filter_threads": 256,
 				"finish_shared": 49168,
@@ -337,7 +342,7 @@ var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "e86c6df5b541db9f",
+			"hash": "e5ec0f590b1ee147",
 			"shared": 65536,
 			"cubins": [
 				75,
@@ -347,6 +352,7 @@ var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 			"ptx": 75,
 			"constants": {
 				"block_room": 2048,
+				"dependent_launch": 0,
 				"filter_shared": 32784,
 				"filter_threads": 256,
 				"finish_shared": 32784,
@@ -370,7 +376,7 @@ var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "8149b4c457b988ec",
+			"hash": "a1f9520a5c3fafd0",
 			"shared": 232448,
 			"cubins": [
 				90,
@@ -378,6 +384,7 @@ var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 			],
 			"constants": {
 				"block_room": 4096,
+				"dependent_launch": 1,
 				"filter_shared": 65552,
 				"filter_threads": 256,
 				"finish_shared": 65552,
@@ -406,34 +413,37 @@ var topk64Family = engine.NewBuiltinFamily(&topkImages, `{
 //
 //	e77a9130488fe0fd "../../../ptx/block/network.cuh"
 //	8a0799b06cf4f6bd "../../../ptx/block/scan.cuh"
+//	d36528b76c46a313 "../../../ptx/common/async.cuh"
 //	990b0c0a78c9aabc "../../../ptx/common/base.cuh"
+//	f7a929483ab6f589 "../../../ptx/common/dependent.cuh"
 //	308b2a606ede2152 "../../../ptx/common/export.cuh"
 //	9118b5e32ad7025f "../../../ptx/common/integers.cuh"
 //	b68fd49e7adb0a06 "../../../ptx/common/memory.cuh"
 //	6e78b061c9acd963 "../../../ptx/common/network.cuh"
-//	700b72033229ad73 "../../../ptx/images/topk32.ptx.zst"
-//	6dd9fd6f9b829482 "../../../ptx/images/topk32.sm_100.cubin.zst"
-//	c1caa0dfd0bba689 "../../../ptx/images/topk32.sm_120.cubin.zst"
-//	16820a0bfd1cb405 "../../../ptx/images/topk32.sm_75.cubin.zst"
-//	936780431e3675ca "../../../ptx/images/topk32.sm_80.cubin.zst"
-//	7600ce04e44f7e8b "../../../ptx/images/topk32.sm_90.cubin.zst"
-//	45e6eb72dc5394d0 "../../../ptx/images/topk64.ptx.zst"
-//	a87b852318f2c1c6 "../../../ptx/images/topk64.sm_100.cubin.zst"
-//	47dbe7eb7c252894 "../../../ptx/images/topk64.sm_120.cubin.zst"
-//	5c7634b7dfef5530 "../../../ptx/images/topk64.sm_75.cubin.zst"
-//	bd859b4a6140cea5 "../../../ptx/images/topk64.sm_80.cubin.zst"
-//	37f861ebba40dc19 "../../../ptx/images/topk64.sm_90.cubin.zst"
+//	0e4da7d396a7c70e "../../../ptx/images/topk32.ptx.zst"
+//	18e63886c77aeb96 "../../../ptx/images/topk32.sm_100.cubin.zst"
+//	715eeffae55e4d07 "../../../ptx/images/topk32.sm_120.cubin.zst"
+//	63dccfa7142ddfc8 "../../../ptx/images/topk32.sm_75.cubin.zst"
+//	1aaa205a32d03e41 "../../../ptx/images/topk32.sm_80.cubin.zst"
+//	da32dcf91e8e8c57 "../../../ptx/images/topk32.sm_90.cubin.zst"
+//	4217d1d806e33b19 "../../../ptx/images/topk64.ptx.zst"
+//	724bf8e324b49e62 "../../../ptx/images/topk64.sm_100.cubin.zst"
+//	f5e3388f5f71aea7 "../../../ptx/images/topk64.sm_120.cubin.zst"
+//	dc1561196657f7e5 "../../../ptx/images/topk64.sm_75.cubin.zst"
+//	cb2f1f637aa151cf "../../../ptx/images/topk64.sm_80.cubin.zst"
+//	674ff3fb83b09892 "../../../ptx/images/topk64.sm_90.cubin.zst"
 //	1ff2c511ca8625f3 "../../../ptx/keys/digit.cuh"
 //	0c8e7eb8dc2e51ce "../../../ptx/keys/offsets.cuh"
-//	019634736b90ee91 "../../../ptx/keys/order.cuh"
-//	3e1ae985b508f84d "../../../ptx/topk.cu"
-//	665b4386e5ba27d1 "../../../ptx/topk/entry.cuh"
-//	1775ddda066474af "../../../ptx/topk/filter.cuh"
+//	5b0ae0c2408f216e "../../../ptx/keys/order.cuh"
+//	5e36e56f9f39dfaa "../../../ptx/topk.cu"
+//	36db875110ed8065 "../../../ptx/topk/entry.cuh"
+//	4b72f03c1d36c784 "../../../ptx/topk/filter.cuh"
 //	1f85eab6120db9b6 "../../../ptx/topk/finish.cuh"
 //	02d49710229866a6 "../../../ptx/topk/long.cuh"
 //	52cd15b6467e3b30 "../../../ptx/topk/offsets.cuh"
 //	c9fbfac2849ee4ae "../../../ptx/topk/selection.cuh"
-//	067e6fd868e92c74 "../../../ptx/topk/threshold.cuh"
-//	e3dcd9a3ca87e92d "../../../ptx/topk/tuning.cuh"
+//	4455ab6005641357 "../../../ptx/topk/sieve.cuh"
+//	8b9d122cd4ee5d89 "../../../ptx/topk/threshold.cuh"
+//	2a17690aca778ea8 "../../../ptx/topk/tuning.cuh"
 //	0802053113a30a19 "../../../ptx/topk/whole.cuh"
 //	105b774efe400d75 "../../../ptx/warp/scan.cuh"

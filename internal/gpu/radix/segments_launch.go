@@ -16,8 +16,11 @@ func init() {
 }
 
 // A list of segments is often empty, so its launch gets only a few waves of blocks, which
-// loop. These are the most blocks for each multiprocessor, or the keys that its medium blocks hold.
-const mediumKeys, finishBlocks, oversizeBlocks = 1 << 17, 20, 6
+// loop. These are the most blocks for each multiprocessor.
+const finishBlocks, oversizeBlocks = 20, 6
+
+// Medium blocks differ in size, so a multiprocessor gets as many as hold mediumKeys together.
+const mediumKeys = 1 << 17
 
 // sortSegments enqueues a sort with segments. If the offsets are refused, the rows stay
 // as they are, and an index is 0, 1, 2, ...
@@ -73,11 +76,11 @@ func (p *Plan) sortMedium(stream *engine.Stream, s kernels.SegmentsMediumSort, b
 	if k == nil {
 		return nil
 	}
-	sort := k.Unstable
+	sort := p.segmented.block.unstable
 	if p.stable {
-		sort = k.Stable
+		sort = p.segmented.block.stable
 	}
-	return sort(stream, p.blocks(p.listed, mediumKeys/p.segmented.mediumUpTo), s, b.Medium.Jobs, b.Medium.Count)
+	return sort(k, stream, p.blocks(p.listed, mediumKeys/p.segmented.mediumUpTo), s, b.Medium.Jobs, b.Medium.Count)
 }
 
 // sortListed enqueues the radix sort's own kernels, for the segments in its lists.

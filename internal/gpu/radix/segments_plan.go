@@ -17,6 +17,7 @@ const largeSegmentsFrom = 1 << 21
 type segmentPlan struct {
 	short  *kernels.Segments
 	medium *kernels.SegmentsMedium // or nil
+	block  *mediumBlock            // the size of medium's that is launched
 
 	shortLength             int // the most keys that the kernel for short segments takes, or 0 if they are few, and so all listed
 	mediumAbove, mediumUpTo int // the lengths that medium takes
@@ -44,7 +45,7 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	if !few {
 		s.shortLength = s.short.ShortLength()
 	}
-	// Fewer segments must never need more scratch: a sort by columns reserves it for the most.
+	// No number of segments may need more scratch than N/2 do: a sort by columns reserves it for those.
 	p.listed = max(p.most(s.short.ShortLength()), min(p.most(0), fewSegments))
 
 	// A launch costs the same when its list is empty, and other kernels can take
@@ -78,10 +79,20 @@ func (p *Plan) planSegments(e *engine.Engine) (err error) {
 	return nil
 }
 
-// mediumThreads are the sizes of block that ptx/segments_medium.cu is built for.
-var mediumThreads = [...]int{96, 160, 384, 576}
+// A mediumBlock is one size of the kernels in ptx/segments_medium.cu.
+type mediumBlock struct {
+	threads          int
+	stable, unstable func(k *kernels.SegmentsMedium, stream *engine.Stream, blocks int, s kernels.SegmentsMediumSort, jobs, count driver.DevicePtr) error
+}
 
-// planMedium loads the smallest medium block that holds the mean segment, unless one of the
+var mediumBlocks = [...]mediumBlock{
+	{96, (*kernels.SegmentsMedium).Stable96, (*kernels.SegmentsMedium).Unstable96},
+	{160, (*kernels.SegmentsMedium).Stable160, (*kernels.SegmentsMedium).Unstable160},
+	{384, (*kernels.SegmentsMedium).Stable384, (*kernels.SegmentsMedium).Unstable384},
+	{576, (*kernels.SegmentsMedium).Stable576, (*kernels.SegmentsMedium).Unstable576},
+}
+
+// planMedium chooses the smallest medium block that holds the mean segment, unless one of the
 // finish's is no larger.
 func (p *Plan) planMedium(e *engine.Engine, mean int) (err error) {
 	s, k := &p.segmented, p.kernels
@@ -91,10 +102,11 @@ func (p *Plan) planMedium(e *engine.Engine, mean int) (err error) {
 			above = finish
 			continue
 		}
-		for _, threads := range mediumThreads {
-			if job := threads * k.JobItems(); mean <= job && job < finish {
-				s.mediumAbove, s.mediumUpTo = above, job
-				s.medium, err = kernels.LoadSegmentsMedium(e, threads)
+		for i, block := range mediumBlocks {
+			if job := block.threads * k.JobItems(); mean <= job && job < finish {
+				s.mediumAbove, s.mediumUpTo = min(above, p.large), job // which leaves no length without a block
+				s.block = &mediumBlocks[i]
+				s.medium, err = kernels.LoadSegmentsMedium(e)
 				return err
 			}
 		}

@@ -15,7 +15,7 @@ const (
 
 	// In the later levels of an uneven input, some keys cost more than others. So each
 	// block gets up to mostWaves shares, if they are still longShare tiles long.
-	mostWaves, longShare = 16, 12
+	mostWaves, longShare = 10, 12
 
 	// The input's sample has samplesPerBin keys for each bin that splitters may get, of which
 	// there are up to binsPerBucket for each that even keys need. It has at least leastSample.

@@ -20,10 +20,11 @@ func TestRadixPlannerPaths(t *testing.T) {
 		n      int
 	}{
 		{"every run", engine.Limits{Job: 50, Runs: 16}, 1599},
-		{"two levels, small jobs", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: 1}, 5001},
+		{"two levels, small jobs", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: 1}, 5401},
 		{"two levels, large jobs", engine.Limits{Job: 24, Runs: 1, Bins: 16, PassesFrom: 1}, 2601},
 		{"three levels", engine.Limits{Job: 12, Runs: 1, Bins: 16, PassesFrom: 1}, 1501},
-		{"drain alone", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 5001},
+		{"drain alone", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 5401},
+		{"one level, huge jobs", engine.Limits{Job: 50, Runs: 1, Bins: 16, PassesFrom: 1}, 2601},
 		{"one level, jobs in parts", engine.Limits{Job: 100, Runs: 1, Bins: 16, PassesFrom: never}, 2201},
 	}
 	types := []trialMaker{trialOf[uint32], trialOf[float64], trialOf[int16], trialOf[int64], trialOf[float32], trialOf[uint8], trialOf[uint64]}
@@ -37,6 +38,24 @@ func TestRadixPlannerPaths(t *testing.T) {
 				t.Run(fmt.Sprint(path.name, ",", trial.name), func(t *testing.T) { trial.run(t, b) })
 			}
 			requireRanOnBackend(t, b)
+		}
+	})
+}
+
+// TestRadixUnevenShares has buckets of the second level that span several blocks' shares,
+// beside many that fit one.
+func TestRadixUnevenShares(t *testing.T) {
+	const n = 60_001
+	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
+		b.Config.Limits = engine.Limits{Job: 400, Runs: 1, Bins: 16, PassesFrom: 1, Seed: 1}
+		b.Engine = testkit.Open(t, b.Config)
+		keys := sortcase.Keys[uint32](sortcase.Uniform, n, 1)
+		for i := 0; i < n; i += 7 {
+			keys[i] = 1<<31 + keys[i]>>12 // just too few for the first level to take splitters
+		}
+		for _, op := range radixOps {
+			call := radixCall{op: op, form: formBuffers}
+			checkCall(t, b, call, keys, sortcase.Argsort(keys, orderOf[uint32](call)))
 		}
 	})
 }
@@ -82,7 +101,7 @@ func TestRadixCounts(t *testing.T) {
 func TestRadixStraysBesideEvenKeys(t *testing.T) {
 	const n, least = 6001, 1 << 20
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
-		b.Config.Limits = engine.Limits{Job: 100, Runs: 1, Bins: 32, PassesFrom: 1, Seed: 1}
+		b.Config.Limits = engine.Limits{Job: 50, Runs: 1, Bins: 32, PassesFrom: 1, Seed: 1}
 		b.Engine = testkit.Open(t, b.Config)
 		for i, width := range []uint32{150, 333, 490, 530, 1000, 1100, 1 << 19} {
 			keys := sortcase.Keys[uint32](sortcase.Uniform, n, uint64(i))

@@ -42,18 +42,28 @@ func TestSegmentsAsyncCopiesOffsets(t *testing.T) {
 func TestSegmentsPlannerPaths(t *testing.T) {
 	t.Parallel()
 	testkit.Devices(t, standin.Config{}, func(t *testing.T, b testkit.Backend) {
-		b.Config.Limits = engine.Limits{PassesFrom: 1, Seed: 1}
+		b.Config.Limits = engine.Limits{PassesFrom: 1, FewSegments: -1, Seed: 1}
 		b.Engine = testkit.Open(t, b.Config)
 		edges := cutOf("medium", 2, 513, 1440, 1441, 7, 3841, 4320, 7681, 8640)
 		segmentedTrial[float32](nthCall(0), sortcase.Specials, edges, 0).run(t, b)
 		segmentedTrial[int16](nthCall(1), sortcase.Zipf, edges, 1).run(t, b)
 		segmentedTrial[uint8](nthCall(2), sortcase.Uniform, cutOf("medium", 0, 8641, 600, 4000, 8000), 2).run(t, b)
+		for i, longest := range []int{1440, 2400, 5760, 8640, 15_360} { // the mean length chooses the block
+			full := cutOf("full", 0, longest, longest-99, longest+1)
+			segmentedTrial[int32](nthCall(0), sortcase.Zipf, full, i).run(t, b)
+			segmentedTrial[uint16](nthCall(1+i%2), sortcase.Uniform, full, i).run(t, b)
+		}
 
 		b.Config.Limits = engine.Limits{Job: 150, Bins: 16, PassesFrom: 1, Seed: 1}
 		b.Engine = testkit.Open(t, b.Config)
 		for i, shape := range []sortcase.Shape{sortcase.Uniform, sortcase.Zipf, sortcase.FewUnique} {
 			segmentedTrials[i*5%7](nthCall(i), shape, cutOf("long", 1, 9001, 2000, 17_000), i).run(t, b)
 		}
+
+		// The margins give a mean that suits a medium block, and the segment suits none.
+		b.Config.Limits.FewSegments = -1
+		b.Engine = testkit.Open(t, b.Config)
+		segmentedTrial[uint32](nthCall(0), sortcase.Uniform, cutOf("between blocks", 1000, 3000), 0).run(t, b)
 	})
 }
 

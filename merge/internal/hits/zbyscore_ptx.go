@@ -20,7 +20,7 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "0854e680b763eb1f",
+			"hash": "70dfd7006c758cad",
 			"shared": 65536,
 			"cubins": [],
 			"ptx": 75,
@@ -46,7 +46,7 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "f9621b8f815772da",
+			"hash": "5e495b1bd7ae37e1",
 			"shared": 232448,
 			"cubins": [
 				90
@@ -78,7 +78,7 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 //
 //	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
 //	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
-//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	d36528b76c46a313 "<ptxsort>/common/async.cuh"
 //	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
 //	308b2a606ede2152 "<ptxsort>/common/export.cuh"
 //	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
@@ -86,7 +86,7 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 //	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	ab10a32124761033 "<ptxsort>/keys/compare.cuh"
 //	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
 //	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
 //	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
@@ -98,6 +98,6 @@ var byScoreFamily = module.NewFamily(byScoreImages, `{
 //	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
 //	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
 //	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
-//	63f5bb24a810318f "ptximages/byscore.ptx.zst"
-//	7e4bd979c3e4a892 "ptximages/byscore.sm_90.cubin.zst"
+//	cc80af9a82f9bde5 "ptximages/byscore.ptx.zst"
+//	4876ab06f3a2be9b "ptximages/byscore.sm_90.cubin.zst"
 //	c90de7c9bcbb2e98 "zbyscore.cu"

@@ -158,6 +158,7 @@ const (
 	orderKeyKindUnsigned orderKeyKind = 0
 	orderKeyKindSigned   orderKeyKind = 1
 	orderKeyKindFloat    orderKeyKind = 2
+	orderKeyKindBFloat   orderKeyKind = 3
 )
 
 // orderSettings has the layout of the struct Settings.
@@ -216,7 +217,7 @@ var order3Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "1538a739429c2241",
+			"hash": "d9c3b5c4cf5a4c35",
 			"shared": 65536,
 			"cubins": [],
 			"ptx": 75,
@@ -242,7 +243,7 @@ var order3Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "1a919d8ae0c41f54",
+			"hash": "41cdf46035d016a7",
 			"shared": 232448,
 			"cubins": [
 				90
@@ -284,7 +285,7 @@ var order16Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "e5963fd3cbc10831",
+			"hash": "c402f77c7cfc754e",
 			"shared": 65536,
 			"cubins": [],
 			"ptx": 75,
@@ -310,7 +311,7 @@ var order16Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "a3991ffe1bc611f6",
+			"hash": "ff73f5b54e9e7003",
 			"shared": 232448,
 			"cubins": [
 				90
@@ -352,7 +353,7 @@ var order1024Family = module.NewFamily(orderImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "f41c4d747b9d01ba",
+			"hash": "a64b56ea12725d3b",
 			"shared": 65536,
 			"cubins": [],
 			"ptx": 75,
@@ -378,7 +379,7 @@ var order1024Family = module.NewFamily(orderImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "71d59232c1646853",
+			"hash": "ed7abe9c24a64a5b",
 			"shared": 232448,
 			"cubins": [
 				90
@@ -410,14 +411,14 @@ var order1024Family = module.NewFamily(orderImages, `{
 //
 //	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
 //	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
-//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	d36528b76c46a313 "<ptxsort>/common/async.cuh"
 //	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
 //	308b2a606ede2152 "<ptxsort>/common/export.cuh"
 //	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
 //	b4635cf29e3b1977 "<ptxsort>/common/merge_path.cuh"
 //	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	ab10a32124761033 "<ptxsort>/keys/compare.cuh"
 //	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
 //	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
 //	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
@@ -430,10 +431,10 @@ var order1024Family = module.NewFamily(orderImages, `{
 //	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
 //	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
 //	bc8b358918da91ca "order.cu"
-//	78a7bd48ccd70538 "ptximages/order1024.ptx.zst"
-//	fb5178f929d92a4f "ptximages/order1024.sm_90.cubin.zst"
-//	20fffa30a5dde807 "ptximages/order16.ptx.zst"
-//	e9deb76b08d89c31 "ptximages/order16.sm_90.cubin.zst"
-//	19f61a3f73a5971f "ptximages/order3.ptx.zst"
-//	dd406ce7f54505df "ptximages/order3.sm_90.cubin.zst"
+//	a303fb0660b01088 "ptximages/order1024.ptx.zst"
+//	bf08460909a88f57 "ptximages/order1024.sm_90.cubin.zst"
+//	a59f49bf2d7bbfcf "ptximages/order16.ptx.zst"
+//	47d79a628fb4cf2d "ptximages/order16.sm_90.cubin.zst"
+//	746ef8f4212daa94 "ptximages/order3.ptx.zst"
+//	17b1cae329723ea0 "ptximages/order3.sm_90.cubin.zst"
 //	0b03f02b1db08105 "rows.cuh"

@@ -20,7 +20,7 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 	"tunings": [
 		{
 			"name": "portable",
-			"hash": "5c3fa1b81c8023d5",
+			"hash": "5db2ebc126b2091f",
 			"shared": 65536,
 			"cubins": [],
 			"ptx": 75,
@@ -46,7 +46,7 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 		},
 		{
 			"name": "large",
-			"hash": "58cc728b219fec72",
+			"hash": "ee983ff236193848",
 			"shared": 232448,
 			"cubins": [
 				90
@@ -78,7 +78,7 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 //
 //	fb4f6a43d04d68ac "<ptxsort>/block/copy.cuh"
 //	de96d97333b0e7ec "<ptxsort>/block/merge.cuh"
-//	e6a6596908acebd1 "<ptxsort>/common/async.cuh"
+//	d36528b76c46a313 "<ptxsort>/common/async.cuh"
 //	990b0c0a78c9aabc "<ptxsort>/common/base.cuh"
 //	308b2a606ede2152 "<ptxsort>/common/export.cuh"
 //	b68fd49e7adb0a06 "<ptxsort>/common/memory.cuh"
@@ -86,7 +86,7 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 //	6e78b061c9acd963 "<ptxsort>/common/network.cuh"
 //	b30b9d01bbd5d399 "<ptxsort>/golang/operators.cuh"
 //	2f08bcfc2b3e7d1f "<ptxsort>/kernel.cuh"
-//	99cb9027797b5a8f "<ptxsort>/keys/compare.cuh"
+//	ab10a32124761033 "<ptxsort>/keys/compare.cuh"
 //	b857f76326c8f6a7 "<ptxsort>/merge/agent.cuh"
 //	6b4a35a3c2c2d301 "<ptxsort>/merge/group.cuh"
 //	cc777a365634f14a "<ptxsort>/merge/kernels.cuh"
@@ -98,6 +98,6 @@ var byCaseFamily = module.NewFamily(byCaseImages, `{
 //	c10b0c3a4d41b1c9 "<ptxsort>/merge/tuning.cuh"
 //	b8b6da393866cadb "<ptxsort>/warp/merge_path.cuh"
 //	105b774efe400d75 "<ptxsort>/warp/scan.cuh"
-//	c6c08b36d146e9c8 "ptximages/bycase.ptx.zst"
-//	44edc246f9e366c2 "ptximages/bycase.sm_90.cubin.zst"
+//	0ba28dedf69b2640 "ptximages/bycase.ptx.zst"
+//	40ed8d6062f6a4e9 "ptximages/bycase.sm_90.cubin.zst"
 //	c1b4310f2f794d5a "zbycase.cu"
